@@ -1,0 +1,95 @@
+"""Checks on what users pass in, and the errors that name their mistakes."""
+
+import difflib
+import numbers
+import reprlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import numpy as np
+
+Choice = TypeVar("Choice")
+
+
+class InputError(ValueError):
+    """A mistake in an argument or a file. The command line prints it without a traceback."""
+
+
+class MissingExtraError(ImportError):
+    """A feature needs an optional group of dependencies that is not installed."""
+
+
+_brief = reprlib.Repr()
+_brief.maxstring = _brief.maxother = 80
+
+
+def shown(value: object) -> str:
+    """`repr(value)`, cut short enough for a message."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, int) and value.bit_length() > 256:
+        return "a huge number"
+    return _brief.repr(value)
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    if isinstance(value, np.ndarray) and value.shape == ():
+        value = value.item()
+    is_whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
+    if not is_whole or not low <= value <= high:
+        raise InputError(f"{name} must be a whole number from {low} to {high}, not {shown(value)}")
+    return int(value)
+
+
+def real_number(name: str, value: Any, low: float, high: float, *, above: bool = False) -> float:
+    """Check `low <= value <= high`, or with `above` that `low < value`. NaN is refused."""
+    is_real = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not is_real or not low <= value <= high or (above and value == low):
+        span = f"above {low:g} and at most {high:g}" if above else f"from {low:g} to {high:g}"
+        raise InputError(f"{name} must be a number {span}, not {shown(value)}")
+    return float(value)
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be true or false, not {shown(value)}")
+    return bool(value)
+
+
+def one_of(name: str, value: Choice, choices: Collection[object]) -> Choice:
+    is_plain = value is None or isinstance(value, str | int | np.integer)
+    if not is_plain or isinstance(value, bool) or value not in choices:
+        listed = ", ".join(repr(choice) for choice in choices)
+        raise InputError(
+            f"{name} must be one of {listed}, not {shown(value)}.{suggestion(value, choices)}"
+        )
+    return value
+
+
+def known_keys(kind: str, given: Collection[str], known: Collection[str]) -> None:
+    for key in given:
+        if key not in known:
+            valid = f"The valid ones are: {', '.join(known)}" if known else "There are none"
+            raise InputError(f"unknown {kind} {shown(key)}.{suggestion(key, known)} {valid}.")
+
+
+def suggestion(word: object, choices: Collection[object]) -> str:
+    """A sentence to append to a message, or nothing if no choice is close to `word`."""
+    if not isinstance(word, str):
+        return ""
+    words = [choice for choice in choices if isinstance(choice, str)]
+    close = difflib.get_close_matches(word[:100].lower(), words, n=1)
+    return f" Did you mean {close[0]!r}?" if close else ""
+
+
+@contextmanager
+def needs_extra(extra: str, feature: str) -> Iterator[None]:
+    """Turn a failed import inside the block into a message that names the extra to install."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(
+            f"{feature} needs the '{extra}' extra ({error}). "
+            f'In a clone of GridWar, run: pip install ".[{extra}]"'
+        ) from error

@@ -1,0 +1,1 @@
+"""The rules, as compiled kernels, and the `Game` that wraps them."""

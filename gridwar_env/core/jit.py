@@ -1,0 +1,84 @@
+"""How functions are compiled, and where the machine code is cached.
+
+Python calls a `kernel`. A kernel calls `compiled` and `inlined` functions, which stay plain Python
+for every other caller. None of them allocates or checks bounds: Python does both beforehand.
+"""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from types import FunctionType
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+import platformdirs
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parent.parent
+_KERNEL_FOLDERS = ("core", "encoding", "bots", "envs")
+
+# Without its runtime (`_nrt`), Numba does not count references to the arrays that it passes.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def compiled(function: Function) -> Function:
+    return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` at its first call, or load it from the cache.
+
+    Always call it with the same types: processes that save different signatures of one function
+    at the same moment can mix up Numba's cache files.
+    """
+    if numba.config.DISABLE_JIT:
+        return np.errstate(over="ignore")(function)  # the random streams wrap round on purpose
+    folder = _cache_folder()
+    users_folder = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = folder or users_folder  # Numba reads this as it decorates
+    try:
+        return cast(Function, numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+@cache
+def specialised(template: Function, **callees: Callable[..., Any]) -> Function:
+    """A kernel from `template` in which the named globals are replaced by `callees`.
+
+    Passing the callees as arguments or in a closure would miss the cache in every process.
+    """
+    copy = FunctionType(template.__code__, template.__globals__ | callees)
+    names = (f"{callee.__module__}.{callee.__name__}" for callee in callees.values())
+    copy.__qualname__ = "_".join([template.__name__, *names]).replace(".", "_")
+    return kernel(cast(Function, copy))
+
+
+@cache
+def _cache_folder() -> str | None:
+    """A writable folder for this exact source, if there is one.
+
+    Numba checks only a kernel's own file, so a cached bot would outlive an edit to a rule.
+    """
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    for name in _KERNEL_FOLDERS:
+        for source in sorted((_PACKAGE / name).rglob("*.py")):
+            digest.update(source.read_bytes())
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("gridwar")
+    folder = Path(root) / f"kernels-{digest.hexdigest()[:16]}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return None
+    return str(folder)

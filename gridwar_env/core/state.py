@@ -1,0 +1,120 @@
+"""The state of one game: a `Header` record, and a flat array of `Cell` records.
+
+The board is stored row by row inside a border of `OFF_BOARD` cells, so every cell on the board has
+four neighbours in the array. Kernels name a cell by its index there.
+"""
+
+from collections.abc import MutableSequence
+from typing import Annotated, Protocol, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridwar_env.core.jit import inlined
+
+HOLD, UP, RIGHT, DOWN, LEFT = range(5)
+DIRECTIONS = (UP, RIGHT, DOWN, LEFT)
+
+NOBODY = -1  # as a winner or a seat
+OFF_BOARD = 2  # as an owner
+NOWHERE = 0  # as an index: a corner of the border
+
+# A search keeps its cells to visit in a list threaded through `Cell.link`.
+UNLISTED = 0
+END_OF_LIST = -1
+
+
+class Cell(Protocol):
+    units: Annotated[float, np.float64]
+    order: Annotated[int, np.int16]  # in cells[k], the index of the k-th cell to act this round
+    link: Annotated[int, np.int16]
+    owner: Annotated[int, np.int8]
+    supplied: Annotated[bool, np.bool_]
+    pending: Annotated[bool, np.bool_]
+    front_distance: Annotated[int, np.uint8]  # steps to the nearest enemy cell
+
+
+class Header(Protocol):
+    seed: Annotated[np.uint64, np.uint64]
+    units: Annotated[MutableSequence[float], (np.float64, 2)]  # this and the next two: by player
+    owned: Annotated[MutableSequence[int], (np.int32, 2)]
+    supplied: Annotated[MutableSequence[int], (np.int32, 2)]
+    offsets: Annotated[MutableSequence[int], (np.int16, 5)]  # to a neighbour's index, by direction
+    width: Annotated[int, np.int16]  # `size` and `round` would be hidden by NumPy's attributes
+    max_rounds: Annotated[int, np.int32]
+    round_number: Annotated[int, np.int32]
+    turn: Annotated[int, np.int16]  # how much of the round's order is used up
+    pending: Annotated[int, np.int16]
+    active: Annotated[int, np.int16]
+    player: Annotated[int, np.int8]
+    winner: Annotated[int, np.int8]
+    over: Annotated[bool, np.bool_]
+    territory_tiebreak: Annotated[bool, np.bool_]
+
+
+class Cells(Protocol):
+    def __getitem__(self, index: int, /) -> Cell: ...
+    def __setitem__(self, index: int, cell: Cell, /) -> None: ...
+    def __len__(self) -> int: ...
+
+
+Records = NDArray[np.record]
+Slots = NDArray[np.intp]  # which games of a batch
+Seats = NDArray[np.int8]  # a player for each game
+
+
+def record_dtype(fields: type) -> np.dtype[np.record]:
+    """The NumPy layout of a class whose fields are annotated like those of `Cell`."""
+    hints = get_type_hints(fields, include_extras=True)
+    layout = np.dtype([(name, hint.__metadata__[0]) for name, hint in hints.items()], align=True)
+    return np.dtype((np.record, layout))  # np.record keeps `cell.units` working with the JIT off
+
+
+CELL = record_dtype(Cell)
+HEADER = record_dtype(Header)
+
+
+@inlined
+def index_of(game: Header, row: int, col: int) -> int:
+    return (row + 1) * (game.width + 2) + col + 1
+
+
+@inlined
+def row_of(game: Header, index: int) -> int:
+    return index // (game.width + 2) - 1
+
+
+@inlined
+def col_of(game: Header, index: int) -> int:
+    return index % (game.width + 2) - 1
+
+
+@inlined
+def neighbour(game: Header, index: int, direction: int) -> int:
+    return index + game.offsets[direction]
+
+
+@inlined
+def enemy_of(player: int) -> int:
+    return 1 - player
+
+
+@inlined
+def forward(player: int) -> int:
+    """The direction of the enemy's home edge."""
+    return RIGHT if player == 0 else LEFT
+
+
+@inlined
+def homeward(player: int) -> int:
+    return LEFT if player == 0 else RIGHT
+
+
+@inlined
+def on_home_edge(game: Header, cells: Cells, index: int, player: int) -> bool:
+    return cells[neighbour(game, index, homeward(player))].owner == OFF_BOARD
+
+
+@inlined
+def stays_on_board(game: Header, cells: Cells, direction: int) -> bool:
+    return cells[neighbour(game, game.active, direction)].owner != OFF_BOARD
