@@ -1,0 +1,159 @@
+"""Actions and their masks. Action 0 holds, and `1 + 4*k + (direction - 1)` sends `fractions[k]`."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gridwar_env.checks import InputError, real_number, shown, whole_number
+from gridwar_env.core.batch import Batch
+from gridwar_env.core.game import Direction, Game, Move, batch_of
+from gridwar_env.core.jit import inlined, kernel
+from gridwar_env.core.rounds import play
+from gridwar_env.core.state import (
+    DIRECTIONS,
+    HOLD,
+    LEFT,
+    RIGHT,
+    Cells,
+    Header,
+    Records,
+    Slots,
+    stays_on_board,
+)
+
+MAX_FRACTIONS = 64
+
+Actions = NDArray[np.int64]
+Fractions = NDArray[np.float64]
+Masks = NDArray[np.int8]
+
+
+def checked_fractions(fractions: Any) -> tuple[float, ...]:
+    if isinstance(fractions, np.ndarray):
+        fractions = fractions.tolist()
+    if not isinstance(fractions, tuple | list) or not 1 <= len(fractions) <= MAX_FRACTIONS:
+        raise InputError(
+            f"fractions must be a sequence of 1 to {MAX_FRACTIONS} numbers, such as (0.5, 1.0), "
+            f"not {shown(fractions)}"
+        )
+    return tuple(real_number("each of fractions", each, 0, 1, above=True) for each in fractions)
+
+
+def count_actions(fractions: tuple[float, ...] | Fractions) -> int:
+    return 1 + len(DIRECTIONS) * len(fractions)
+
+
+def checked_actions(actions: ArrayLike, count: int, fractions: Fractions) -> Actions:
+    """One action for each of `count` games, all inside the action space."""
+    try:
+        array = np.asarray(actions)
+    except ValueError:
+        raise InputError(f"expected {count} actions, not {shown(actions)}") from None
+    if array.shape != (count,):
+        raise InputError(f"expected {count} actions in shape ({count},), not shape {array.shape}")
+    if array.dtype.kind not in "iu":
+        raise InputError(f"actions must be whole numbers, not {array.dtype}")
+    last = count_actions(fractions) - 1
+    if array.min() < 0 or array.max() > last:
+        place = np.flatnonzero((array < 0) | (array > last))[0]
+        whole_number(f"the action at index {place}", array[place], 0, last)
+    return array.astype(np.int64)
+
+
+@inlined
+def mirrored(player: int, direction: int) -> int:
+    """Between the board's frame and the player's, either way: player 1 swaps left and right."""
+    if player == 1 and direction in (LEFT, RIGHT):
+        return LEFT + RIGHT - direction
+    return direction
+
+
+@inlined
+def decode(player: int, action: int, fractions: Fractions) -> tuple[int, float]:
+    if action == 0:
+        return HOLD, 1.0
+    return mirrored(player, 1 + (action - 1) % 4), fractions[(action - 1) // 4]
+
+
+@inlined
+def write_mask(game: Header, cells: Cells, player: int, mask: Masks) -> None:
+    """Hold is always allowed, and is all that is allowed off-turn or after the end."""
+    to_move = game.player == player and not game.over
+    mask[0] = 1
+    for direction in DIRECTIONS:
+        allowed = to_move and stays_on_board(game, cells, mirrored(player, direction))
+        for action in range(direction, len(mask), 4):
+            mask[action] = allowed
+
+
+@inlined
+def is_masked(game: Header, cells: Cells, action: int, fractions: Fractions) -> bool:
+    if game.over:
+        return action != 0
+    return not stays_on_board(game, cells, decode(game.player, action, fractions)[0])
+
+
+@inlined
+def play_action(game: Header, cells: Cells, action: int, fractions: Fractions) -> bool:
+    """Play an action, or hold if it is masked, and return whether it was."""
+    masked = is_masked(game, cells, action, fractions)
+    direction, fraction = decode(game.player, 0 if masked else action, fractions)
+    play(game, cells, direction, fraction)
+    return masked
+
+
+@kernel
+def _play_actions(
+    games: Records,
+    boards: Records,
+    slots: Slots,
+    actions: Actions,
+    fractions: Fractions,
+    masked: NDArray[np.bool_],
+) -> None:
+    for place, slot in enumerate(slots):
+        masked[place] = play_action(games[slot], boards[slot], actions[place], fractions)
+
+
+@kernel
+def _first_masked(
+    games: Records, boards: Records, slots: Slots, actions: Actions, fractions: Fractions
+) -> int:
+    for place, slot in enumerate(slots):
+        if is_masked(games[slot], boards[slot], actions[place], fractions):
+            return place
+    return -1
+
+
+def refuse_masked(batch: Batch, slots: Slots, actions: Actions, fractions: Fractions) -> None:
+    place = _first_masked(batch.games, batch.boards, slots, actions, fractions)
+    if place >= 0:
+        where = f" in slot {slots[place]}" if len(batch) > 1 else ""
+        why = "the game is over" if batch.games["over"][slots[place]] else "it leaves the board"
+        raise InputError(f"action {actions[place]}{where} is masked ({why}), and strict=True")
+
+
+def play_actions(
+    batch: Batch, slots: Slots, actions: Actions, fractions: Fractions, strict: bool
+) -> NDArray[np.bool_]:
+    """Play checked actions, and return which were masked. If `strict` refuses one, play none."""
+    if strict:
+        refuse_masked(batch, slots, actions, fractions)
+    masked = np.empty(len(slots), np.bool_)
+    _play_actions(batch.games, batch.boards, slots, actions, fractions, masked)
+    return masked
+
+
+def to_move(game: Game, action: int, fractions: tuple[float, ...] = (1.0,)) -> Move:
+    """The move that an env with these fractions makes of an action by `game.player`.
+
+    As in an env, a masked action holds.
+    """
+    batch = batch_of(game)
+    shares = np.array(checked_fractions(fractions))
+    action = whole_number("action", action, 0, count_actions(shares) - 1)
+    if is_masked(batch.games[0], batch.boards[0], action, shares):
+        return Move(Direction.HOLD)
+    direction, fraction = decode(game.player, action, shares)
+    return Move(Direction(direction), float(fraction))

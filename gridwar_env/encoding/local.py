@@ -1,0 +1,149 @@
+"""The "local" observation: the active cell's surroundings, each move's prospects, and totals."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridwar_env.core.activation import count_retreats, foresee_fight
+from gridwar_env.core.combat import ODDS_TO_FORCE_RETREAT
+from gridwar_env.core.front import nears_front
+from gridwar_env.core.jit import compiled, inlined
+from gridwar_env.core.state import (
+    DIRECTIONS,
+    HOLD,
+    LEFT,
+    OFF_BOARD,
+    Cells,
+    Header,
+    col_of,
+    enemy_of,
+    index_of,
+    neighbour,
+    row_of,
+)
+from gridwar_env.core.worth import attack_gain, lead
+from gridwar_env.encoding.actions import mirrored
+from gridwar_env.encoding.scales import HIGHEST, game_progress, scaled_units
+
+REACH = 3  # the window holds the cells within this many steps
+_ROW_LENGTHS = 2 * (REACH - abs(np.arange(-REACH, REACH + 1))) + 1
+_ROW_CENTRES = np.cumsum(_ROW_LENGTHS) - _ROW_LENGTHS // 2 - 1
+WINDOW_CELLS = int(_ROW_LENGTHS.sum())
+
+CELL_FEATURES = 7
+OWN, ENEMY, OWN_UNITS, ENEMY_UNITS, CUT_OFF, PENDING, UNSEEN = range(CELL_FEATURES)
+
+MOVE_FEATURES = 9
+(
+    ATTACKS,
+    CAPTURES,
+    ENCIRCLED,
+    GAIN,
+    NEARS_FRONT,
+    STACK,
+    MOVES_AGAIN,
+    DANGER,
+    PROSPECT,
+) = range(MOVE_FEATURES)
+
+SUMMARY_FEATURES = 12
+
+MOVES_START = WINDOW_CELLS * CELL_FEATURES
+SUMMARY_START = MOVES_START + (LEFT + 1) * MOVE_FEATURES
+LENGTH = SUMMARY_START + SUMMARY_FEATURES
+
+Vector = NDArray[np.float32]
+
+
+def bounds(size: int) -> tuple[Vector, Vector]:
+    high = np.full(LENGTH, HIGHEST, np.float32)
+    return -high, high
+
+
+@inlined
+def _write_window(game: Header, cells: Cells, player: int, vector: Vector) -> None:
+    centre_row, centre_col = row_of(game, game.active), col_of(game, game.active)
+    for row in range(max(centre_row - REACH, 0), min(centre_row + REACH + 1, game.width)):
+        span = REACH - abs(row - centre_row)
+        for col in range(max(centre_col - span, 0), min(centre_col + span + 1, game.width)):
+            ahead = col - centre_col if player == 0 else centre_col - col
+            start = (_ROW_CENTRES[row - centre_row + REACH] + ahead) * CELL_FEATURES
+            cell = cells[index_of(game, row, col)]
+            side = int(cell.owner != player)
+            vector[np.uintp(start + OWN + side)] = 1.0
+            vector[np.uintp(start + OWN_UNITS + side)] = scaled_units(cell.units)
+            vector[np.uintp(start + CUT_OFF)] = not cell.supplied
+            vector[np.uintp(start + PENDING)] = cell.pending
+
+
+@inlined
+def _odds(attackers: float, defenders: float) -> float:
+    """From −1 to 1, and above 0 where the attackers would force a retreat."""
+    needed = ODDS_TO_FORCE_RETREAT * defenders
+    return (attackers - needed) / (attackers + needed) if attackers > 0 else -1.0
+
+
+@compiled
+def _write_move(game: Header, cells: Cells, direction: int, features: Vector) -> None:
+    """What would come of sending the whole active stack in one direction."""
+    target = neighbour(game, game.active, direction)
+    if cells[target].owner == OFF_BOARD:
+        return
+    enemy = enemy_of(game.player)
+    stack = cells[game.active].units
+    arrival = target
+    if cells[target].owner == enemy:
+        fight = foresee_fight(game, cells, stack, target)
+        gain = attack_gain(game, cells, stack, target)
+        features[ATTACKS] = 1.0
+        features[CAPTURES] = fight.captured
+        features[ENCIRCLED] = count_retreats(game, cells, target) == 0
+        features[GAIN] = math.copysign(math.sqrt(abs(gain)), gain) / 3
+        stack = fight.attackers
+        if not fight.captured:
+            arrival = game.active
+    elif direction != HOLD:
+        stack += cells[target].units
+    features[NEARS_FRONT] = nears_front(game, cells, game.active, direction)
+    features[STACK] = scaled_units(stack)
+    features[MOVES_AGAIN] = cells[arrival].pending
+
+    strongest, weakest = 0.0, math.inf
+    for onward in DIRECTIONS:
+        other = cells[neighbour(game, arrival, onward)]
+        if other.owner == enemy:
+            strongest, weakest = max(strongest, other.units), min(weakest, other.units)
+    if weakest < math.inf:
+        features[DANGER] = (1 + _odds(strongest, stack)) / 2
+        features[PROSPECT] = (1 + _odds(stack, weakest)) / 2
+
+
+@inlined
+def _write_summary(game: Header, cells: Cells, player: int, features: Vector) -> None:
+    area = game.width * game.width
+    last = game.width - 1
+    col = col_of(game, game.active)
+    features[0] = game_progress(game)
+    features[1] = 1 - game.pending / area
+    features[2] = row_of(game, game.active) / last
+    features[3] = (col if player == 0 else last - col) / last
+    features[4] = 1 / cells[game.active].front_distance
+    features[5] = lead(game, player)
+    for side, who in enumerate((np.intp(player), enemy_of(np.intp(player)))):
+        features[6 + side] = game.owned[who] / area
+        features[8 + side] = game.supplied[who] / area
+        features[10 + side] = scaled_units(max(game.units[who], 0.0) / area)
+
+
+@inlined
+def write(game: Header, cells: Cells, player: int, vector: Vector) -> None:
+    for place in range(len(vector)):
+        vector[place] = 0.0
+    _write_window(game, cells, player, vector)
+    if game.player == player and not game.over:
+        # A count that is unknown at compile time stops LLVM from making five copies of the body.
+        for direction in range((len(vector) - MOVES_START - SUMMARY_FEATURES) // MOVE_FEATURES):
+            start = MOVES_START + direction * MOVE_FEATURES
+            _write_move(game, cells, mirrored(player, direction), vector[start:])
+    _write_summary(game, cells, player, vector[SUMMARY_START:])

@@ -1,0 +1,97 @@
+"""Observations and masks, for one game or a batch."""
+
+import math
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridwar_env.checks import one_of
+from gridwar_env.core.batch import Batch
+from gridwar_env.core.game import Game, batch_of
+from gridwar_env.core.jit import kernel, specialised
+from gridwar_env.core.state import Records, Seats, Slots
+from gridwar_env.encoding import board, local
+from gridwar_env.encoding.actions import Masks, checked_fractions, count_actions, write_mask
+
+KINDS = {"board": board, "local": local}
+
+Observations = NDArray[np.float32]
+
+write: Any = None  # each kind's kernel has its own
+
+
+def _observe(
+    games: Records,
+    boards: Records,
+    slots: Slots,
+    players: Seats,
+    observations: Observations,
+    masks: Masks,
+) -> None:
+    for place, slot in enumerate(slots):
+        write(games[slot], boards[slot], players[place], observations[place])
+        write_mask(games[slot], boards[slot], players[place], masks[place])
+
+
+def _observe_one(
+    games: Records, boards: Records, player: int, observation: Observations, mask: Masks
+) -> None:
+    write(games[0], boards[0], player, observation)
+    write_mask(games[0], boards[0], player, mask)
+
+
+@kernel
+def _write_masks(games: Records, boards: Records, players: Seats, masks: Masks) -> None:
+    for slot, player in enumerate(players):
+        write_mask(games[slot], boards[slot], player, masks[slot])
+
+
+class Observer:
+    """Makes new observations and masks of one kind, for boards of one size. See `observer`."""
+
+    def __init__(self, kind: str, size: int, actions: int) -> None:
+        self.kind, self.size, self.actions = kind, size, actions
+        self.low, self.high = KINDS[kind].bounds(size)
+        self.shape: tuple[int, ...] = self.low.shape
+        self.length = math.prod(self.shape)
+        self._many = specialised(_observe, write=KINDS[kind].write)
+        self._one = specialised(_observe_one, write=KINDS[kind].write)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return observer, (self.kind, self.size, self.actions)
+
+    def many(self, batch: Batch, slots: Slots, players: Seats) -> tuple[Observations, Masks]:
+        """What `players[i]` sees of the game in `slots[i]`."""
+        observations = np.empty((len(slots), self.length), np.float32)
+        masks = np.empty((len(slots), self.actions), np.int8)
+        self._many(batch.games, batch.boards, slots, players, observations, masks)
+        return observations.reshape(-1, *self.shape), masks
+
+    def one(self, batch: Batch, player: int) -> tuple[Observations, Masks]:
+        """What `player` sees of the batch's first game."""
+        observation = np.empty(self.length, np.float32)
+        mask = np.empty(self.actions, np.int8)
+        self._one(batch.games, batch.boards, player, observation, mask)
+        return observation.reshape(self.shape), mask
+
+    def masks(self, batch: Batch, players: Seats) -> Masks:
+        masks = np.empty((len(batch), self.actions), np.int8)
+        _write_masks(batch.games, batch.boards, players, masks)
+        return masks
+
+
+@cache
+def observer(kind: str, size: int, actions: int) -> Observer:
+    return Observer(kind, size, actions)
+
+
+def observe(
+    game: Game, observation: str = "local", fractions: tuple[float, ...] = (1.0,)
+) -> tuple[Observations, Masks]:
+    """The observation and mask that an env with these options shows `game.player`."""
+    batch = batch_of(game)
+    kind = one_of("observation", observation, KINDS)
+    actions = count_actions(checked_fractions(fractions))
+    return observer(kind, game.size, actions).one(batch, game.player)

@@ -1,0 +1,1 @@
+"""A game as people look at it."""
