@@ -1,0 +1,1 @@
+"""One file for each built-in bot. `bots/registry.py` names them."""

@@ -1,0 +1,104 @@
+"""From an agent's spelling, or an agent object, to something that plays."""
+
+import copy
+import dataclasses
+import os
+from pathlib import Path
+
+from gridwar_env.bots.compiled import BotAgent
+from gridwar_env.bots.players import ObjectPlayer
+from gridwar_env.bots.policy import PolicyAgent
+from gridwar_env.bots.policy_file import load_policy
+from gridwar_env.bots.protocol import Agent, BatchAgent, BatchPlayer
+from gridwar_env.bots.registry import BOTS
+from gridwar_env.bots.spelling import parse_spelling
+from gridwar_env.bots.user_class import build_user_agent, describe
+from gridwar_env.checks import InputError, flag, known_keys, shown, suggestion
+from gridwar_env.core.batch import Batch
+from gridwar_env.core.streams import checked_seed
+
+AgentLike = str | os.PathLike[str] | Agent
+
+
+def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
+    """The agent that `spelling` names, reset with `seed`.
+
+    That is a built-in (`greedy`), a run folder or policy file (`runs/demo:sample=true`), or a
+    class (`my_bot.py:MyBot`, `my_pkg.bots:MyBot:depth=3`). Naming a class runs its code.
+    """
+    seed = checked_seed(seed)
+    if isinstance(spelling, os.PathLike):
+        return PolicyAgent(os.fspath(spelling), load_policy(Path(spelling)), False, seed)
+    target, options = parse_spelling(spelling)
+    name = spelling.strip()
+
+    if bot := BOTS.get(target.removesuffix("-v0")):
+        valid = [field.name for field in dataclasses.fields(bot.options)]
+        known_keys(f"{target} option", options, valid)
+        return BotAgent(name, bot, bot.options(**options), seed)
+
+    path = os.path.expanduser(target)  # noqa: PTH111 (Path raises for an unknown user)
+    if os.path.exists(path) or target.endswith(".safetensors"):  # noqa: PTH110 (or a long name)
+        if target.endswith(".py"):
+            raise InputError(f"name the class in {target} too, as in {target}:MyBot")
+        known_keys("policy option", options, ["sample"])
+        sample = flag("sample", options.get("sample", False))
+        return PolicyAgent(name, load_policy(Path(path)), sample, seed)
+
+    source, _, class_name = target.rpartition(":")
+    if source.removesuffix("-v0") in BOTS:
+        raise InputError(f"in {shown(name)}, the option {shown(class_name)} is not key=value")
+    if source and class_name.isidentifier():
+        agent = build_user_agent(source, class_name, options)
+        if reset := getattr(agent, "reset", None):
+            reset(seed)
+        return agent
+
+    raise InputError(
+        f"unknown agent {shown(target)}.{suggestion(target, BOTS)} It is not a built-in "
+        f"({', '.join(BOTS)}), an existing run folder or policy file, or a class such as "
+        "my_bot.py:MyBot."
+    )
+
+
+def is_spelling(agent: object) -> bool:
+    return isinstance(agent, str | os.PathLike)
+
+
+def agent_name(agent: object) -> str:
+    if isinstance(agent, str | os.PathLike):
+        return os.fspath(agent).strip()
+    if isinstance(agent, BatchAgent):
+        return agent.name
+    return getattr(agent, "__name__", type(agent).__name__)
+
+
+def as_agent(agent: AgentLike) -> Agent:
+    if isinstance(agent, str | os.PathLike):
+        return make_agent(agent)
+    if isinstance(agent, type):
+        raise InputError(f"pass an instance of the class, as in {agent.__name__}()")
+    if not callable(getattr(agent, "act", None)):
+        raise InputError(f"{shown(agent)} is not an agent's name, or an object with act(game)")
+    return agent
+
+
+def batch_player(source: AgentLike, batch: Batch) -> BatchPlayer:
+    """Seat an agent at a batch.
+
+    A user's agent with a `reset` method has a memory, so each game of several gets its own.
+    """
+    agent, name = as_agent(source), agent_name(source)
+    if isinstance(agent, BatchAgent):
+        return agent.player(batch)
+    if len(batch) == 1 or not hasattr(agent, "reset"):
+        return ObjectPlayer(name, [agent] * len(batch), batch)
+    if is_spelling(source):
+        return ObjectPlayer(name, [agent, *(as_agent(source) for _ in batch.slots[1:])], batch)
+    try:
+        return ObjectPlayer(name, [copy.deepcopy(agent) for _ in batch.slots], batch)
+    except Exception as error:
+        raise InputError(
+            f"each game needs its own copy of {name}, which cannot be copied ({describe(error)}). "
+            "Name its class instead, as in my_bot.py:MyBot"
+        ) from error

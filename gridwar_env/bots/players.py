@@ -1,0 +1,100 @@
+"""Batch players for agents that decide in Python: from observations, or from a `Game`."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gridwar_env.bots.mind import MIND, reseed
+from gridwar_env.bots.protocol import Agent, BatchPlayer
+from gridwar_env.checks import InputError, shown
+from gridwar_env.core.batch import Batch
+from gridwar_env.core.game import Direction, Game, play_checked
+from gridwar_env.core.state import Records, Seats, Slots
+from gridwar_env.core.streams import Seeds
+from gridwar_env.encoding.actions import Actions, Masks, checked_actions, play_actions
+from gridwar_env.encoding.observations import Observations, Observer
+
+ActionFunction = Callable[[Observations, Masks], ArrayLike]
+
+
+class ObservingPlayer(BatchPlayer):
+    """Decides for all the games that wait for it in one call."""
+
+    def __init__(
+        self, batch: Batch, observer: Observer, fractions: tuple[float, ...], strict: bool
+    ) -> None:
+        self._batch, self._observer, self._strict = batch, observer, strict
+        self._fractions = np.array(fractions)
+
+    @abstractmethod
+    def actions(self, observations: Observations, masks: Masks, slots: Slots) -> Actions: ...
+
+    def play_turns(self, seats: Seats) -> int:
+        moves = 0
+        while len(slots := self._batch.waiting_for(seats)):
+            actions = self.actions(*self._observer.many(self._batch, slots, seats[slots]), slots)
+            play_actions(self._batch, slots, actions, self._fractions, self._strict)
+            moves += len(slots)
+        return moves
+
+
+class FunctionPlayer(ObservingPlayer):
+    def __init__(
+        self,
+        function: ActionFunction,
+        batch: Batch,
+        observer: Observer,
+        fractions: tuple[float, ...],
+        strict: bool,
+    ) -> None:
+        super().__init__(batch, observer, fractions, strict)
+        self._function = function
+
+    def reset(self, slots: Slots, seeds: Seeds) -> None:
+        """A function has no memory."""
+
+    def actions(self, observations: Observations, masks: Masks, slots: Slots) -> Actions:
+        actions = self._function(observations, masks)
+        try:
+            return checked_actions(actions, len(slots), self._fractions)
+        except InputError as error:
+            raise InputError(f"the opponent function returned bad actions: {error}") from None
+
+
+class ObjectPlayer(BatchPlayer):
+    """Asks `agents[slot]` for one move at a time, and shows it only a determinized game."""
+
+    def __init__(self, name: str, agents: Sequence[Agent], batch: Batch) -> None:
+        self._name, self._agents, self._batch = name, agents, batch
+        self._minds: Records = np.zeros(len(batch), MIND)
+
+    def reset(self, slots: Slots, seeds: Seeds) -> None:
+        reseed(self._minds, slots, seeds)
+        for slot, seed in zip(slots, seeds.tolist(), strict=True):
+            if reset := getattr(self._agents[slot], "reset", None):
+                reset(seed)
+
+    def play_turns(self, seats: Seats) -> int:
+        moves = 0
+        while slots := self._batch.waiting_for(seats).tolist():
+            for slot in slots:
+                self._play(slot, self._agents[slot].act(self._world(slot)))
+            moves += len(slots)
+        return moves
+
+    def _world(self, slot: int) -> Game:
+        self._minds["draws"][slot] += 1
+        seed, draws = self._minds[slot].item()
+        return Game._of(self._batch.extract(slot)).determinize(seed << 32 | draws)
+
+    def _play(self, slot: int, move: object) -> None:
+        if isinstance(move, Direction):
+            move = (move, 1.0)
+        try:
+            if not isinstance(move, tuple | list) or len(move) != 2:
+                raise InputError(f"act must return a Move, not {shown(move)}")
+            play_checked(self._batch, slot, *move)
+        except InputError as error:
+            raise InputError(f"{self._name} made an illegal move: {error}") from None

@@ -1,0 +1,53 @@
+"""What an agent is."""
+
+from abc import ABC, abstractmethod
+from typing import Protocol
+
+import numpy as np
+
+from gridwar_env.core.batch import Batch
+from gridwar_env.core.game import Game, Move
+from gridwar_env.core.state import Seats, Slots
+from gridwar_env.core.streams import AGENT, Seeds, derive_seeds
+
+
+class Agent(Protocol):
+    """Anything with `act`. An optional `reset(seed: int)` is called before each game."""
+
+    def act(self, game: Game) -> Move:
+        """The move for `game.active`, in the board's own frame."""
+
+
+class BatchPlayer(ABC):
+    """An agent at work on the games of one batch, with a memory of its own for each."""
+
+    @abstractmethod
+    def reset(self, slots: Slots, seeds: Seeds) -> None:
+        """New games begin in `slots`."""
+
+    @abstractmethod
+    def play_turns(self, seats: Seats) -> int:
+        """Play each game for as long as `seats[slot]` is to move, and count the moves.
+
+        A game whose seat is `NOBODY` is left alone.
+        """
+
+
+class BatchAgent(ABC):
+    """An agent of this package: it reads nothing hidden, and can play many games at once."""
+
+    name: str
+
+    @abstractmethod
+    def act(self, game: Game) -> Move: ...
+
+    @abstractmethod
+    def reset(self, seed: int | None) -> None: ...
+
+    @abstractmethod
+    def player(self, batch: Batch) -> BatchPlayer: ...
+
+
+def agent_seeds(game_seeds: Seeds, seats: Seats) -> Seeds:
+    """The seed of whoever takes a seat. It has 32 bits, which every generator accepts."""
+    return derive_seeds(game_seeds, AGENT, seats) >> np.uint64(32)

@@ -1,0 +1,51 @@
+"""The one spelling of an agent: `name`, `path` or `module:Class`, then `:key=value,...`."""
+
+import os
+from typing import NamedTuple
+
+from gridwar_env.checks import InputError, shown
+
+MAX_LENGTH = 4096
+
+OptionValue = bool | int | float | str | None
+_WORDS = {"true": True, "false": False, "none": None}
+
+
+class Spelling(NamedTuple):
+    target: str
+    options: dict[str, OptionValue]
+
+
+def parse_spelling(text: str) -> Spelling:
+    if not isinstance(text, str) or not text.strip() or not text.isprintable():
+        raise InputError(f"an agent is named by text such as 'greedy', not {shown(text)}")
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"an agent's name has at most {MAX_LENGTH} characters, not {len(text)}")
+    text = text.strip()
+    target, _, last = text.rpartition(":")
+    if not target or "=" not in last or _is_drive(target, last):
+        return Spelling(text, {})
+
+    options: dict[str, OptionValue] = {}
+    for item in last.split(","):
+        key, _, value = (part.strip() for part in item.partition("="))
+        if not key.isidentifier() or not value:
+            raise InputError(f"in {shown(text)}, the option {shown(item)} is not key=value")
+        if key in options:
+            raise InputError(f"in {shown(text)}, the option {shown(key)} is given twice")
+        options[key] = parse_value(value)
+    return Spelling(target.strip(), options)
+
+
+def parse_value(text: str) -> OptionValue:
+    for number in (int, float):
+        try:
+            return number(text)
+        except ValueError:
+            continue
+    return _WORDS.get(text.lower(), text)
+
+
+def _is_drive(before: str, after: str) -> bool:
+    """Whether the colon is that of a Windows path, such as C:\\runs\\lr=0.1."""
+    return os.name == "nt" and len(before) == 1 and after[0] in "\\/"

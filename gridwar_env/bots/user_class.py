@@ -1,0 +1,53 @@
+"""Loads the user's own agent class, which runs its code."""
+
+import hashlib
+import importlib
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from gridwar_env.bots.protocol import Agent
+from gridwar_env.checks import InputError, shown, suggestion
+
+
+def build_user_agent(source: str, class_name: str, options: dict[str, Any]) -> Agent:
+    """Call the class with the options. `source` is a `.py` file or a module's name."""
+    if source.endswith(".py") and not Path(source).expanduser().is_file():
+        raise InputError(f"the agent file {shown(source)} does not exist")
+    try:
+        module = _run_file(source) if source.endswith(".py") else importlib.import_module(source)
+    except Exception as error:
+        raise InputError(f"cannot import {shown(source)}: {describe(error)}") from error
+    if not callable(getattr(module, class_name, None)):
+        hint = suggestion(class_name, dir(module))
+        raise InputError(f"{shown(source)} has no class {shown(class_name)}.{hint}")
+    try:
+        agent = getattr(module, class_name)(**options)
+    except Exception as error:
+        raise InputError(f"cannot create {class_name}: {describe(error)}") from error
+    if not callable(getattr(agent, "act", None)):
+        raise InputError(f"{class_name} is not an agent: it has no method act(game)")
+    return agent
+
+
+def describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
+
+
+def _run_file(source: str) -> ModuleType:
+    """Import a file once for each content that it has, so that an edit takes effect."""
+    path = Path(source).expanduser().resolve()
+    code = path.read_bytes()
+    name = f"_gridwar_agent_{hashlib.sha256(bytes(path) + code).hexdigest()[:16]}"
+    if name not in sys.modules:
+        if str(path.parent) not in sys.path:
+            sys.path.append(str(path.parent))  # as for a script, it can import its neighbours
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = str(path)
+        try:
+            exec(compile(code, path, "exec"), module.__dict__)
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
