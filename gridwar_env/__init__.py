@@ -1,0 +1,43 @@
+"""GridWar: a two-player grid wargame with supply lines and Lanchester combat, for RL.
+
+The names below, `gridwar_env.sb3` and the command line are public. Every other module is private.
+"""
+
+import gymnasium as _gymnasium
+import pettingzoo as _pettingzoo
+
+from gridwar_env.bots.factory import make_agent
+from gridwar_env.bots.protocol import Agent
+from gridwar_env.core.game import Direction, Game, Move
+from gridwar_env.encoding.actions import to_move
+from gridwar_env.encoding.observations import observe
+from gridwar_env.envs.aec import env
+from gridwar_env.envs.batched import BatchEnv, BatchStep
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Agent",
+    "BatchEnv",
+    "BatchStep",
+    "Direction",
+    "Game",
+    "Move",
+    "env",
+    "make_agent",
+    "observe",
+    "to_move",
+]
+
+_pettingzoo.register("aec", "gridwar/gridwar-v0", env)
+
+for _id, _options in {
+    "GridWar-v0": {},
+    "GridWarLocal-v0": {"observation": "local", "reward": "shaped"},
+}.items():
+    _gymnasium.register(
+        _id,
+        entry_point="gridwar_env.envs.single:GridWarEnv",
+        vector_entry_point="gridwar_env.envs.vector:GridWarVectorEnv",
+        kwargs=_options,
+    )

@@ -1,0 +1,1 @@
+"""The environments: views of one engine for each reinforcement-learning library."""

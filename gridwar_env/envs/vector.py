@@ -1,0 +1,132 @@
+"""The natively batched Gymnasium vector environment."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from gridwar_env.checks import InputError, one_of
+from gridwar_env.core.state import Slots
+from gridwar_env.core.streams import consecutive_seeds
+from gridwar_env.encoding.actions import Masks, checked_actions
+from gridwar_env.encoding.observations import Observations
+from gridwar_env.envs.opponents import Opponent
+from gridwar_env.envs.single import GridWarEnv
+from gridwar_env.envs.versus import Columns, Versus
+
+Info = dict[str, Any]
+
+
+class GridWarVectorEnv(VectorEnv[Observations, Any, Any]):
+    """Plays the same games as `SyncVectorEnv` over `GridWar-v0`, in each autoreset mode."""
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        opponent: Opponent = "greedy",
+        seat: int | str = "random",
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **options: Any,
+    ) -> None:
+        if not isinstance(autoreset_mode, AutoresetMode):
+            one_of("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
+        self._mode = AutoresetMode(autoreset_mode)
+        self._versus = Versus(num_envs, opponent, seat, options)
+        self._slots = self._versus.batch.slots
+        self.num_envs = len(self._slots)
+        self._finished = np.zeros(self.num_envs, np.bool_)  # and not yet reset
+        self.metadata = GridWarEnv.metadata | {"autoreset_mode": self._mode}
+        self.render_mode = self._versus.options.render_mode
+        self.single_observation_space = self._versus.options.observation_space()
+        self.single_action_space = self._versus.options.action_space()
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
+    ) -> tuple[Observations, Info]:
+        """Slot `i` gets `seed + i`. `options={"reset_mask": mask}` resets only some slots."""
+        seeds = self._seed_list(seed)
+        slots = self._slots_to_reset((options or {}).get("reset_mask"))
+        self._versus.reset(slots, [seeds[slot] for slot in slots])
+        self._finished[slots] = False
+        observations, info = self._versus.view(self._slots)
+        return observations, self._spread({key: info[key][slots] for key in info}, slots)
+
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[Observations, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info]:
+        versus = self._versus
+        checked = checked_actions(actions, self.num_envs, versus.fractions)
+        waiting, playing = np.flatnonzero(self._finished), np.flatnonzero(~self._finished)
+        if len(waiting) and self._mode == AutoresetMode.DISABLED:
+            raise ResetNeeded(f"the game in slot {waiting[0]} is over: reset it with reset_mask")
+        rewards, terminated = np.zeros(self.num_envs), np.zeros(self.num_envs, np.bool_)
+        rewards[playing], terminated[playing] = versus.step(playing, checked[playing])
+
+        finals = {}
+        if self._mode != AutoresetMode.SAME_STEP:
+            versus.restart(waiting)
+            self._finished = terminated.copy()
+        elif len(ended := np.flatnonzero(terminated)):
+            finals = self._finals(ended)
+            versus.restart(ended)
+        observations, columns = versus.view(self._slots)
+        info = finals | self._spread(columns, self._slots)
+        return observations, rewards, terminated, np.zeros_like(terminated), info
+
+    def action_masks(self) -> Masks:
+        return self._versus.masks()
+
+    def set_opponent(self, opponent: Opponent) -> None:
+        """Play another opponent in each slot, from that slot's next game on."""
+        self._versus.opponents.change(opponent)
+
+    def render(self) -> Any:
+        self._versus.require_ready()
+        return self._versus.options.render_all(self._versus.batch)
+
+    def _seed_list(self, seed: int | Sequence[int | None] | None) -> Sequence[int | None]:
+        if seed is None:
+            return [None] * self.num_envs
+        if not isinstance(seed, list | tuple | range | np.ndarray):
+            return consecutive_seeds(seed, self.num_envs).tolist()
+        if len(seed) != self.num_envs:
+            raise InputError(f"expected one seed or {self.num_envs} seeds, not {len(seed)}")
+        return seed
+
+    def _slots_to_reset(self, reset_mask: ArrayLike | None) -> Slots:
+        if reset_mask is None:
+            return self._slots
+        mask = np.asarray(reset_mask)
+        if mask.shape != (self.num_envs,) or mask.dtype != np.bool_:
+            raise InputError(f"reset_mask must be a boolean array of shape ({self.num_envs},)")
+        return np.flatnonzero(mask)
+
+    def _finals(self, ended: Slots) -> Info:
+        observations, info = self._versus.view(ended)
+        boxed = np.fromiter(observations, object, len(ended))
+        finals = self._spread({"final_obs": boxed}, ended)
+        return finals | {
+            "final_info": self._spread(info, ended),
+            "_final_info": finals["_final_obs"].copy(),
+        }
+
+    def _spread(self, columns: Columns, slots: Slots) -> Info:
+        """Gymnasium's layout: a value for every slot, and under `_key` which of them count."""
+        present = np.zeros(self.num_envs, np.bool_)
+        present[slots] = True
+        info = {}
+        for key, column in columns.items():
+            if len(slots) == self.num_envs:
+                info[key] = column
+            else:
+                blank = None if column.dtype == object else 0
+                info[key] = np.full((self.num_envs, *column.shape[1:]), blank, column.dtype)
+                info[key][slots] = column
+            info[f"_{key}"] = present.copy()
+        return info

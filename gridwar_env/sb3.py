@@ -1,0 +1,109 @@
+"""The natively batched environment for stable-baselines3. It needs the `train` extra."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from gridwar_env.checks import InputError, needs_extra
+from gridwar_env.encoding.actions import Masks, checked_actions
+from gridwar_env.encoding.observations import Observations
+from gridwar_env.envs.opponents import Opponent
+from gridwar_env.envs.versus import Versus, info_rows
+
+with needs_extra("train", "gridwar_env.sb3"):
+    from stable_baselines3.common.vec_env.base_vec_env import (
+        VecEnv,
+        VecEnvIndices,
+        VecEnvStepReturn,
+    )
+
+__all__ = ["GridWarVecEnv"]
+
+
+class GridWarVecEnv(VecEnv):
+    """`num_envs` games of `GridWar-v0` in one compiled batch, with masks for MaskablePPO."""
+
+    def __init__(
+        self,
+        num_envs: int,
+        opponent: Opponent = "greedy",
+        seat: int | str = "random",
+        **options: Any,
+    ) -> None:
+        self._versus = Versus(num_envs, opponent, seat, options)
+        self._slots = self._versus.batch.slots
+        checked = self._versus.options
+        self.render_mode = checked.render_mode
+        super().__init__(len(self._slots), checked.observation_space(), checked.action_space())
+
+    def reset(self) -> Observations:
+        self._versus.reset(self._slots, self._seeds)
+        self._reset_seeds()
+        self._reset_options()
+        observations, info = self._versus.view(self._slots)
+        self.reset_infos = info_rows(info)
+        return observations
+
+    def step_async(self, actions: NDArray[Any]) -> None:
+        self._actions = checked_actions(actions, self.num_envs, self._versus.fractions)
+
+    def step_wait(self) -> VecEnvStepReturn:
+        """A finished game restarts at once. Its info has the new game's mask, to act on."""
+        versus = self._versus
+        rewards, dones = versus.step(self._slots, self._actions)
+        observations, info = versus.view(self._slots)
+        infos = info_rows(info | {"TimeLimit.truncated": np.zeros_like(dones)})
+        if len(ended := np.flatnonzero(dones)):
+            versus.restart(ended)
+            firsts, first_info = versus.view(ended)
+            for slot, first, reset_info in zip(ended, firsts, info_rows(first_info), strict=True):
+                infos[slot]["terminal_observation"] = observations[slot].copy()
+                infos[slot]["action_mask"] = reset_info["action_mask"].copy()
+                observations[slot], self.reset_infos[slot] = first, reset_info
+        return observations, rewards.astype(np.float32), dones, infos
+
+    def action_masks(self) -> Masks:
+        return self._versus.masks()
+
+    def set_opponent(self, opponent: Opponent) -> None:
+        """Play another opponent in each slot, from that slot's next game on."""
+        self._versus.opponents.change(opponent)
+
+    def render(self, mode: str | None = None) -> Any:
+        self._versus.require_ready()
+        return self._versus.options.render_all(self._versus.batch)
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        raise InputError(
+            f"cannot set {attr_name!r}: options are fixed when the env is made, "
+            "and set_opponent() changes the opponent"
+        )
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        chosen = list(self._get_indices(indices))
+        if method_name in ("action_masks", "render"):
+            results = getattr(self, method_name)()
+            return [results[slot] for slot in chosen]
+        if method_name != "set_opponent":
+            raise AttributeError(f"the games have no method {method_name!r}")
+        if sorted(chosen) != self._slots.tolist():
+            raise InputError("set_opponent applies to every slot, so it takes no indices")
+        self.set_opponent(*args, **kwargs)
+        return [None] * self.num_envs
+
+    def env_is_wrapped(
+        self,
+        wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]],
+        indices: VecEnvIndices = None,
+    ) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
