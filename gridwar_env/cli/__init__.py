@@ -1,0 +1,37 @@
+"""The `gridwar` command."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from gridwar_env.checks import InputError, MissingExtraError, known_keys
+from gridwar_env.cli import agents, match, train
+from gridwar_env.cli.output import INTERRUPTED
+
+_COMMANDS = {"train": train, "match": match, "agents": agents}
+_USER_ERROR = 2
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if name in ("-h", "--help"):
+        print("usage: gridwar COMMAND [--help]\n")
+        for name, command in _COMMANDS.items():
+            print(f"  {name:<12} {command.__doc__}")
+        return 0
+    if "" not in sys.path:
+        sys.path.append("")  # so that my_pkg.bots:MyBot is found here, as under `python -m`
+    try:
+        known_keys("command", [name], _COMMANDS)
+        status = _COMMANDS[name].run(rest)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (InputError, MissingExtraError, OSError) as error:
+        print(f"gridwar: {error}", file=sys.stderr)
+        return _USER_ERROR
+    except KeyboardInterrupt:
+        print("gridwar: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    return status

@@ -1,0 +1,42 @@
+"""List the built-in agents, and the other ways to name one."""
+
+import dataclasses
+from collections.abc import Sequence
+
+import tyro
+from rich.table import Table
+
+from gridwar_env.bots.registry import BOTS
+from gridwar_env.cli.output import Switch, console, print_json
+
+_OTHER_SPELLINGS = """
+Other agents:
+  runs/demo, policy.safetensors    a run folder or an exported policy; add :sample=true to sample
+  my_bot.py:MyBot                  your own class, whose code is run
+  my_pkg.bots:MyBot:depth=3        the same from a module, and with options"""
+
+
+@dataclasses.dataclass(frozen=True)
+class _Arguments:
+    json: Switch = False
+    """Print one JSON object."""
+
+
+def run(arguments: Sequence[str]) -> int:
+    given = tyro.cli(_Arguments, args=arguments, prog="gridwar agents", description=__doc__)
+    options = {name: dataclasses.asdict(bot.options()) for name, bot in BOTS.items()}
+    if given.json:
+        agents = [
+            {"name": name, "summary": bot.summary, "options": options[name]}
+            for name, bot in BOTS.items()
+        ]
+        print_json({"agents": agents})
+        return 0
+    table = Table("Name", "How it plays", "Options and their defaults", box=None, pad_edge=False)
+    table.columns[0].no_wrap = True
+    for name, bot in BOTS.items():
+        defaults = " ".join(f"{key}={value}".lower() for key, value in options[name].items())
+        table.add_row(name, bot.summary, defaults)
+    console().print(table)
+    print(_OTHER_SPELLINGS)
+    return 0

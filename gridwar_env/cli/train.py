@@ -1,0 +1,103 @@
+"""Train a policy with MaskablePPO, and leave a run folder."""
+
+import dataclasses
+import shlex
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+
+import tyro
+
+from gridwar_env.checks import InputError, needs_extra
+from gridwar_env.cli.output import INTERRUPTED, Switch, print_json, progress_bar
+from gridwar_env.learn.config import RUN_CONFIG, TrainConfig, load_config
+
+
+@dataclasses.dataclass(frozen=True)
+class _Arguments:
+    out: Path | None = None
+    """The run folder, which must be new or empty. By default, runs/DATE-TIME."""
+    config: Path | None = None
+    """A TOML file of settings. Flags win over it."""
+    resume: Switch = False
+    """Go on with the run in --out. --steps and --minutes then count its whole length."""
+    json: Switch = False
+    """Print one JSON object."""
+    settings: tyro.conf.OmitArgPrefixes[TrainConfig] = dataclasses.field(
+        default_factory=TrainConfig
+    )
+
+
+def run(arguments: Sequence[str]) -> int:
+    given = _parse(arguments, TrainConfig())
+    config = _settle(arguments, given)
+    out = given.out or Path("runs") / time.strftime("%Y%m%d-%H%M%S")
+    with needs_extra("train", "training"):
+        from gridwar_env.learn.checkpoint import Progress
+        from gridwar_env.learn.train import train
+
+    with progress_bar() as bar, redirect_stdout(sys.stderr):
+        task = bar.add_task("Starting", total=1)
+
+        def show(progress: Progress) -> None:
+            speed = f"{progress.steps:,} steps, {progress.steps / progress.seconds:,.0f} a second"
+            used = config.progress(progress.steps, progress.seconds)
+            bar.update(task, completed=used, description=speed)
+            if progress.evaluations and (last := progress.evaluations[-1]).steps == progress.steps:
+                minutes, seconds = divmod(round(last.seconds), 60)
+                bar.console.print(
+                    f"{minutes:>3}:{seconds:02} {last.steps:>12,} steps {last.score:>7.1%} "
+                    f"against {config.opponent}",
+                    soft_wrap=True,
+                )
+
+        progress = train(config, out, given.resume, show)
+
+    finished = config.progress(progress.steps, progress.seconds) >= 1
+    best = max(reversed(progress.evaluations), key=lambda evaluation: evaluation.score)
+    folder = shlex.quote(str(out))
+    if given.json:
+        totals = {"steps": progress.steps, "seconds": progress.seconds, "finished": finished}
+        print_json({"out": str(out), **totals, "best": dataclasses.asdict(best)})
+    elif finished:
+        print(f"Saved in {out}: the policy of step {best.steps:,}, {best.score:.1%} in selection.")
+        print(f"Test it on fresh seeds: gridwar match {folder} {_match_arguments(config)}")
+    else:
+        print(f"Stopped and saved. Go on with: gridwar train --out {folder} --resume")
+    return 0 if finished else INTERRUPTED
+
+
+def _parse(arguments: Sequence[str], base: TrainConfig) -> _Arguments:
+    default = _Arguments(settings=base)
+    return tyro.cli(
+        _Arguments, args=arguments, default=default, prog="gridwar train", description=__doc__
+    )
+
+
+def _settle(arguments: Sequence[str], given: _Arguments) -> TrainConfig:
+    """The flags, laid over the config file, or else over the settings of the run to resume."""
+    stored = None
+    if given.resume:
+        if given.out is None:
+            raise InputError("--resume needs --out, the folder of the run")
+        if not (given.out / RUN_CONFIG).is_file():
+            raise InputError(f"there is no run to resume in {given.out}: it has no {RUN_CONFIG}")
+        stored = load_config(given.out / RUN_CONFIG)
+    base = load_config(given.config) if given.config else stored or TrainConfig()
+    if given.settings.steps is not None or given.settings.minutes is not None:
+        base = dataclasses.replace(base, steps=None, minutes=None)  # a new budget replaces the old
+    config = _parse(arguments, base).settings
+    config.check()
+    if stored:
+        config.check_resumes(stored)
+    return config
+
+
+def _match_arguments(config: TrainConfig) -> str:
+    words = [config.opponent]
+    for name in ("size", "max_rounds", "tiebreak"):
+        if getattr(config, name) != getattr(TrainConfig, name):
+            words += [f"--{name.replace('_', '-')}", str(getattr(config, name))]
+    return shlex.join(words)

@@ -1,0 +1,1 @@
+"""Fair comparisons of agents, with their uncertainty and their cost."""

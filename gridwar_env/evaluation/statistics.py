@@ -1,0 +1,32 @@
+"""Scores and their 95% intervals."""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+Z_95 = NormalDist().inv_cdf(0.975)
+
+Interval = tuple[float, float]
+
+
+def wilson_interval(score: float, games: int) -> Interval:
+    spread = Z_95**2 / games
+    centre = (score + spread / 2) / (1 + spread)
+    half = math.sqrt(spread * score * (1 - score) + spread**2 / 4) / (1 + spread)
+    # Rounding must not leave a score of 0 or 1 outside its own interval.
+    return max(0.0, min(score, centre - half)), min(1.0, max(score, centre + half))
+
+
+def contrast_interval(contrasts: NDArray[np.float64]) -> Interval:
+    """For the mean of per-seed contrasts, each from −1 to 1.
+
+    As in Agresti and Coull's interval, two imaginary seeds are added at each extreme. Without
+    them, a clean sweep or a match of draws would get an interval of no width.
+    """
+    padded = np.concatenate([contrasts, [-1, -1, 1, 1]])
+    half = Z_95 * padded.std(ddof=1) / math.sqrt(len(padded))
+    mean = contrasts.mean()
+    low, high = min(mean, padded.mean() - half), max(mean, padded.mean() + half)
+    return max(-1.0, float(low)), min(1.0, float(high))

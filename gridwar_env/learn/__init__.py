@@ -1,0 +1,1 @@
+"""Training. All but `config` needs the `train` extra."""

@@ -1,0 +1,110 @@
+"""The files of a training run."""
+
+import csv
+import dataclasses
+import io
+import json
+import logging
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import metadata
+from pathlib import Path
+
+import filelock
+import tomli_w
+
+from gridwar_env.bots.policy_file import RUN_POLICY, PolicyData, load_policy, save_policy
+from gridwar_env.checks import InputError
+from gridwar_env.files import write_atomically
+from gridwar_env.learn.checkpoint import (
+    DamagedCheckpointError,
+    Evaluation,
+    Progress,
+    Tensors,
+    load_checkpoint,
+    save_checkpoint,
+)
+from gridwar_env.learn.config import RUN_CONFIG, TrainConfig, config_table
+from gridwar_env.learn.curve import plot_curve
+
+CHECKPOINTS_KEPT = 3
+
+_LOCK = ".lock"
+_PACKAGES = ("gridwar", "gymnasium", "numba", "numpy", "sb3-contrib", "stable-baselines3", "torch")
+_log = logging.getLogger(__name__)
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.tensorboard = path / "tensorboard"
+        self._checkpoints = path / "checkpoints"
+
+    def require_unused(self) -> None:
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"{self.path} is a file, and a run needs a folder")
+        if self.path.exists() and any(entry.name != _LOCK for entry in self.path.iterdir()):
+            raise InputError(
+                f"{self.path} is not empty: choose another --out, or go on with --resume"
+            )
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The system frees the lock when the process ends, also if it is killed."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = filelock.FileLock(self.path / _LOCK).acquire(timeout=0)
+        except filelock.Timeout:
+            raise InputError(f"another process is training in {self.path}") from None
+        with lock:
+            yield
+
+    def save_config(self, config: TrainConfig) -> None:
+        write_atomically(self.path / RUN_CONFIG, tomli_w.dumps(config_table(config)))
+        if not (versions_file := self.path / "versions.json").exists():
+            versions = {name: metadata.version(name) for name in _PACKAGES}
+            system = {"python": platform.python_version(), "platform": platform.platform()}
+            write_atomically(versions_file, json.dumps(versions | system, indent=2) + "\n")
+
+    def save_checkpoint(self, tensors: Tensors, progress: Progress) -> None:
+        self._checkpoints.mkdir(exist_ok=True)
+        path = self._checkpoints / f"step-{progress.steps:012}.safetensors"
+        save_checkpoint(path, tensors, progress)
+        for old in [other for other in self._newest_first() if other <= path][CHECKPOINTS_KEPT:]:
+            old.unlink()
+
+    def load_checkpoint(self) -> tuple[Tensors, Progress] | None:
+        """The newest one that is whole, or `None` if the run has saved none."""
+        paths = self._newest_first()
+        for path in paths:
+            try:
+                return load_checkpoint(path)
+            except DamagedCheckpointError as error:
+                if path == paths[-1]:
+                    raise
+                _log.warning("%s: trying the one before it", error)
+        return None
+
+    def best_score(self) -> float:
+        """Read from the policy itself, which may be newer than the last checkpoint."""
+        if not (self.path / RUN_POLICY).exists():
+            return -1.0
+        return load_policy(self.path).training.get("selection_score", -1.0)
+
+    def save_policy(self, policy: PolicyData, config: TrainConfig, at: Evaluation) -> None:
+        training = {"steps": at.steps, "selection_score": at.score, "config": config_table(config)}
+        save_policy(self.path / RUN_POLICY, dataclasses.replace(policy, training=training))
+
+    def save_curve(self, evaluations: list[Evaluation]) -> None:
+        table = io.StringIO()
+        writer = csv.writer(table, lineterminator="\n")
+        writer.writerow(field.name for field in dataclasses.fields(Evaluation))
+        writer.writerows(dataclasses.astuple(evaluation) for evaluation in evaluations)
+        write_atomically(self.path / "curve.csv", table.getvalue())
+
+    def save_plot(self, evaluations: list[Evaluation], opponent: str) -> None:
+        write_atomically(self.path / "curve.png", plot_curve(evaluations, opponent))
+
+    def _newest_first(self) -> list[Path]:
+        return sorted(self._checkpoints.glob("step-*.safetensors"), reverse=True)
