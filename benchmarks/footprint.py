@@ -1,0 +1,56 @@
+"""Memory and start-up time."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import tracemalloc
+
+import psutil
+from loops import BATCH, batch_loop
+
+import gridwar_env as gw
+
+_FIRST_STEP = """
+import time
+began = time.perf_counter()
+import gridwar_env as gw
+env = gw.env()
+env.reset(seed=0)
+env.last()
+env.step(0)
+print(time.perf_counter() - began)
+"""
+
+
+def bytes_per_game() -> float:
+    """All that a `BatchEnv` holds between steps, on 8×8."""
+    gw.BatchEnv(1).reset(seed=0)  # compiles
+    tracemalloc.start()
+    env = gw.BatchEnv(BATCH)
+    env.reset(seed=0)
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return held / BATCH
+
+
+def growth_in_bytes(steps: int) -> int:
+    """The change in the process's resident memory over that many steps."""
+    loop = batch_loop("")
+    for _ in range(7000):  # by now games have ended and restarted, so every kernel is loaded
+        loop.run()
+    before = psutil.Process().memory_info().rss
+    for _ in range(steps // BATCH + 1):
+        loop.run()
+    return psutil.Process().memory_info().rss - before
+
+
+def seconds_to_first_step() -> tuple[float, float]:
+    """In a new process, from before the import: with an empty cache, then with a warm one."""
+    with tempfile.TemporaryDirectory() as cache:
+        environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+        cold, warm = (
+            float(subprocess.check_output([sys.executable, "-c", _FIRST_STEP], env=environment))
+            for _ in range(2)
+        )
+    return cold, warm

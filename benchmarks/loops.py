@@ -1,0 +1,64 @@
+"""Loops that play random legal actions, and receive the observation and the mask at each step."""
+
+import random
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+from timing import Subject
+
+import gridwar_env as gw
+
+BATCH = 1024
+
+
+def random_legal(masks: NDArray[Any], generator: np.random.Generator) -> NDArray[np.intp]:
+    return (generator.random(masks.shape, np.float32) + masks).argmax(axis=1)
+
+
+def aec_loop(name: str, env: Any) -> Subject:
+    """PettingZoo's usual loop, for a whole game."""
+    env.reset(seed=0)
+    choose = random.Random(0).choice
+
+    def run() -> int:
+        env.reset()
+        steps = 0
+        for _ in env.agent_iter():
+            seen, _, terminated, truncated, _ = env.last()
+            if terminated or truncated:
+                env.step(None)
+            else:
+                env.step(choose(seen["action_mask"].nonzero()[0].tolist()))
+                steps += 1
+        return steps
+
+    return Subject(name, run, env.last()[0]["observation"].nbytes)
+
+
+def batch_loop(name: str, num_envs: int = BATCH, **options: Any) -> Subject:
+    env = gw.BatchEnv(num_envs, **options)
+    step = env.reset(seed=0)
+    generator = np.random.default_rng(0)
+
+    def run() -> int:
+        nonlocal step
+        step = env.step(random_legal(step.action_mask, generator))
+        return num_envs
+
+    return Subject(name, run, step.observation[0].nbytes)
+
+
+def vector_loop(name: str, opponent: str) -> Subject:
+    """A step is one move of the learner's, and the opponent's replies."""
+    env = gymnasium.make_vec("GridWarLocal-v0", BATCH, opponent=opponent)
+    observations, info = env.reset(seed=0)
+    generator = np.random.default_rng(0)
+
+    def run() -> int:
+        nonlocal info
+        *_, info = env.step(random_legal(info["action_mask"], generator))
+        return BATCH
+
+    return Subject(name, run, observations[0].nbytes)

@@ -1,0 +1,58 @@
+"""Other board-game environments, each driven the fastest way that its own manual shows."""
+
+import random
+from typing import Any
+
+from loops import BATCH, aec_loop
+from timing import Subject
+
+from gridwar_env.checks import needs_extra
+
+with needs_extra("peers", "timing the peers"):
+    import jax
+    import pettingzoo
+    import pgx
+    import pgx.experimental
+    import pyspiel
+
+
+def connect_four(name: str) -> Subject:
+    return aec_loop(name, pettingzoo.make("aec", "classic/connect_four-v3"))
+
+
+def open_spiel_go(name: str) -> Subject:
+    game = pyspiel.load_game("go", {"board_size": 9})
+    choose = random.Random(0).choice
+
+    def run() -> int:
+        state, steps = game.new_initial_state(), 0
+        while not state.is_terminal():
+            state.observation_tensor()
+            state.apply_action(choose(state.legal_actions()))
+            steps += 1
+        return steps
+
+    return Subject(name, run, 4 * game.observation_tensor_size())
+
+
+def pgx_batch(name: str, game: str) -> Subject:
+    """The choice of actions and the restart of finished games are compiled into the step."""
+    env = pgx.make(game)
+    step_each = jax.vmap(pgx.experimental.auto_reset(env.step, env.init))
+
+    def step(state: Any, key: Any) -> tuple[Any, Any]:
+        key, for_actions, for_games = jax.random.split(key, 3)
+        actions = pgx.experimental.act_randomly(for_actions, state.legal_action_mask)
+        return step_each(state, actions, jax.random.split(for_games, BATCH)), key
+
+    compiled_step = jax.jit(step)
+    key = jax.random.PRNGKey(0)
+    state = jax.jit(jax.vmap(env.init))(jax.random.split(key, BATCH))
+
+    def run() -> int:
+        nonlocal state, key
+        state, key = compiled_step(state, key)
+        jax.block_until_ready((state.observation, state.legal_action_mask))
+        return BATCH
+
+    return Subject(name, run, state.observation[0].nbytes)

@@ -1,0 +1,91 @@
+"""Time GridWar and its peers in one run, on one core, and print Markdown tables."""
+
+import os
+import platform
+import sys
+from collections.abc import Iterable
+from importlib import metadata
+from typing import Literal, get_args
+
+import footprint
+import tyro
+from loops import aec_loop, batch_loop, vector_loop
+from timing import Subject, steps_per_second
+
+import gridwar_env as gw
+from gridwar_env.checks import MissingExtraError
+
+Part = Literal["peers", "footprint"]
+
+
+def print_table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
+    columns = list(header)
+    for row in (columns, ["---"] * len(columns), *rows):
+        print(f"| {' | '.join(row)} |")
+    print(flush=True)
+
+
+def compare(title: str, subjects: list[Subject], seconds: float) -> None:
+    """The ratios are to the last subject."""
+    rates = steps_per_second(subjects, seconds)
+    yardstick = rates[subjects[-1].name]
+    rows = [
+        (name, f"{rate:,.0f}", f"{rate / yardstick:.1f}×", f"{subject.observation_bytes:,} B")
+        for subject, (name, rate) in zip(subjects, rates.items(), strict=True)
+    ]
+    print_table((title, "Steps/s", "Ratio", "Observation"), rows)
+
+
+def report_peers(seconds: float) -> None:
+    import peers
+
+    singles = [
+        aec_loop("GridWar AEC loop", gw.env()),
+        peers.open_spiel_go("OpenSpiel Go 9×9"),
+        peers.connect_four("PettingZoo connect four"),
+    ]
+    compare("One game", singles, seconds)
+    batches = [
+        batch_loop("GridWar `BatchEnv`"),
+        batch_loop("GridWar `BatchEnv`, local observation", observation="local"),
+        vector_loop("`GridWarLocal-v0` vector env against `greedy`", "greedy"),
+        peers.pgx_batch("pgx Connect Four", "connect_four"),
+        peers.pgx_batch("pgx Othello 8×8", "othello"),
+    ]
+    compare("1,024 games", batches, seconds)
+
+
+def report_footprint(seconds: float) -> None:
+    cold, warm = footprint.seconds_to_first_step()
+    rows = {
+        "State of one 8×8 game": f"{footprint.bytes_per_game():,.0f} B",
+        "Memory gained over ten million steps": f"{footprint.growth_in_bytes(10**7):,} B",
+        "Import to first step, compiling": f"{cold:.1f} s",
+        "Import to first step, cached": f"{warm:.1f} s",
+    }
+    print_table(("Footprint", "Measured"), rows.items())
+
+
+def main(parts: tuple[Part, ...] = get_args(Part), seconds: float = 3.0) -> None:
+    """Run the benchmark.
+
+    Args:
+        parts: The tables to print. Only 'peers' needs the `peers` extra.
+        seconds: How long each row is timed.
+    """
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    else:
+        print("This system cannot pin a process to one core, so JAX may use several.\n")
+    versions = (f"{name} {metadata.version(name)}" for name in ("gridwar", "numba", "numpy"))
+    print(f"{platform.machine()}, Python {platform.python_version()}, {', '.join(versions)}\n")
+    reports = {"peers": report_peers, "footprint": report_footprint}
+    for part in parts:
+        reports[part](seconds)
+
+
+if __name__ == "__main__":
+    try:
+        tyro.cli(main)
+    except MissingExtraError as error:
+        sys.exit(str(error))
