@@ -78,9 +78,9 @@ def suggestion(word: object, choices: Collection[object]) -> str:
     """A sentence to append to a message, or nothing if no choice is close to `word`."""
     if not isinstance(word, str):
         return ""
-    words = [choice for choice in choices if isinstance(choice, str)]
+    words = {choice.lower(): choice for choice in choices if isinstance(choice, str)}
     close = difflib.get_close_matches(word[:100].lower(), words, n=1)
-    return f" Did you mean {close[0]!r}?" if close else ""
+    return f" Did you mean {words[close[0]]!r}?" if close else ""
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import dataclasses
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
+from typing import Annotated
 
 import tyro
 
@@ -14,9 +15,9 @@ from gridwar_env.evaluation.match import MatchResult, play_match
 
 @dataclasses.dataclass(frozen=True)
 class _Arguments:
-    a: tyro.conf.Positional[str]
+    a: Annotated[tyro.conf.Positional[str], tyro.conf.arg(metavar="A")]
     """The agent from whose side the results are told. `gridwar agents` lists the spellings."""
-    b: tyro.conf.Positional[str]
+    b: Annotated[tyro.conf.Positional[str], tyro.conf.arg(metavar="B")]
     """Its opponent."""
     games: int = 200
     """An even number: half as many seeds, each played from both seats."""

@@ -1,0 +1,1 @@
+"""The tests mirror the package. The modules beside this one are shared by them."""

@@ -1,0 +1,76 @@
+"""Positions for tests: drawn as text, or reached by play."""
+
+import random
+
+import numpy as np
+
+import gridwar_env as gw
+
+
+def drawn(text, last=False, **options):
+    """A game from a drawing such as `[x3] o.`: player 0 is x, and brackets mark the active cell.
+
+    A star marks a pending cell. With no stars, all the others are pending, or with `last` none.
+    """
+    tokens = np.array([line.split() for line in text.strip().splitlines()])
+    cells = np.char.strip(tokens, "[]*")
+    owner = np.char.startswith(cells, "o")
+    units = [[float(cell[1:].rstrip(".") or 0) for cell in row] for row in cells]
+    (active,) = np.argwhere(np.char.startswith(tokens, "["))
+    stars = np.char.endswith(tokens, "*")
+    pending = stars if last or stars.any() else None
+    return gw.Game.from_position(owner, units, tuple(active), pending, **options)
+
+
+def rebuilt(game, seed=0):
+    """The same public position, with another hidden order."""
+    rules = {"max_rounds": game.max_rounds, "tiebreak": game.tiebreak}
+    return gw.Game.from_position(
+        game.owner, game.units, game.active, game.pending, game.round, seed, **rules
+    )
+
+
+def mirrored(game):
+    """The same position with the sides swapped."""
+    row, col = game.active
+    return gw.Game.from_position(
+        1 - game.owner[:, ::-1],
+        game.units[:, ::-1],
+        (row, game.size - 1 - col),
+        game.pending[:, ::-1],
+        game.round,
+    )
+
+
+def snapshot(game):
+    """All that is public, in a form that `==` compares."""
+    grids = (game.owner, game.units, game.supplied, game.pending)
+    return (*(grid.tolist() for grid in grids), game.round, game.active, game.over, game.winner)
+
+
+def future(game, moves=150):
+    """The cells that activate next if everyone holds, which shows the hidden order."""
+    game, order = game.copy(), []
+    while not game.over and len(order) < moves:
+        order.append(game.active)
+        game.move(gw.Direction.HOLD)
+    return order
+
+
+def mid_game(seed=0, moves=200, size=8):
+    """A ragged position: mostly `greedy`'s moves, and some at random."""
+    game, agent, chance = gw.Game(size, seed), gw.make_agent("greedy", seed), random.Random(seed)
+    for _ in range(moves):
+        after = game.copy()
+        if chance.random() < 0.3:
+            after.move(chance.choice(game.legal_directions()))
+        else:
+            after.move(*agent.act(game))
+        if after.over:
+            break
+        game = after
+    return game
+
+
+def random_legal(masks, generator):
+    return (generator.random(np.shape(masks)) + masks).argmax(axis=-1)

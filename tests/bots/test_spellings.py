@@ -1,0 +1,88 @@
+import re
+
+import gymnasium
+import pytest
+
+import gridwar_env as gw
+from tests.boards import future, snapshot
+
+SOURCE = """
+import gridwar_env as gw
+
+class MyBot:
+    def __init__(self, depth=1, **others):
+        self.depth, self.others = depth, others
+
+    def reset(self, seed):
+        self.seed = seed
+
+    def act(self, game):
+        return gw.Move(gw.Direction.HOLD)
+
+class Idle:
+    pass
+"""
+
+
+@pytest.fixture(autouse=True)
+def users_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "my_bot.py").write_text(SOURCE)
+    (tmp_path / "broken.py").write_text("1 / 0")
+
+
+@pytest.mark.parametrize("source", ["my_bot.py", "my_bot"])
+def test_a_class_gets_typed_options_and_its_seed(source):
+    agent = gw.make_agent(f"{source}:MyBot:depth=3,rate=0.5,fast=true,label=a b", seed=7)
+    assert (agent.depth, agent.seed) == (3, 7)
+    assert agent.others == {"rate": 0.5, "fast": True, "label": "a b"}
+
+
+def test_a_built_ins_name_wins_over_a_folder(tmp_path):
+    (tmp_path / "greedy").mkdir()
+    assert repr(gw.make_agent("greedy")) == "<bot greedy>"
+    with pytest.raises(ValueError, match=r"policy\.safetensors does not exist"):
+        gw.make_agent("./greedy")
+
+
+@pytest.mark.parametrize(
+    ("spelling", "message"),
+    [
+        ("gredy", "unknown agent 'gredy'. Did you mean 'greedy'?"),
+        ("greedy-v1", "unknown agent"),
+        ("greedy:depth=2", "unknown greedy option 'depth'. There are none"),
+        ("greedy:depth", "is not key=value"),
+        ("", "an agent is named by text"),
+        (None, "an agent is named by text"),
+        pytest.param("x" * 5000, "at most 4096 characters", id="long"),
+        ("my_bot.py", "name the class"),
+        ("my_bot.py:MyBt", "Did you mean 'MyBot'?"),
+        ("my_bot.py:Idle", "no method act"),
+        ("my_bot.py:Idle:depth=1", "cannot create Idle"),
+        ("my_bot.py:MyBot:a=1,a=2", "given twice"),
+        ("absent.py:MyBot", "does not exist"),
+        ("absent:MyBot", "No module named 'absent'"),
+        ("broken.py:MyBot", "ZeroDivisionError"),
+    ],
+)
+def test_a_bad_spelling_is_named(spelling, message):
+    with pytest.raises(ValueError, match=re.escape(message)):
+        gw.make_agent(spelling)
+
+
+def test_a_users_agent_gets_a_determinized_copy():
+    class Spy:
+        def act(self, game):
+            truth = gw.Game._of(env._versus.batch)
+            seen.append((snapshot(game) == snapshot(truth), future(game) == future(truth)))
+            game.move(game.legal_directions()[-1])
+            return gw.Move(gw.Direction.HOLD)
+
+    seen = []
+    env = gymnasium.make("GridWar-v0", opponent=Spy()).unwrapped
+    env.reset(seed=0)
+    for _ in range(20):
+        env.step(0)
+    assert set(seen) == {(True, False)}
+    assert (env.game.units == 1).all()

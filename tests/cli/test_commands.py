@@ -1,0 +1,70 @@
+import json
+
+import pytest
+
+from gridwar_env.bots.registry import BOTS
+from gridwar_env.learn.config import load_config
+
+SMALL = "size = 3\nhidden = [8]\nnum_envs = 4\nrollout_steps = 8\neval_games = 2\nseed = 5\n"
+
+
+def test_match_prints_one_json_object(gridwar):
+    status, out, _ = gridwar("match greedy random --games 20 --size 5 --seed 1 --json")
+    result = json.loads(out)
+    assert (status, result["games"], result["wins"], result["score"]) == (0, 20, 20, 1)
+    assert result["score_interval"] == pytest.approx([0.8389, 1], abs=1e-4)
+    assert result["contrast_interval"][0] < result["contrast"] == 1
+    assert (result["endings"]["conquest"], len(result["ms_per_move"])) == (20, 2)
+
+
+def test_match_prints_the_counts_and_the_interval(gridwar):
+    _, out, _ = gridwar("match hold hold --games 10 --max-rounds 2")
+    assert "0 wins, 10 draws, 0 losses" in out
+    assert "50.0% (95% interval 23.7% to 76.3%)" in out
+
+
+def test_agents_lists_every_bot(gridwar):
+    assert [bot["name"] for bot in json.loads(gridwar("agents --json")[1])["agents"]] == list(BOTS)
+    assert all(name in gridwar("agents")[1] for name in BOTS)
+
+
+def test_flags_win_over_the_config_file_and_a_resumed_run_keeps_both(gridwar, tmp_path):
+    (tmp_path / "small.toml").write_text(SMALL)
+    status, out, _ = gridwar("train --out run --config small.toml --seed 0 --steps 64 --json")
+    assert (status, json.loads(out)["steps"]) == (0, 64)
+    assert json.loads(gridwar("train --out run --resume --steps 96 --json")[1])["steps"] == 96
+    config = load_config(tmp_path / "run" / "config.toml")
+    assert (config.size, config.seed, config.steps) == (3, 0, 96)
+    assert "the run has size = 3, not 4" in gridwar("train --out run --resume --size 4")[2]
+    assert json.loads(gridwar("match run greedy --games 2 --json")[1])["games"] == 2
+
+
+def test_minutes_end_a_run(gridwar, tmp_path):
+    (tmp_path / "small.toml").write_text(SMALL)
+    result = json.loads(gridwar("train --out run --config small.toml --minutes 0.005 --json")[1])
+    assert result["finished"]
+    assert result["seconds"] >= 0.3
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("mach", "Did you mean 'match'?"),
+        ("match greedy", "Missing"),
+        ("match greedy rsh", "Did you mean 'rush'?"),
+        ("match greedy rush --games 3", "must be even"),
+        ("match greedy rush --games many", "--games"),
+        ("match greedy rush --size 1", "size must be"),
+        ("match gone.safetensors rush", "does not exist"),
+        ("train --config gone.toml", "gone.toml does not exist"),
+        ("train --minutes -1", "minutes must be"),
+        ("train --resume", "needs --out"),
+        ("train --resume --out gone", "no run to resume"),
+        ("train --stpes 5", "--stpes"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_no_traceback(gridwar, tmp_path, line, message):
+    status, out, errors = gridwar(line)
+    assert (status, out) == (2, "")
+    assert message in errors
+    assert not list(tmp_path.iterdir())

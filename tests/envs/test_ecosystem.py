@@ -1,0 +1,34 @@
+"""The libraries' own checks. Any warning fails a test."""
+
+import gymnasium
+import pettingzoo
+import pytest
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import api_test, seed_test
+
+import gridwar_env as gw
+
+OPTIONS = [{}, {"size": 3, "fractions": (0.5, 1.0)}, {"observation": "local", "reward": "shaped"}]
+
+
+@pytest.mark.parametrize("options", OPTIONS)
+def test_pettingzoo_api(options, capsys):
+    api_test(gw.env(**options), num_cycles=1000)
+    assert "Passed API test" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("options", OPTIONS)
+def test_pettingzoo_seeding(options):
+    seed_test(lambda: gw.env(**options), num_cycles=300)
+
+
+def test_the_pettingzoo_registry_makes_the_same_env():
+    env = pettingzoo.make("aec", "gridwar/gridwar-v0", size=5)
+    env.reset(seed=1)
+    assert (env.unwrapped.game.size, env.unwrapped.game.active) == (5, gw.Game(5, 1).active)
+
+
+@pytest.mark.parametrize("name", ["GridWar-v0", "GridWarLocal-v0"])
+@pytest.mark.parametrize("options", [{}, {"size": 2, "opponent": "random"}])
+def test_gymnasium_check_env(name, options):
+    check_env(gymnasium.make(f"gridwar_env:{name}", **options).unwrapped)

@@ -1,0 +1,90 @@
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.error import ResetNeeded
+from gymnasium.utils.env_checker import data_equivalence
+from gymnasium.vector import AutoresetMode
+
+import gridwar_env as gw
+from gridwar_env.core.batch import Batch
+from tests.boards import drawn
+
+
+@pytest.mark.parametrize("size", [2, 4])
+@pytest.mark.parametrize("mode", AutoresetMode)
+def test_the_native_env_equals_the_sync_one(mode, size):
+    options = {"num_envs": 4, "size": size, "max_rounds": 6}
+    native = gymnasium.make_vec("GridWarLocal-v0", autoreset_mode=mode, **options)
+    sync = gymnasium.make_vec(
+        "GridWarLocal-v0",
+        vectorization_mode="sync",
+        vector_kwargs={"autoreset_mode": mode},
+        **options,
+    )
+    assert type(native).__name__ == "GridWarVectorEnv"
+    assert data_equivalence(native.reset(seed=3), sync.reset(seed=3), exact=True)
+    episodes, generator = np.zeros(4), np.random.default_rng(0)
+    while episodes.min() < 3:
+        actions = generator.integers(5, size=4)
+        result = native.step(actions)
+        assert data_equivalence(result, sync.step(actions), exact=True)
+        episodes += result[2]
+        if mode == AutoresetMode.DISABLED and result[2].any():
+            resets = [env.reset(options={"reset_mask": result[2]}) for env in (native, sync)]
+            assert data_equivalence(*resets, exact=True)
+
+
+def test_a_game_that_ends_before_the_learners_first_move_still_counts(monkeypatch):
+    lost = drawn("[x3] o. \n x. x.")._batch  # the two halves never allow so quick a win
+
+    def start(batch, slots, seeds):
+        batch.games[slots], batch.boards[slots] = lost.games, lost.boards
+
+    monkeypatch.setattr(Batch, "start", start)
+    env = gymnasium.make("GridWar-v0", size=2, seat=1)
+    _, info = env.reset(seed=0)
+    assert info["action_mask"].tolist() == [1, 0, 0, 0, 0]
+    assert env.step(0)[1:4] == (-1, True, False)
+
+
+def test_random_seats_are_even_and_the_info_names_them():
+    _, info = gymnasium.make_vec("GridWar-v0", 1000).reset(seed=0)
+    assert info["seat"].mean() == pytest.approx(0.5, abs=0.05)
+
+
+def test_a_new_opponent_reaches_each_slot_at_its_next_game():
+    env = gymnasium.make_vec("GridWar-v0", 6, size=3, opponent="greedy", max_rounds=8)
+    env.reset(seed=0)
+    env.set_opponent("hold")
+    restarted = np.zeros(6, bool)
+    while not restarted.all():
+        _, _, terminated, _, info = env.step(np.zeros(6, int))
+        assert info["opponent"].tolist() == np.where(restarted, "hold", "greedy").tolist()
+        restarted |= terminated
+    outcomes = [env.step(np.zeros(6, int))[4]["outcome"] for _ in range(100)]
+    assert not np.any(outcomes)  # two sides that hold can only draw
+
+
+def test_a_users_agent_plays_each_slot_as_it_plays_alone():
+    class Wrapped:
+        def reset(self, seed):
+            assert type(seed) is int
+            self.bot = gw.make_agent("random", seed)
+
+        def act(self, game):
+            return self.bot.act(game)
+
+    envs = [gymnasium.make_vec("GridWar-v0", 3, size=3, opponent=o) for o in (Wrapped(), "random")]
+    for env in envs:
+        env.reset(seed=0)
+    for _ in range(60):
+        first, second = (env.step([2, 2, 2])[0] for env in envs)
+        assert (first == second).all()
+
+
+def test_an_opponents_failure_is_named_and_asks_for_a_reset():
+    env = gymnasium.make_vec("GridWar-v0", 8, opponent=lambda seen, masks: [9] * len(masks))
+    with pytest.raises(ValueError, match="the opponent function returned bad actions"):
+        env.reset(seed=0)
+    with pytest.raises(ResetNeeded, match="the opponent's last turn failed"):
+        env.step([0] * 8)

@@ -1,0 +1,114 @@
+"""Numba, processes and installs. Each check runs in an interpreter of its own."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.paths import FORMATS, ROOT
+
+PLAY = """
+import gridwar_env as gw
+
+def play(size=4):
+    game, agent = gw.Game(size, 0, max_rounds=5), gw.make_agent("greedy")
+    while not game.over:
+        game.move(*agent.act(game))
+    return game.units.round(9).tolist()
+"""
+COUNT_COMPILES = """
+from numba.core import event
+compiles = event.RecordingListener()
+event.register("numba:compile", compiles)
+"""
+WITHOUT_TORCH = """
+import sys
+
+class NoTorch:
+    def find_spec(self, name, *others):
+        if name == "torch":
+            raise ModuleNotFoundError("No module named 'torch'")
+
+sys.meta_path.insert(0, NoTorch())
+"""
+
+
+def python(*arguments, cwd=ROOT, **variables):
+    environment = {key: value for key, value in os.environ.items() if key != "DISPLAY"} | variables
+    done = subprocess.run(
+        [sys.executable, *arguments], cwd=cwd, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+@pytest.fixture(scope="module")
+def expected():
+    exec(PLAY, namespace := {})
+    return str(namespace["play"]())
+
+
+def test_import_compiles_nothing_and_loads_nothing_heavy(tmp_path):
+    code = (
+        "import gridwar_env, sys; print(compiles.buffer, {'torch', 'matplotlib'} & {*sys.modules})"
+    )
+    assert python("-c", COUNT_COMPILES + code, NUMBA_CACHE_DIR=str(tmp_path)) == "[] set()"
+
+
+def test_a_second_process_and_a_new_size_compile_nothing(expected):
+    assert python("-c", COUNT_COMPILES + PLAY + "play(13); print(compiles.buffer)") == "[]"
+
+
+def test_games_and_bots_are_the_same_with_the_jit_off():
+    code = "from tests.playthroughs import *\n"
+    code += "print([name for name in GAMES if playthrough(name) != path_of(name).read_text()])"
+    assert python("-W", "error", "-c", code, NUMBA_DISABLE_JIT="1") == "[]"
+
+
+def test_it_works_with_nowhere_to_write_a_cache(tmp_path):
+    (blocked := tmp_path / "file").touch()  # nobody can make a folder in a file, not even root
+    homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
+    assert python("-c", "import gridwar_env as gw; print(gw.Game().round)", **homes) == "1"
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_eight_cold_workers_share_one_cache(tmp_path, method):
+    (script := tmp_path / "workers.py").write_text(
+        f"""
+import multiprocessing
+import gridwar_env as gw
+
+def first_cell(_):
+    return gw.Game(seed=0).active
+
+if __name__ == "__main__":
+    with multiprocessing.get_context({method!r}).Pool(8) as pool:
+        print(len({{*pool.map(first_cell, range(8), chunksize=1), first_cell(0)}}))
+"""
+    )
+    assert python(script, NUMBA_CACHE_DIR=str(tmp_path)) == "1"
+
+
+def test_an_edit_to_a_rule_reaches_a_cached_bot(tmp_path, expected):
+    package = shutil.copytree(ROOT / "gridwar_env", tmp_path / "gridwar_env")
+    code = PLAY + "print(play())"
+    assert python("-B", "-c", code, cwd=tmp_path) == expected
+    rule = package / "core" / "combat.py"
+    rule.write_text(rule.read_text().replace("RETREAT = 4 / 3", "RETREAT = 7 / 5 + 0.2"))
+    edited = python("-B", "-c", code, cwd=tmp_path)
+    assert edited != expected
+    assert edited == python("-B", "-c", code, cwd=tmp_path, NUMBA_DISABLE_JIT="1")
+
+
+def test_without_torch_a_policy_plays_and_training_names_its_extra():
+    code = f"""
+from gridwar_env.cli import main
+sys.stderr = sys.stdout
+main(["match", {str(FORMATS / "run-v1")!r}, "random", "--games", "2"])
+main(["train"])
+"""
+    printed = python("-c", WITHOUT_TORCH + code)
+    assert "2 games" in printed
+    assert "training needs the 'train' extra" in printed
