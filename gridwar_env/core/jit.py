@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -19,6 +19,12 @@ import platformdirs
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Casts to a machine word. An unsigned index spares Numba its check for a negative one.
+if TYPE_CHECKING:
+    signed = unsigned = int
+else:
+    signed, unsigned = np.intp, np.uintp
 
 _PACKAGE = Path(__file__).parent.parent
 _KERNEL_FOLDERS = ("core", "encoding", "bots", "envs")

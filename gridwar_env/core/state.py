@@ -5,7 +5,7 @@ four neighbours in the array. Kernels name a cell by its index there.
 """
 
 from collections.abc import MutableSequence
-from typing import Annotated, Protocol, get_type_hints
+from typing import Annotated, Protocol, cast, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,7 +67,8 @@ def record_dtype(fields: type) -> np.dtype[np.record]:
     """The NumPy layout of a class whose fields are annotated like those of `Cell`."""
     hints = get_type_hints(fields, include_extras=True)
     layout = np.dtype([(name, hint.__metadata__[0]) for name, hint in hints.items()], align=True)
-    return np.dtype((np.record, layout))  # np.record keeps `cell.units` working with the JIT off
+    # np.record keeps `cell.units` working with the JIT off.
+    return cast("np.dtype[np.record]", np.dtype((np.record, layout)))
 
 
 CELL = record_dtype(Cell)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env.core.jit import inlined
+from gridwar_env.core.jit import inlined, signed, unsigned
 from gridwar_env.core.state import Cells, Header, col_of, index_of, row_of
 from gridwar_env.encoding.scales import HIGHEST, game_progress, scaled_units
 
@@ -19,28 +19,28 @@ def bounds(size: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
 
 @inlined
 def _fill(planes: NDArray[np.float32], plane: int, area: int, value: float) -> None:
-    for place in range(np.uintp(area)):
-        planes[np.uintp(plane * area) + np.uintp(place)] = value
+    for place in range(unsigned(area)):
+        planes[unsigned(plane * area) + unsigned(place)] = value
 
 
 @inlined
 def write(game: Header, cells: Cells, player: int, planes: NDArray[np.float32]) -> None:
-    """Fill the flattened `planes`. Unsigned indices spare Numba its check for negative ones."""
-    size = np.intp(game.width)
+    """Fill the flattened `planes`."""
+    size = signed(game.width)
     area = size * size
     first_col, col_step = (0, 1) if player == 0 else (size - 1, -1)
     for row in range(size):
         first = index_of(game, row, first_col)
         for col in range(size):
-            cell = cells[np.uintp(first + col * col_step)]
+            cell = cells[unsigned(first + col * col_step)]
             place = row * size + col
             own = np.float32(cell.owner == player)
             units = scaled_units(cell.units)
-            planes[np.uintp(OWN * area + place)] = own
-            planes[np.uintp(OWN_UNITS * area + place)] = units * own
-            planes[np.uintp(ENEMY_UNITS * area + place)] = units - units * own
-            planes[np.uintp(SUPPLIED * area + place)] = cell.supplied
-            planes[np.uintp(PENDING * area + place)] = cell.pending
+            planes[unsigned(OWN * area + place)] = own
+            planes[unsigned(OWN_UNITS * area + place)] = units * own
+            planes[unsigned(ENEMY_UNITS * area + place)] = units - units * own
+            planes[unsigned(SUPPLIED * area + place)] = cell.supplied
+            planes[unsigned(PENDING * area + place)] = cell.pending
     _fill(planes, ACTIVE, area, 0.0)
     _fill(planes, VISIBLE, area, 1.0)
     _fill(planes, ROUND, area, game_progress(game))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from gridwar_env.core.activation import count_retreats, foresee_fight
 from gridwar_env.core.combat import ODDS_TO_FORCE_RETREAT
 from gridwar_env.core.front import nears_front
-from gridwar_env.core.jit import compiled, inlined
+from gridwar_env.core.jit import compiled, inlined, signed, unsigned
 from gridwar_env.core.state import (
     DIRECTIONS,
     HOLD,
@@ -71,10 +71,10 @@ def _write_window(game: Header, cells: Cells, player: int, vector: Vector) -> No
             start = (_ROW_CENTRES[row - centre_row + REACH] + ahead) * CELL_FEATURES
             cell = cells[index_of(game, row, col)]
             side = int(cell.owner != player)
-            vector[np.uintp(start + OWN + side)] = 1.0
-            vector[np.uintp(start + OWN_UNITS + side)] = scaled_units(cell.units)
-            vector[np.uintp(start + CUT_OFF)] = not cell.supplied
-            vector[np.uintp(start + PENDING)] = cell.pending
+            vector[unsigned(start + OWN + side)] = 1.0
+            vector[unsigned(start + OWN_UNITS + side)] = scaled_units(cell.units)
+            vector[unsigned(start + CUT_OFF)] = not cell.supplied
+            vector[unsigned(start + PENDING)] = cell.pending
 
 
 @inlined
@@ -130,7 +130,7 @@ def _write_summary(game: Header, cells: Cells, player: int, features: Vector) ->
     features[3] = (col if player == 0 else last - col) / last
     features[4] = 1 / cells[game.active].front_distance
     features[5] = lead(game, player)
-    for side, who in enumerate((np.intp(player), enemy_of(np.intp(player)))):
+    for side, who in enumerate((signed(player), enemy_of(signed(player)))):
         features[6 + side] = game.owned[who] / area
         features[8 + side] = game.supplied[who] / area
         features[10 + side] = scaled_units(max(game.units[who], 0.0) / area)

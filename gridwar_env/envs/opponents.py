@@ -58,5 +58,5 @@ class Opponents:
                 opponent, batch, options.observer, options.fractions, options.strict
             )
         else:
-            player = batch_player(opponent, batch)  # type: ignore[arg-type]
+            player = batch_player(opponent, batch)
         return _Member(agent_name(opponent), player, np.full(len(batch), NOBODY, np.int8))

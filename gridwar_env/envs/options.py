@@ -44,7 +44,7 @@ class EnvOptions:
         self.strict = flag("strict", options["strict"])
         self.render_mode = one_of("render_mode", options["render_mode"], (None, *RENDER_MODES))
 
-    def observation_space(self) -> gymnasium.spaces.Box:
+    def observation_space(self) -> "gymnasium.spaces.Box[np.float32]":  # not generic in 1.2.2
         return gymnasium.spaces.Box(self.observer.low, self.observer.high, dtype=np.float32)
 
     def action_space(self) -> gymnasium.spaces.Discrete[np.int64]:
