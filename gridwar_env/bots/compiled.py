@@ -16,6 +16,7 @@ from gridwar_env.core.state import Cells, Header, Records, Seats, Slots
 from gridwar_env.core.streams import Seeds
 
 NoKit = tuple[()]
+Choose = Callable[[Header, Cells, Mind, Any], int]
 
 
 @dataclass(frozen=True)
@@ -26,13 +27,17 @@ class Options:
         """What `choose` gets as its last argument: a tuple of settings and working arrays."""
         return ()
 
+    def variant(self, choose: Choose) -> Choose:
+        """The function to compile, for a bot whose options change the code itself."""
+        return choose
+
 
 @dataclass(frozen=True)
 class Bot:
     """A built-in bot. `choose` returns a legal direction, and leaves the game as it was."""
 
     summary: str
-    choose: Callable[[Header, Cells, Mind, Any], int]
+    choose: Choose
     options: type[Options] = Options
 
 
@@ -66,7 +71,7 @@ class BotAgent(BatchAgent):
         batch = batch_in_play(game)
         if game.size not in self._kits:
             self._kits = {game.size: self.options.kit(game.size)}
-        decide = specialised(_decide, choose=self.bot.choose)
+        decide = specialised(_decide, choose=self.options.variant(self.bot.choose))
         return Move(
             Direction(decide(batch.games, batch.boards, self._minds, self._kits[game.size]))
         )
@@ -80,7 +85,7 @@ class BotAgent(BatchAgent):
 
 class _BotPlayer(BatchPlayer):
     def __init__(self, bot: Bot, options: Options, batch: Batch) -> None:
-        self._bot, self._batch = bot, batch
+        self._choose, self._batch = options.variant(bot.choose), batch
         self._kit = options.kit(batch.rules.size)
         self._minds: Records = np.zeros(len(batch), MIND)
 
@@ -88,5 +93,5 @@ class _BotPlayer(BatchPlayer):
         reseed(self._minds, slots, seeds)
 
     def play_turns(self, seats: Seats) -> int:
-        play_turns = specialised(_play_turns, choose=self._bot.choose)
+        play_turns = specialised(_play_turns, choose=self._choose)
         return play_turns(self._batch.games, self._batch.boards, self._minds, self._kit, seats)

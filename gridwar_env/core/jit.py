@@ -64,10 +64,20 @@ def specialised(template: Function, **callees: Callable[..., Any]) -> Function:
 
     Passing the callees as arguments or in a closure would miss the cache in every process.
     """
+    return kernel(_with_globals(template, callees))
+
+
+def variant(template: Function, **callees: Callable[..., Any]) -> Function:
+    """Like `specialised`, for a function that kernels call."""
+    return compiled(_with_globals(template, callees))
+
+
+def _with_globals(template: Function, callees: dict[str, Callable[..., Any]]) -> Function:
     copy = FunctionType(template.__code__, template.__globals__ | callees)
-    names = (f"{callee.__module__}.{callee.__name__}" for callee in callees.values())
-    copy.__qualname__ = "_".join([template.__name__, *names]).replace(".", "_")
-    return kernel(cast(Function, copy))
+    names = " ".join(f"{callee.__module__}.{callee.__qualname__}" for callee in callees.values())
+    # The name tells the copies apart, in the machine code and in the cache's file names.
+    copy.__qualname__ = f"{template.__name__}_{hashlib.sha256(names.encode()).hexdigest()[:12]}"
+    return cast(Function, copy)
 
 
 @cache

@@ -119,3 +119,11 @@ def on_home_edge(game: Header, cells: Cells, index: int, player: int) -> bool:
 @inlined
 def stays_on_board(game: Header, cells: Cells, direction: int) -> bool:
     return cells[neighbour(game, game.active, direction)].owner != OFF_BOARD
+
+
+@inlined
+def copy_game(game: Header, cells: Cells, games: Records, into: Cells) -> None:
+    """Overwrite `games[0]` and `into`, which has the same size."""
+    games[0] = game
+    for index in range(len(cells)):
+        into[index] = cells[index]

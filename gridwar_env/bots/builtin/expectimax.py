@@ -1,0 +1,224 @@
+"""`expectimax`: alpha-beta in each sampled world, and the move with the best mean value.
+
+Only the activations near the active cell count as plies. The others are taken to hold.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple, Protocol
+
+import numpy as np
+
+from gridwar_env.bots.compiled import Bot
+from gridwar_env.bots.mind import Mind, draw
+from gridwar_env.bots.tactics.area import Indices, list_area, room_for_area
+from gridwar_env.bots.tactics.steps import can_capture, step_to_front
+from gridwar_env.bots.tactics.trial import TRIAL, take_back, try_move
+from gridwar_env.bots.tactics.worlds import (
+    Budget,
+    SearchOptions,
+    Values,
+    balance,
+    best_direction,
+    deadline_of,
+    draw_turns,
+    is_past,
+)
+from gridwar_env.checks import flag, whole_number
+from gridwar_env.core.jit import compiled, inlined
+from gridwar_env.core.state import (
+    DIRECTIONS,
+    HOLD,
+    LEFT,
+    OFF_BOARD,
+    Cells,
+    Header,
+    Records,
+    neighbour,
+    on_home_edge,
+    record_dtype,
+    stays_on_board,
+)
+
+MAX_DEPTH = 8
+RADIUS = 2  # of the cells whose activations are plies
+NO_MOVE = LEFT + 1
+LEAVES_PER_CLOCK = 64
+
+# What a leaf counts beside worth.
+ADVANCE = 0.1  # for each unit, and each step that it is nearer the front
+THREAT = 1.5  # for a supplied cell that a stack beside it could take
+HOME_THREAT = 1.0  # more, if that cell is on its home edge
+MOBILITY = 0.05  # for each unit that is still to move
+
+
+class Node(Protocol):
+    alpha: Annotated[float, np.float64]
+    beta: Annotated[float, np.float64]
+    best: Annotated[float, np.float64]
+    turn: Annotated[int, np.int64]  # the mover's place in the world's order
+    direction: Annotated[int, np.int64]  # the move that is being tried
+
+
+class Kit(NamedTuple):
+    budget: Budget
+    depth: int
+    extension: int
+    pruning: bool
+    area: Indices
+    scene: Indices  # the area and its rim: every cell that a ply can move to
+    turns: Indices
+    nodes: Records  # by ply, as are the trials
+    trials: Records
+    in_world: Values
+    values: Values
+
+
+@dataclass(frozen=True)
+class ExpectimaxOptions(SearchOptions):
+    depth: int = 2  # plies in which every move is tried, the first included
+    extension: int = 4  # further plies, in which a stack captures or holds
+    pruning: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        whole_number("depth", self.depth, 1, MAX_DEPTH)
+        whole_number("extension", self.extension, 0, MAX_DEPTH)
+        flag("pruning", self.pruning)
+
+    def kit(self, size: int) -> Kit:
+        plies = self.depth + self.extension
+        return Kit(
+            self.budget(),
+            self.depth,
+            self.extension,
+            self.pruning,
+            room_for_area(RADIUS),
+            room_for_area(RADIUS + 1),
+            room_for_area(RADIUS),
+            np.zeros(plies, record_dtype(Node)),
+            np.zeros(plies, TRIAL),
+            np.zeros(LEFT + 1),
+            np.zeros(LEFT + 1),
+        )
+
+
+@compiled
+def score_leaf(game: Header, cells: Cells, scene: Indices, to_come: Indices, player: int) -> float:
+    """Material, advancement, the safety of supply and of the home edge, and mobility."""
+    value = 0.0
+    for index in scene:
+        cell = cells[index]
+        if cell.units == 0:
+            continue
+        gain = -ADVANCE * min(cell.units, 10.0) * cell.front_distance
+        if cell.front_distance == 1:
+            threat = 0.0
+            for direction in DIRECTIONS:
+                target = neighbour(game, index, direction)
+                if cells[target].supplied and can_capture(game, cells, index, direction):
+                    at_home = on_home_edge(game, cells, target, cells[target].owner)
+                    threat = max(threat, THREAT + HOME_THREAT * at_home)
+            gain += threat
+        value += gain if cell.owner == player else -gain
+    for index in to_come:
+        gain = MOBILITY * min(cells[index].units, 10.0)
+        value += gain if cells[index].owner == player else -gain
+    return value
+
+
+@inlined
+def _next_direction(game: Header, cells: Cells, source: int, last: int, quiet: bool) -> int:
+    """The next move to try after `last`. Beyond the depth only captures follow holding."""
+    for direction in range(last + 1, NO_MOVE):
+        if quiet and cells[neighbour(game, source, direction)].owner != OFF_BOARD:
+            return direction
+        if not quiet and can_capture(game, cells, source, direction):
+            return direction
+    return NO_MOVE
+
+
+@inlined
+def _next_turn(game: Header, cells: Cells, turns: Indices, first: int, quiet: bool) -> int:
+    """The first turn from `first` on at which there is something to decide."""
+    for turn in range(first, len(turns)):
+        source = turns[turn]
+        if cells[source].units > 0 and _next_direction(game, cells, source, HOLD, quiet) != NO_MOVE:
+            return turn
+    return len(turns)
+
+
+@compiled
+def search(
+    game: Header, cells: Cells, kit: Kit, scene: Indices, turns: Indices, first: int, until: float
+) -> float:
+    """The minimax value of a first move. Numba cannot cache recursion, so the stack is explicit."""
+    player, leaves = game.player, 0
+    try_move(game, cells, kit.trials[0], game.active, first)
+    ply, turn, alpha, beta, hurry = 1, 0, -math.inf, math.inf, False
+    while True:
+        played = turn
+        turn = _next_turn(game, cells, turns, turn, ply < kit.depth)
+        if turn < len(turns) and ply < kit.depth + kit.extension and not game.over:
+            node = kit.nodes[ply]
+            node.alpha, node.beta, node.turn, node.direction = alpha, beta, turn, HOLD
+            node.best = -math.inf if cells[turns[turn]].owner == player else math.inf
+        else:
+            value = balance(game, player, ply)
+            if not game.over:
+                value += score_leaf(game, cells, scene, turns[played:], player)
+            leaves += 1
+            hurry = hurry or (leaves % LEAVES_PER_CLOCK == 0 and is_past(until))
+            while True:  # back up to the nearest node that has a move left
+                ply -= 1
+                take_back(game, cells, kit.trials[ply])
+                if ply == 0:
+                    return value
+                node = kit.nodes[ply]
+                source = turns[node.turn]
+                if cells[source].owner == player:
+                    node.best, node.alpha = max(node.best, value), max(node.alpha, value)
+                else:
+                    node.best, node.beta = min(node.best, value), min(node.beta, value)
+                node.direction = _next_direction(
+                    game, cells, source, node.direction, ply < kit.depth
+                )
+                cut = hurry or (kit.pruning and node.alpha >= node.beta)
+                if node.direction != NO_MOVE and not cut:
+                    break
+                value = node.best
+        try_move(game, cells, kit.trials[ply], turns[node.turn], node.direction)
+        ply, turn, alpha, beta = ply + 1, node.turn + 1, node.alpha, node.beta
+
+
+@compiled
+def choose(game: Header, cells: Cells, mind: Mind, kit: Kit) -> int:
+    deadline = deadline_of(kit.budget)
+    favourite = step_to_front(game, cells, mind)
+    if cells[game.active].front_distance > RADIUS + 1:
+        return favourite
+    area = kit.area[: list_area(game, RADIUS, kit.area)]
+    scene = kit.scene[: list_area(game, RADIUS + 1, kit.scene)]
+    for number in range(kit.budget.worlds):
+        turns = kit.turns[: draw_turns(cells, area, draw(mind), kit.turns)]
+        for direction in range(LEFT + 1):
+            if stays_on_board(game, cells, direction):
+                kit.in_world[direction] = search(
+                    game, cells, kit, scene, turns, direction, deadline
+                )
+        late = is_past(deadline)
+        for direction in range(LEFT + 1):
+            if number == 0:
+                kit.values[direction] = kit.in_world[direction]
+            elif not late:  # a search that was cut short counts only if there is no other
+                kit.values[direction] += kit.in_world[direction]
+        if late:
+            break
+    return best_direction(game, cells, kit.values, favourite)
+
+
+BOT = Bot(
+    "Runs alpha-beta near the active cell in sampled worlds, and takes the best mean.",
+    choose,
+    ExpectimaxOptions,
+)

@@ -1,0 +1,126 @@
+"""`front_goal_duel_tree_x`: a shallow minimax over `front_goal`'s best few targets.
+
+The plies are the step to a target, the enemy's best attack nearby, and the best attack in return.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gridwar_env.bots.builtin.front_goal import SIGHT, score_steps
+from gridwar_env.bots.compiled import Bot, Options
+from gridwar_env.bots.mind import Mind
+from gridwar_env.bots.tactics.area import Indices, list_area, room_for_area
+from gridwar_env.bots.tactics.steps import can_capture, step_to_front
+from gridwar_env.bots.tactics.trial import TRIAL, take_back, try_move
+from gridwar_env.bots.tactics.worlds import Values, balance, best_direction
+from gridwar_env.checks import whole_number
+from gridwar_env.core.jit import compiled, inlined
+from gridwar_env.core.state import (
+    DIRECTIONS,
+    HOLD,
+    LEFT,
+    Cells,
+    Header,
+    Records,
+    enemy_of,
+    neighbour,
+)
+from gridwar_env.core.worth import attack_gain
+
+RADIUS = 2  # of the duel
+GOAL_WEIGHT = 0.5  # of front_goal's score, beside the duel's result
+LATER = 0.5  # the weight of an attack by a stack that must wait for the next round
+
+
+class Kit(NamedTuple):
+    targets: int
+    scores: Values
+    area: Indices
+    trials: Records
+
+
+@dataclass(frozen=True)
+class DuelOptions(Options):
+    targets: int = 3
+
+    def __post_init__(self) -> None:
+        whole_number("targets", self.targets, 1, LEFT + 1)
+
+    def kit(self, size: int) -> Kit:
+        return Kit(self.targets, np.zeros(LEFT + 1), room_for_area(RADIUS), np.zeros(2, TRIAL))
+
+
+@inlined
+def _urgency(cells: Cells, source: int) -> float:
+    return 1.0 if cells[source].pending else LATER
+
+
+@compiled
+def _best_return(game: Header, cells: Cells, area: Indices, player: int) -> float:
+    """The most that one capture from the area would gain the player."""
+    best = 0.0
+    for source in area:
+        if cells[source].owner == player and cells[source].front_distance == 1:
+            for direction in DIRECTIONS:
+                if can_capture(game, cells, source, direction):
+                    target = neighbour(game, source, direction)
+                    gain = attack_gain(game, cells, cells[source].units, target)
+                    best = max(best, _urgency(cells, source) * gain)
+    return best
+
+
+@compiled
+def _after_worst_reply(game: Header, cells: Cells, kit: Kit, area: Indices, floor: float) -> float:
+    """The value of the position to its last mover. Any value below `floor` will do for a lower."""
+    player = game.player
+    before = balance(game, player, 0)
+    if game.over:
+        return before
+    unopposed = worst = before + _best_return(game, cells, area, player)
+    for source in area:
+        if cells[source].owner != enemy_of(player):
+            continue
+        for direction in DIRECTIONS:
+            if worst > floor and can_capture(game, cells, source, direction):
+                try_move(game, cells, kit.trials[1], source, direction)
+                value = balance(game, player, 1) + _best_return(game, cells, area, player)
+                take_back(game, cells, kit.trials[1])
+                worst = min(worst, unopposed + _urgency(cells, source) * (value - unopposed))
+    return worst
+
+
+@compiled
+def choose(game: Header, cells: Cells, mind: Mind, kit: Kit) -> int:
+    if cells[game.active].front_distance > SIGHT:
+        return step_to_front(game, cells, mind)
+    score_steps(game, cells, mind, kit.scores)
+    area = kit.area[: list_area(game, RADIUS, kit.area)]
+    best, best_value, lowest = HOLD, -math.inf, 0.0
+    held = False
+    for _ in range(kit.targets + 1):  # and holding, which is always an alternative
+        step = best_direction(game, cells, kit.scores, HOLD)
+        if _ == kit.targets or kit.scores[step] == -math.inf:
+            if held:
+                break
+            step = HOLD
+        else:
+            lowest = GOAL_WEIGHT * kit.scores[step]
+        bonus = lowest if kit.scores[step] > -math.inf else lowest - 0.1
+        held = held or step == HOLD
+        kit.scores[step] = -math.inf
+        try_move(game, cells, kit.trials[0], game.active, step)
+        value = bonus + _after_worst_reply(game, cells, kit, area, best_value - bonus)
+        take_back(game, cells, kit.trials[0])
+        if value > best_value:
+            best, best_value = step, value
+    return best
+
+
+BOT = Bot(
+    "Runs a shallow minimax over front_goal's best targets and the enemy's local replies.",
+    choose,
+    DuelOptions,
+)

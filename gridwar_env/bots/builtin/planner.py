@@ -1,0 +1,33 @@
+"""`planner`: plays each move out to the end of the round, in the same sampled worlds."""
+
+from dataclasses import dataclass
+
+from gridwar_env.bots.builtin import front_goal, greedy, scenario
+from gridwar_env.bots.compiled import Bot, Choose
+from gridwar_env.bots.tactics.playouts import PlayoutKit, choose_by_playouts, playout_kit
+from gridwar_env.bots.tactics.worlds import SearchOptions
+from gridwar_env.checks import one_of
+
+POLICIES = {"greedy": greedy.BOT, "front_goal": front_goal.BOT, "scenario": scenario.BOT}
+
+
+@dataclass(frozen=True)
+class PlannerOptions(SearchOptions):
+    policy: str = "greedy"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        one_of("policy", self.policy, POLICIES)
+
+    def kit(self, size: int) -> PlayoutKit:
+        return playout_kit(size, self.budget(), 1, POLICIES[self.policy])
+
+    def variant(self, choose: Choose) -> Choose:
+        return choose_by_playouts(POLICIES[self.policy])
+
+
+BOT = Bot(
+    "Plays each move out to the round's end with a fast bot, in sampled worlds.",
+    choose_by_playouts(POLICIES[PlannerOptions.policy]),
+    PlannerOptions,
+)

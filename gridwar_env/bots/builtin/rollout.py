@@ -1,0 +1,30 @@
+"""`rollout`: flat Monte Carlo with random playouts, as a baseline for the other searches."""
+
+from dataclasses import dataclass
+
+from gridwar_env.bots.builtin import random
+from gridwar_env.bots.compiled import Bot
+from gridwar_env.bots.tactics.playouts import PlayoutKit, choose_by_playouts, playout_kit
+from gridwar_env.bots.tactics.worlds import SearchOptions
+from gridwar_env.checks import whole_number
+
+MAX_ROUNDS = 100
+
+
+@dataclass(frozen=True)
+class RolloutOptions(SearchOptions):
+    rounds: int = 2  # the present one counts
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        whole_number("rounds", self.rounds, 1, MAX_ROUNDS)
+
+    def kit(self, size: int) -> PlayoutKit:
+        return playout_kit(size, self.budget(), self.rounds, random.BOT)
+
+
+BOT = Bot(
+    "Plays on at random after each move, and takes the best mean.",
+    choose_by_playouts(random.BOT),
+    RolloutOptions,
+)

@@ -1,0 +1,1 @@
+"""Compiled parts that several built-in bots share."""

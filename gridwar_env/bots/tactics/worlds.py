@@ -1,0 +1,89 @@
+"""Search over sampled worlds. A world is one guess at the hidden order of the activations."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridwar_env.bots.compiled import Options
+from gridwar_env.bots.tactics.area import Indices
+from gridwar_env.checks import real_number, whole_number
+from gridwar_env.core.clock import now
+from gridwar_env.core.jit import compiled, inlined
+from gridwar_env.core.state import LEFT, NOBODY, Cells, Header, enemy_of, stays_on_board
+from gridwar_env.core.streams import below, derive
+from gridwar_env.core.worth import worth
+
+DEFAULT_WORLDS = 16
+MAX_WORLDS = 100_000
+MAX_MS = 60_000
+WIN = 1000.0  # on top of the winner's worth, so that any win outranks any other position
+
+Values = NDArray[np.float64]  # by direction
+
+
+class Budget(NamedTuple):
+    worlds: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class SearchOptions(Options):
+    """The search stops at the first limit that it reaches. With `ms` alone, only time counts."""
+
+    worlds: int | None = None
+    ms: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.ms is not None:
+            real_number("ms", self.ms, 0, MAX_MS, above=True)
+        if self.worlds is None:
+            object.__setattr__(self, "worlds", MAX_WORLDS if self.ms else DEFAULT_WORLDS)
+        whole_number("worlds", self.worlds, 1, MAX_WORLDS)
+
+    def budget(self) -> Budget:
+        return Budget(self.worlds or 1, self.ms / 1000 if self.ms else math.inf)
+
+
+@inlined
+def deadline_of(budget: Budget) -> float:
+    return now() + budget.seconds if budget.seconds < math.inf else math.inf
+
+
+@inlined
+def is_past(deadline: float) -> bool:
+    return deadline < math.inf and now() > deadline
+
+
+@compiled
+def draw_turns(cells: Cells, area: Indices, world: np.uint64, turns: Indices) -> int:
+    """Write the area's pending cells into `turns` in this world's order, and count them."""
+    count = 0
+    for index in area:
+        if cells[index].pending:
+            place = below(derive(world, count), count + 1)
+            turns[count] = turns[place]
+            turns[place] = index
+            count += 1
+    return count
+
+
+@inlined
+def balance(game: Header, player: int, moves: int) -> float:
+    """The player's worth less the enemy's. A win counts for more, the fewer moves it took."""
+    if game.winner == NOBODY:
+        return worth(game, player) - worth(game, enemy_of(player))
+    value = game.units[0] + game.units[1] + WIN * (game.width + 1 / (1 + moves))
+    return value if game.winner == player else -value
+
+
+@compiled
+def best_direction(game: Header, cells: Cells, values: Values, favourite: int) -> int:
+    """The legal direction of the highest value. `favourite` wins a tie."""
+    best = favourite
+    for direction in range(LEFT + 1):
+        if stays_on_board(game, cells, direction) and values[direction] > values[best] + 1e-6:
+            best = direction
+    return best
