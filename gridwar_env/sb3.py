@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env.checks import InputError, needs_extra
+from gridwar_env.core.pickling import OwnsArrays
 from gridwar_env.encoding.actions import Masks, checked_actions
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.envs.opponents import Opponent
@@ -22,7 +23,7 @@ with needs_extra("train", "gridwar_env.sb3"):
 __all__ = ["GridWarVecEnv"]
 
 
-class GridWarVecEnv(VecEnv):
+class GridWarVecEnv(OwnsArrays, VecEnv):
     """`num_envs` games of `GridWar-v0` in one compiled batch, with masks for MaskablePPO."""
 
     def __init__(

@@ -61,7 +61,8 @@ def _play_turns(games: Records, boards: Records, minds: Records, kit: Any, seats
 class BotAgent(BatchAgent):
     def __init__(self, name: str, bot: Bot, options: Options, seed: int | None) -> None:
         self.name, self.bot, self.options = name, bot, options
-        self._kits: dict[int, Any] = {}
+        self._kit: Any = ()
+        self._kit_size = 0
         self.reset(seed)
 
     def reset(self, seed: int | None) -> None:
@@ -69,12 +70,10 @@ class BotAgent(BatchAgent):
 
     def act(self, game: Game) -> Move:
         batch = batch_in_play(game)
-        if game.size not in self._kits:
-            self._kits = {game.size: self.options.kit(game.size)}
+        if game.size != self._kit_size:
+            self._kit, self._kit_size = self.options.kit(game.size), game.size
         decide = specialised(_decide, choose=self.options.variant(self.bot.choose))
-        return Move(
-            Direction(decide(batch.games, batch.boards, self._minds, self._kits[game.size]))
-        )
+        return Move(Direction(decide(batch.games, batch.boards, self._minds, self._kit)))
 
     def player(self, batch: Batch) -> BatchPlayer:
         return _BotPlayer(self.bot, self.options, batch)

@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import os
+import secrets
 from pathlib import Path
 
 from gridwar_env.bots.compiled import BotAgent
@@ -12,7 +13,7 @@ from gridwar_env.bots.policy_file import load_policy
 from gridwar_env.bots.protocol import Agent, BatchAgent, BatchPlayer
 from gridwar_env.bots.registry import BOTS
 from gridwar_env.bots.spelling import parse_spelling
-from gridwar_env.bots.user_class import build_user_agent, describe
+from gridwar_env.bots.user_class import blamed_on, build_user_agent, describe
 from gridwar_env.checks import InputError, flag, known_keys, shown, suggestion
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.streams import checked_seed
@@ -26,11 +27,13 @@ def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
     That is a built-in (`greedy`), a run folder or policy file (`runs/demo:sample=true`), or a
     class (`my_bot.py:MyBot`, `my_pkg.bots:MyBot:depth=3`). Naming a class runs its code.
     """
-    seed = checked_seed(seed)
+    seed = secrets.randbits(32) if seed is None else checked_seed(seed)
     if isinstance(spelling, os.PathLike):
         return PolicyAgent(os.fspath(spelling), load_policy(Path(spelling)), False, seed)
     target, options = parse_spelling(spelling)
     name = spelling.strip()
+    if options and target.removesuffix("-v0") not in BOTS and os.path.exists(name):  # noqa: PTH110
+        target, options = name, {}  # a path such as runs/12:00:lr=1
 
     if bot := BOTS.get(target.removesuffix("-v0")):
         valid = [field.name for field in dataclasses.fields(bot.options)]
@@ -46,12 +49,17 @@ def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
         return PolicyAgent(name, load_policy(Path(path)), sample, seed)
 
     source, _, class_name = target.rpartition(":")
-    if source.removesuffix("-v0") in BOTS:
+    if "=" in class_name and source:
+        raise InputError(f"in {shown(name)}, separate the options by commas, not by colons")
+    is_policy = os.sep in source or source.endswith(".safetensors")
+    is_whole = source.removesuffix("-v0") in BOTS or ":" in source[2:] or is_policy
+    if is_whole and not source.endswith(".py"):
         raise InputError(f"in {shown(name)}, the option {shown(class_name)} is not key=value")
     if source and class_name.isidentifier():
         agent = build_user_agent(source, class_name, options)
         if reset := getattr(agent, "reset", None):
-            reset(seed)
+            with blamed_on(f"{name}, in reset(seed),"):
+                reset(seed)
         return agent
 
     raise InputError(

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from gridwar_env.bots.mind import MIND, reseed
 from gridwar_env.bots.protocol import Agent, BatchPlayer
+from gridwar_env.bots.user_class import AgentError, blamed_on
 from gridwar_env.checks import InputError, shown
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.game import Direction, Game, play_checked
@@ -56,7 +57,8 @@ class FunctionPlayer(ObservingPlayer):
         """A function has no memory."""
 
     def actions(self, observations: Observations, masks: Masks, slots: Slots) -> Actions:
-        actions = self._function(observations, masks)
+        with blamed_on("the opponent function, called with (observations, masks),"):
+            actions = self._function(observations, masks)
         try:
             return checked_actions(actions, len(slots), self._fractions)
         except InputError as error:
@@ -74,13 +76,17 @@ class ObjectPlayer(BatchPlayer):
         reseed(self._minds, slots, seeds)
         for slot, seed in zip(slots, seeds.tolist(), strict=True):
             if reset := getattr(self._agents[slot], "reset", None):
-                reset(seed)
+                with blamed_on(f"{self._name}, in reset(seed),"):
+                    reset(seed)
 
     def play_turns(self, seats: Seats) -> int:
         moves = 0
         while slots := self._batch.waiting_for(seats).tolist():
             for slot in slots:
-                self._play(slot, self._agents[slot].act(self._world(slot)))
+                world = self._world(slot)
+                with blamed_on(f"{self._name}, in act(game),"):
+                    move = self._agents[slot].act(world)
+                self._play(slot, move)
             moves += len(slots)
         return moves
 
@@ -97,4 +103,4 @@ class ObjectPlayer(BatchPlayer):
                 raise InputError(f"act must return a Move, not {shown(move)}")
             play_checked(self._batch, slot, *move)
         except InputError as error:
-            raise InputError(f"{self._name} made an illegal move: {error}") from None
+            raise AgentError(f"{self._name} made an illegal move: {error}") from None

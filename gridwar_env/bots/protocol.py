@@ -7,6 +7,7 @@ import numpy as np
 
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.game import Game, Move
+from gridwar_env.core.pickling import OwnsArrays
 from gridwar_env.core.state import Seats, Slots
 from gridwar_env.core.streams import AGENT, Seeds, derive_seeds
 
@@ -18,7 +19,7 @@ class Agent(Protocol):
         """The move for `game.active`, in the board's own frame."""
 
 
-class BatchPlayer(ABC):
+class BatchPlayer(OwnsArrays, ABC):
     """An agent at work on the games of one batch, with a memory of its own for each."""
 
     @abstractmethod
@@ -33,7 +34,7 @@ class BatchPlayer(ABC):
         """
 
 
-class BatchAgent(ABC):
+class BatchAgent(OwnsArrays, ABC):
     """An agent of this package: it reads nothing hidden, and can play many games at once."""
 
     name: str

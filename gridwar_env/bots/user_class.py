@@ -3,12 +3,30 @@
 import hashlib
 import importlib
 import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from gridwar_env.bots.protocol import Agent
 from gridwar_env.checks import InputError, shown, suggestion
+
+_PACKAGE = str(Path(__file__).parent.parent)
+
+
+class AgentError(InputError):
+    """A user's agent failed in play."""
+
+
+@contextmanager
+def blamed_on(name: str) -> Iterator[None]:
+    """Turn an exception from the user's code into one that names the agent and the line."""
+    try:
+        yield
+    except Exception as error:
+        raise AgentError(f"{name} raised {describe(error)}") from error
 
 
 def build_user_agent(source: str, class_name: str, options: dict[str, Any]) -> Agent:
@@ -32,7 +50,13 @@ def build_user_agent(source: str, class_name: str, options: dict[str, Any]) -> A
 
 
 def describe(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}"
+    """The error, and the last line outside this package and the import system that it passed."""
+    frames = [
+        f" ({Path(frame.filename).name}, line {frame.lineno})"
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith((_PACKAGE, "<")) and frame.name != "import_module"
+    ]
+    return f"{type(error).__name__}: {error}{frames[-1] if frames else ''}"
 
 
 def _run_file(source: str) -> ModuleType:

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from importlib import metadata
 
 from gridwar_env.checks import InputError, MissingExtraError, known_keys
 from gridwar_env.cli import agents, match, train
@@ -14,7 +15,10 @@ _USER_ERROR = 2
 
 def main(arguments: Sequence[str] | None = None) -> int:
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
-    if name in ("-h", "--help"):
+    if name == "--version":
+        print(f"gridwar {metadata.version('gridwar')}")
+        return 0
+    if name in ("-h", "--help", "help"):
         print("usage: gridwar COMMAND [--help]\n")
         for name, command in _COMMANDS.items():
             print(f"  {name:<12} {command.__doc__}")

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import tyro
 
+from gridwar_env.bots.registry import BOTS
 from gridwar_env.checks import InputError, needs_extra
 from gridwar_env.cli.output import INTERRUPTED, Switch, print_json, progress_bar
-from gridwar_env.learn.config import RUN_CONFIG, TrainConfig, load_config
+from gridwar_env.learn.config import RUN_CHECKPOINTS, RUN_CONFIG, TrainConfig, load_config
 
 
 @dataclasses.dataclass(frozen=True)
@@ -36,6 +37,7 @@ def run(arguments: Sequence[str]) -> int:
     out = given.out or Path("runs") / time.strftime("%Y%m%d-%H%M%S")
     with needs_extra("train", "training"):
         from gridwar_env.learn.checkpoint import Progress
+        from gridwar_env.learn.run_folder import RunFolder
         from gridwar_env.learn.train import train
 
     with progress_bar() as bar, redirect_stdout(sys.stderr):
@@ -56,13 +58,14 @@ def run(arguments: Sequence[str]) -> int:
         progress = train(config, out, given.resume, show)
 
     finished = config.progress(progress.steps, progress.seconds) >= 1
-    best = max(reversed(progress.evaluations), key=lambda evaluation: evaluation.score)
-    folder = shlex.quote(str(out))
+    best = RunFolder(out).best() or {}
+    folder = shlex.quote(f"./{out}" if str(out).removesuffix("-v0") in BOTS else str(out))
     if given.json:
         totals = {"steps": progress.steps, "seconds": progress.seconds, "finished": finished}
-        print_json({"out": str(out), **totals, "best": dataclasses.asdict(best)})
+        print_json({"out": str(out), **totals, "best": best})
     elif finished:
-        print(f"Saved in {out}: the policy of step {best.steps:,}, {best.score:.1%} in selection.")
+        policy = "the policy of step {steps:,}, {selection_score:.1%} in selection".format(**best)
+        print(f"Saved in {out}: {policy}.")
         print(f"Test it on fresh seeds: gridwar match {folder} {_match_arguments(config)}")
     else:
         print(f"Stopped and saved. Go on with: gridwar train --out {folder} --resume")
@@ -77,7 +80,7 @@ def _parse(arguments: Sequence[str], base: TrainConfig) -> _Arguments:
 
 
 def _settle(arguments: Sequence[str], given: _Arguments) -> TrainConfig:
-    """The flags, laid over the config file, or else over the settings of the run to resume."""
+    """The flags, laid over the config file, laid over the settings of the run to resume."""
     stored = None
     if given.resume:
         if given.out is None:
@@ -85,12 +88,12 @@ def _settle(arguments: Sequence[str], given: _Arguments) -> TrainConfig:
         if not (given.out / RUN_CONFIG).is_file():
             raise InputError(f"there is no run to resume in {given.out}: it has no {RUN_CONFIG}")
         stored = load_config(given.out / RUN_CONFIG)
-    base = load_config(given.config) if given.config else stored or TrainConfig()
+    base = load_config(given.config, stored) if given.config else stored or TrainConfig()
     if given.settings.steps is not None or given.settings.minutes is not None:
         base = dataclasses.replace(base, steps=None, minutes=None)  # a new budget replaces the old
     config = _parse(arguments, base).settings
     config.check()
-    if stored:
+    if stored and given.out and (given.out / RUN_CHECKPOINTS).exists():
         config.check_resumes(stored)
     return config
 

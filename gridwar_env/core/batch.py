@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from gridwar_env.checks import one_of, whole_number
 from gridwar_env.core.jit import kernel
+from gridwar_env.core.pickling import OwnsArrays
 from gridwar_env.core.setup import start
 from gridwar_env.core.state import CELL, HEADER, OFF_BOARD, Records, Seats, Slots
 from gridwar_env.core.streams import NEXT_GAME, Seeds, derive
@@ -45,7 +46,7 @@ def _next_seeds(games: Records, slots: Slots, seeds: Seeds) -> None:
         seeds[place] = derive(games[slot].seed, NEXT_GAME)
 
 
-class Batch:
+class Batch(OwnsArrays):
     """`games[slot]` is a game's header and `boards[slot]` its cells. Call `start` before play."""
 
     def __init__(self, count: int, rules: Rules) -> None:

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.jit import inlined, kernel
+from gridwar_env.core.pickling import OwnsArrays
 from gridwar_env.core.state import NOBODY, Header, Records, Slots
 from gridwar_env.core.worth import lead
 
@@ -31,7 +32,7 @@ def _collect(
         paid[slot] = now
 
 
-class Ledger:
+class Ledger(OwnsArrays):
     """Pays out what each game's players have earned since they were last paid."""
 
     def __init__(self, batch: Batch, shaping: float) -> None:

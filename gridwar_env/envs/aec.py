@@ -12,6 +12,7 @@ from gridwar_env.checks import one_of, whole_number
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.game import Game
 from gridwar_env.core.jit import kernel
+from gridwar_env.core.pickling import OwnsArrays
 from gridwar_env.core.state import Records
 from gridwar_env.core.streams import consecutive_seeds
 from gridwar_env.encoding.actions import Fractions, play_action, refuse_masked
@@ -32,7 +33,7 @@ def _step(
     return masked, standing(game, shaping) - before, game.player, game.over
 
 
-class GridWarAEC(AECEnv):  # type: ignore[misc]
+class GridWarAEC(OwnsArrays, AECEnv):  # type: ignore[misc]
     """It checks the order of calls and the actions itself, and so needs no wrappers."""
 
     metadata: ClassVar[dict[str, Any]] = {
@@ -65,10 +66,10 @@ class GridWarAEC(AECEnv):  # type: ignore[misc]
         return self._game
 
     def observation_space(self, agent: str) -> gymnasium.spaces.Dict:
-        return self.observation_spaces[agent]
+        return self.observation_spaces[one_of("agent", agent, AGENTS)]
 
     def action_space(self, agent: str) -> gymnasium.spaces.Discrete[np.int64]:
-        return self.action_spaces[agent]
+        return self.action_spaces[one_of("agent", agent, AGENTS)]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         batch = Batch(1, self._options.rules)

@@ -8,6 +8,7 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike, NDArray
 
 from gridwar_env.core.batch import Batch
+from gridwar_env.core.pickling import OwnsArrays
 from gridwar_env.core.state import Seats, Slots
 from gridwar_env.core.streams import Seeds, consecutive_seeds
 from gridwar_env.encoding.actions import Masks, checked_actions, play_actions
@@ -34,7 +35,7 @@ class BatchStep:
     final_observation: Observations  # (terminated.sum(), 2, ...), by finished game and player
 
 
-class BatchEnv:
+class BatchEnv(OwnsArrays):
     """`num_envs` games that step together. Slot `i` first plays `Game(seed=seed + i)`."""
 
     def __init__(self, num_envs: int, **options: Any) -> None:
@@ -69,6 +70,9 @@ class BatchEnv:
     def render(self) -> tuple[str | None, ...]:
         self._require_start()
         return self._options.render_all(self._batch)
+
+    def close(self) -> None:
+        """There is nothing to release."""
 
     def _require_start(self) -> None:
         if not self._started:

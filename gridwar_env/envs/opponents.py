@@ -9,6 +9,7 @@ from gridwar_env.bots.factory import AgentLike, agent_name, batch_player
 from gridwar_env.bots.players import ActionFunction, FunctionPlayer
 from gridwar_env.bots.protocol import BatchPlayer, agent_seeds
 from gridwar_env.core.batch import Batch
+from gridwar_env.core.pickling import OwnsArrays
 from gridwar_env.core.state import NOBODY, Seats, Slots
 from gridwar_env.core.streams import Seeds
 from gridwar_env.envs.options import EnvOptions
@@ -17,13 +18,13 @@ Opponent = AgentLike | ActionFunction
 
 
 @dataclass(eq=False)
-class _Member:
+class _Member(OwnsArrays):
     name: str
     player: BatchPlayer
     seats: Seats  # NOBODY in the games that it does not play
 
 
-class Opponents:
+class Opponents(OwnsArrays):
     """An opponent keeps a game to its end, so a change reaches each slot at its next game."""
 
     def __init__(self, opponent: Opponent, batch: Batch, options: EnvOptions) -> None:

@@ -26,6 +26,7 @@ class GridWarEnv(gymnasium.Env[Observations, np.int64]):
     ) -> None:
         self._versus = Versus(1, opponent, seat, options)
         self._terminated = False
+        self._game = Game._of(self._versus.batch)
         self.observation_space = self._versus.options.observation_space()
         self.action_space = self._versus.options.action_space()
         self.render_mode = self._versus.options.render_mode
@@ -34,14 +35,17 @@ class GridWarEnv(gymnasium.Env[Observations, np.int64]):
     def game(self) -> Game:
         """The game being played, hidden order included."""
         self._versus.require_ready()
-        return Game._of(self._versus.batch)
+        return self._game
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
         seed = None if seed is None else checked_seed(seed)
         super().reset(seed=seed)
-        self._versus.reset(self._versus.batch.slots, [seed])
+        batch = self._versus.batch
+        self._game._batch = batch.extract(0)  # whoever kept the last game keeps it as it was
+        self._game = Game._of(batch)
+        self._versus.reset(batch.slots, [seed])
         self._terminated = False
         return self._view()
 

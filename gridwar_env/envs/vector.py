@@ -10,6 +10,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from gridwar_env.checks import InputError, one_of
+from gridwar_env.core.pickling import OwnsArrays
 from gridwar_env.core.state import Slots
 from gridwar_env.core.streams import consecutive_seeds
 from gridwar_env.encoding.actions import Masks, checked_actions
@@ -21,7 +22,7 @@ from gridwar_env.envs.versus import Columns, Versus
 Info = dict[str, Any]
 
 
-class GridWarVectorEnv(VectorEnv[Observations, Any, Any]):
+class GridWarVectorEnv(OwnsArrays, VectorEnv[Observations, Any, Any]):
     """Plays the same games as `SyncVectorEnv` over `GridWar-v0`, in each autoreset mode."""
 
     def __init__(
@@ -93,7 +94,9 @@ class GridWarVectorEnv(VectorEnv[Observations, Any, Any]):
     def _seed_list(self, seed: int | Sequence[int | None] | None) -> Sequence[int | None]:
         if seed is None:
             return [None] * self.num_envs
-        if not isinstance(seed, list | tuple | range | np.ndarray):
+        if isinstance(seed, np.ndarray):
+            seed = seed.tolist()
+        if not isinstance(seed, list | tuple | range):
             return consecutive_seeds(seed, self.num_envs).tolist()
         if len(seed) != self.num_envs:
             raise InputError(f"expected one seed or {self.num_envs} seeds, not {len(seed)}")

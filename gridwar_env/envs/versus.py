@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from gridwar_env.checks import InputError, one_of
 from gridwar_env.core.batch import Batch
+from gridwar_env.core.pickling import OwnsArrays
 from gridwar_env.core.state import NOBODY, Seats, Slots
 from gridwar_env.core.streams import SEAT, checked_seed, derive_seeds
 from gridwar_env.encoding.actions import Actions, Masks, play_actions, refuse_masked
@@ -33,7 +34,7 @@ def info_rows(info: Columns) -> list[dict[str, Any]]:
     return [dict(zip(info, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-class Versus:
+class Versus(OwnsArrays):
     """Between calls, each game waits for the learner or is over."""
 
     def __init__(

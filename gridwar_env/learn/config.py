@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from gridwar_env.bots.factory import make_agent
 from gridwar_env.checks import InputError, known_keys, real_number, shown, whole_number
 from gridwar_env.core.streams import MAX_SEED
 from gridwar_env.envs.options import EnvOptions
@@ -14,6 +15,7 @@ from gridwar_env.files import check_version, read_text
 
 VERSION = 1
 RUN_CONFIG = "config.toml"  # its name in a run folder
+RUN_CHECKPOINTS = "checkpoints"
 DEFAULT_MINUTES = 5.0
 MAX_FILE_BYTES = 2**20
 MAX_ROLLOUT_NUMBERS = 2**30  # four gigabytes of observations
@@ -92,6 +94,12 @@ class TrainConfig:
         return max(by_steps, seconds / (60 * minutes) if minutes else 0.0)
 
     def check(self) -> None:
+        inputs = self.check_each()
+        self._check_rollout(inputs)
+        self._check_network(inputs)
+
+    def check_each(self) -> int:
+        """Check each setting alone, and return the length of an observation."""
         options = EnvOptions(self.env_options())
         for name in ("opponent", "device"):
             if not isinstance(getattr(self, name), str):
@@ -111,12 +119,17 @@ class TrainConfig:
             real_number(name, getattr(self, name), 0, 1, above=True)
         for name in ("gamma", "gae_lambda", "entropy_bonus"):
             real_number(name, getattr(self, name), 0, 1)
-        self._check_rollout(options.observer.length)
-        self._check_network(options.observer.length)
+        whole_number("batch_size", self.batch_size, 2, 2**30)
+        if not isinstance(self.hidden, tuple) or not 1 <= len(self.hidden) <= MAX_LAYERS:
+            raise InputError(f"hidden must list 1 to {MAX_LAYERS} widths, not {shown(self.hidden)}")
+        for width in self.hidden:
+            whole_number("each of hidden", width, 1, 2**16)
+        return options.observer.length
 
     def check_resumes(self, stored: "TrainConfig") -> None:
+        changeable = _CHANGEABLE if _loads(stored.opponent) else (*_CHANGEABLE, "opponent")
         for name, before in dataclasses.asdict(stored).items():
-            if name not in _CHANGEABLE and getattr(self, name) != before:
+            if name not in changeable and getattr(self, name) != before:
                 raise InputError(
                     f"the run has {name} = {shown(before)}, not {shown(getattr(self, name))}. "
                     f"A resumed run can change only: {', '.join(_CHANGEABLE)}"
@@ -124,7 +137,6 @@ class TrainConfig:
 
     def _check_rollout(self, inputs: int) -> None:
         rollout = self.num_envs * self.rollout_steps
-        whole_number("batch_size", self.batch_size, 2, 2**30)
         if rollout % self.batch_size == 1:
             raise InputError(
                 f"batch_size {self.batch_size} leaves a last batch of one move out of {rollout}, "
@@ -137,16 +149,13 @@ class TrainConfig:
             )
 
     def _check_network(self, inputs: int) -> None:
-        if not isinstance(self.hidden, tuple) or not 1 <= len(self.hidden) <= MAX_LAYERS:
-            raise InputError(f"hidden must list 1 to {MAX_LAYERS} widths, not {shown(self.hidden)}")
-        widths = [whole_number("each of hidden", width, 1, 2**16) for width in self.hidden]
-        weights = sum(a * b for a, b in zip([inputs, *widths], widths, strict=False))
+        weights = sum(a * b for a, b in zip([inputs, *self.hidden], self.hidden, strict=False))
         if weights > MAX_WEIGHTS:
             raise InputError(f"hidden makes {weights:,} weights, and the limit is {MAX_WEIGHTS:,}")
 
 
-def load_config(path: Path) -> TrainConfig:
-    """Read a TOML file. A key that it leaves out keeps its default."""
+def load_config(path: Path, base: TrainConfig | None = None) -> TrainConfig:
+    """Read a TOML file. A key that it leaves out keeps its value in `base`, or its default."""
     text = read_text(path, "the config file", MAX_FILE_BYTES)
     try:
         table = tomllib.loads(text)
@@ -158,11 +167,22 @@ def load_config(path: Path) -> TrainConfig:
         values: dict[str, Any] = {
             key: tuple(value) if isinstance(value, list) else value for key, value in table.items()
         }
-        config = TrainConfig(**values)
-        config.check()
+        if "steps" in values or "minutes" in values:
+            values = {"steps": None, "minutes": None} | values  # a new budget replaces the old
+        config = dataclasses.replace(base or TrainConfig(), **values)
+        config.check_each()
     except InputError as error:
         raise InputError(f"in the config file {path}: {error}") from None
     return config
+
+
+def _loads(agent: str) -> bool:
+    """An opponent whose file has moved needs a new spelling."""
+    try:
+        make_agent(agent)
+    except InputError:
+        return False
+    return True
 
 
 def config_table(config: TrainConfig) -> dict[str, Any]:

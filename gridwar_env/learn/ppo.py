@@ -44,7 +44,7 @@ class PPO:
     def update(self, progress: float) -> dict[str, float]:
         """Play one rollout, learn from it, and return what there is to log."""
         model = self.model
-        model.lr_schedule = lambda _: self._config.learning_rate * (1 - progress)
+        model.lr_schedule = lambda _: self._config.learning_rate * max(1 - progress, 0)
         model.learn(model.n_steps * model.n_envs, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
         metrics = {name: float(value) for name, value in model.logger.name_to_value.items()}
         if games := model.ep_info_buffer:
@@ -100,6 +100,6 @@ def _usable_device(name: str) -> torch.device:
         device = torch.device(name)
         torch.zeros(1, device=device).cpu()
     except (RuntimeError, AssertionError, ImportError) as error:
-        cause = str(error).splitlines()[0]
+        cause = str(error).splitlines()[0].split(". ")[0]
         raise InputError(f"torch cannot use the device {name!r}: {cause}") from error
     return device

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 import filelock
 import tomli_w
@@ -25,7 +26,7 @@ from gridwar_env.learn.checkpoint import (
     load_checkpoint,
     save_checkpoint,
 )
-from gridwar_env.learn.config import RUN_CONFIG, TrainConfig, config_table
+from gridwar_env.learn.config import RUN_CHECKPOINTS, RUN_CONFIG, TrainConfig, config_table
 from gridwar_env.learn.curve import plot_curve
 
 CHECKPOINTS_KEPT = 3
@@ -39,7 +40,7 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.tensorboard = path / "tensorboard"
-        self._checkpoints = path / "checkpoints"
+        self._checkpoints = path / RUN_CHECKPOINTS
 
     def require_unused(self) -> None:
         if self.path.exists() and not self.path.is_dir():
@@ -48,6 +49,10 @@ class RunFolder:
             raise InputError(
                 f"{self.path} is not empty: choose another --out, or go on with --resume"
             )
+
+    def require_no_results(self) -> None:
+        if (self.path / RUN_POLICY).exists():
+            raise InputError(f"{self.path} has a policy, but no checkpoint to resume from")
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -86,11 +91,16 @@ class RunFolder:
                 _log.warning("%s: trying the one before it", error)
         return None
 
-    def best_score(self) -> float:
-        """Read from the policy itself, which may be newer than the last checkpoint."""
+    def best(self) -> dict[str, Any] | None:
+        """The saved policy's steps and selection score. It may be newer than any checkpoint."""
         if not (self.path / RUN_POLICY).exists():
-            return -1.0
-        return load_policy(self.path).training.get("selection_score", -1.0)
+            return None
+        try:
+            training = load_policy(self.path).training
+            return {key: training[key] for key in ("steps", "selection_score")}
+        except (InputError, KeyError, TypeError) as error:
+            _log.warning("The next evaluation replaces the run's unreadable policy: %s", error)
+            return None
 
     def save_policy(self, policy: PolicyData, config: TrainConfig, at: Evaluation) -> None:
         training = {"steps": at.steps, "selection_score": at.score, "config": config_table(config)}

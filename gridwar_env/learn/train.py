@@ -1,5 +1,6 @@
 """The training loop: update, evaluate now and then, and save."""
 
+import os
 import signal
 import threading
 import time
@@ -38,8 +39,11 @@ def train(
             folder.require_unused()  # another run may have come and gone since
         elif checkpoint := folder.load_checkpoint():
             tensors, progress = checkpoint
-            _require_budget(config, progress)
+            if progress.evaluations and progress.evaluations[-1].steps == progress.steps:
+                _require_budget(config, progress)
             learner.restore(tensors, progress.steps)
+        else:
+            folder.require_no_results()
         folder.save_config(config)
         with SummaryWriter(str(folder.tensorboard), purge_step=progress.steps + 1) as log:
             _Run(config, folder, learner, progress, log).go(stop, on_update)
@@ -57,7 +61,8 @@ class _Run:
     ) -> None:
         self.config, self.folder, self.learner = config, folder, learner
         self.progress, self.log = progress, log
-        self.best_score = folder.best_score()
+        best = folder.best()
+        self.best_score = best["selection_score"] if best else -1.0
 
     def go(self, stop: threading.Event, on_update: Callable[[Progress], None]) -> None:
         config, progress = self.config, self.progress
@@ -71,6 +76,9 @@ class _Run:
                 self.log.add_scalar(name, value, progress.steps)
             last = stop.is_set() or config.progress(progress.steps, progress.seconds) >= 1
             if last or progress.steps // config.eval_every > before // config.eval_every:
+                self.folder.save_checkpoint(
+                    self.learner.state(), progress
+                )  # should evaluating fail
                 self.evaluate()
                 self.folder.save_checkpoint(self.learner.state(), progress)
                 self.folder.save_curve(progress.evaluations)
@@ -127,6 +135,7 @@ def _stop_requests() -> Iterator[threading.Event]:
     def request(*_: object) -> None:
         stop.set()
         restore()
+        os.write(2, b"Finishing this update, and saving. A second Ctrl-C quits at once.\n")
 
     for number in numbers:
         signal.signal(number, request)

@@ -61,9 +61,12 @@ def test_a_built_ins_name_wins_over_a_folder(tmp_path):
         ("my_bot.py:Idle", "no method act"),
         ("my_bot.py:Idle:depth=1", "cannot create Idle"),
         ("my_bot.py:MyBot:a=1,a=2", "given twice"),
+        ("my_bot.py:MyBot:depth", "is not key=value"),
+        ("runs/a:sample", "is not key=value"),
+        ("my_bot.py:MyBot:a=1:b=2", "by commas"),
         ("absent.py:MyBot", "does not exist"),
         ("absent:MyBot", "No module named 'absent'"),
-        ("broken.py:MyBot", "ZeroDivisionError"),
+        ("broken.py:MyBot", "ZeroDivisionError: division by zero (broken.py, line 1)"),
     ],
 )
 def test_a_bad_spelling_is_named(spelling, message):
@@ -86,3 +89,12 @@ def test_a_users_agent_gets_a_determinized_copy():
         env.step(0)
     assert set(seen) == {(True, False)}
     assert (env.game.units == 1).all()
+
+
+def test_an_error_in_a_users_agent_names_the_agent_and_the_line():
+    class Clumsy:
+        def act(self, game):
+            game.move(7)
+
+    with pytest.raises(ValueError, match=r"Clumsy, in act.*direction must.*spellings\.py, line"):
+        gymnasium.make_vec("GridWar-v0", 8, opponent=Clumsy()).reset(seed=0)

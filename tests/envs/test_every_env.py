@@ -76,6 +76,15 @@ def test_a_copy_in_mid_round_goes_on_identically_and_independently(kind, duplica
     assert data_equivalence(play(kind, twin), play(kind, env), exact=True)
 
 
+def test_copies_from_read_only_buffers_share_nothing(kind):
+    env, buffers = started(kind), []
+    pickled = pickle.dumps(env, 5, buffer_callback=buffers.append)
+    frozen = [bytes(buffer.raw()) for buffer in buffers]
+    expected = play(kind, env)
+    for _ in range(2):
+        assert data_equivalence(play(kind, pickle.loads(pickled, buffers=frozen)), expected)
+
+
 def test_global_generators_are_untouched(kind):
     def states():
         return random.getstate(), pickle.dumps(np.random.get_state())  # noqa: NPY002

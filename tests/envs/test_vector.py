@@ -88,3 +88,14 @@ def test_an_opponents_failure_is_named_and_asks_for_a_reset():
         env.reset(seed=0)
     with pytest.raises(ResetNeeded, match="the opponent's last turn failed"):
         env.step([0] * 8)
+
+
+def test_a_game_that_the_caller_kept_outlives_a_reset():
+    env = gymnasium.make("GridWar-v0", size=3).unwrapped
+    env.reset(seed=0)
+    kept = env.game
+    while not env.step(0)[2]:
+        pass
+    env.reset()
+    assert kept.over
+    assert not env.game.over

@@ -27,7 +27,7 @@ def test_a_file_from_windows_reads_like_a_clean_one(tmp_path):
 def test_a_bad_config_is_named(tmp_path, text, message):
     (path := tmp_path / "c.toml").write_text(text)
     with pytest.raises(ValueError, match=re.escape(message)):
-        load_config(path)
+        load_config(path).check()
 
 
 def test_the_first_limit_reached_ends_a_run():

@@ -134,6 +134,17 @@ def test_a_damaged_checkpoint_gives_way_to_the_one_before_it(tmp_path):
     assert RunFolder(tmp_path).load_checkpoint()[1].steps == 384
 
 
+def test_a_failed_evaluation_loses_no_training(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("gridwar_env.learn.train.play_match", lambda *_, **__: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            train(tiny(eval_every=10**6), tmp_path)
+    assert RunFolder(tmp_path).load_checkpoint()[1].steps == 512
+    (tmp_path / "policy.safetensors").write_bytes(b"damaged")
+    resumed = train(TINY, tmp_path, resume=True)
+    assert RunFolder(tmp_path).best()["steps"] == resumed.steps
+
+
 def test_a_run_is_never_overwritten(tmp_path):
     train(TINY, tmp_path)
     before = contents(tmp_path)
@@ -144,6 +155,9 @@ def test_a_run_is_never_overwritten(tmp_path):
     with RunFolder(tmp_path).locked(), pytest.raises(ValueError, match="another process"):
         train(tiny(steps=1024), tmp_path, resume=True)
     assert contents(tmp_path) == before
+    shutil.rmtree(tmp_path / "checkpoints")
+    with pytest.raises(ValueError, match="no checkpoint to resume from"):
+        train(TINY, tmp_path, resume=True)
 
 
 @pytest.mark.parametrize("change", [{"opponent": "gredy"}, {"device": "abacus"}])
