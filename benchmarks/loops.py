@@ -50,9 +50,9 @@ def batch_loop(name: str, num_envs: int = BATCH, **options: Any) -> Subject:
     return Subject(name, run, step.observation[0].nbytes)
 
 
-def vector_loop(name: str, opponent: str) -> Subject:
+def vector_loop(name: str, opponent: str, env_id: str = "GridWarLocal-v0") -> Subject:
     """A step is one move of the learner's, and the opponent's replies."""
-    env = gymnasium.make_vec("GridWarLocal-v0", BATCH, opponent=opponent)
+    env = gymnasium.make_vec(env_id, BATCH, opponent=opponent)
     observations, info = env.reset(seed=0)
     generator = np.random.default_rng(0)
 

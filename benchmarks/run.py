@@ -7,15 +7,17 @@ from collections.abc import Iterable
 from importlib import metadata
 from typing import Literal, get_args
 
+import bot_costs
 import footprint
 import tyro
 from loops import aec_loop, batch_loop, vector_loop
 from timing import Subject, steps_per_second
 
 import gridwar_env as gw
+from gridwar_env.bots.registry import BOTS
 from gridwar_env.checks import MissingExtraError
 
-Part = Literal["peers", "footprint"]
+Part = Literal["peers", "bots", "footprint"]
 
 
 def print_table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
@@ -30,7 +32,7 @@ def compare(title: str, subjects: list[Subject], seconds: float) -> None:
     rates = steps_per_second(subjects, seconds)
     yardstick = rates[subjects[-1].name]
     rows = [
-        (name, f"{rate:,.0f}", f"{rate / yardstick:.1f}×", f"{subject.observation_bytes:,} B")
+        (name, f"{rate:,.0f}", f"{rate / yardstick:.2f}×", f"{subject.observation_bytes:,} B")
         for subject, (name, rate) in zip(subjects, rates.items(), strict=True)
     ]
     print_table((title, "Steps/s", "Ratio", "Observation"), rows)
@@ -53,6 +55,19 @@ def report_peers(seconds: float) -> None:
         peers.pgx_batch("pgx Othello 8×8", "othello"),
     ]
     compare("1,024 games", batches, seconds)
+
+
+def report_bots(seconds: float) -> None:
+    rows = []
+    for name in BOTS:
+        small, large = (bot_costs.microseconds_per_move(name, size, seconds) for size in (8, 100))
+        rows.append((f"`{name}`", f"{small:,.2f}", f"{large:,.2f}", f"{large / small:.1f}×"))
+    print_table(("µs a move", "8×8", "100×100", "Ratio"), rows)
+    opponents = ("greedy", "front_goal", "scenario", "allocator", "sector", "random")
+    loops = [vector_loop(f"`{name}`", name, "GridWar-v0") for name in opponents]
+    compare("`GridWar-v0`, 1,024 games, against", loops, seconds)
+    built, milliseconds = bot_costs.allocations(seconds)
+    print(f"{built:,} allocations of 8 attackers on 3 targets: {milliseconds:.3f} ms\n")
 
 
 def report_footprint(seconds: float) -> None:
@@ -79,7 +94,7 @@ def main(parts: tuple[Part, ...] = get_args(Part), seconds: float = 3.0) -> None
         print("This system cannot pin a process to one core, so JAX may use several.\n")
     versions = (f"{name} {metadata.version(name)}" for name in ("gridwar", "numba", "numpy"))
     print(f"{platform.machine()}, Python {platform.python_version()}, {', '.join(versions)}\n")
-    reports = {"peers": report_peers, "footprint": report_footprint}
+    reports = {"peers": report_peers, "bots": report_bots, "footprint": report_footprint}
     for part in parts:
         reports[part](seconds)
 

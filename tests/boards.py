@@ -74,3 +74,13 @@ def mid_game(seed=0, moves=200, size=8):
 
 def random_legal(masks, generator):
     return (generator.random(np.shape(masks)) + masks).argmax(axis=-1)
+
+
+def moves_of(spelling, game, seeds=12):
+    """The directions that a bot takes here, over several of its seeds."""
+    return {gw.make_agent(spelling, seed).act(game).direction for seed in range(seeds)}
+
+
+def worth_lead(game):
+    """Player 0's worth less player 1's."""
+    return ((game.units + 4 * game.supplied + 0.5) * (1 - 2 * game.owner)).sum()

@@ -24,7 +24,7 @@ def path_of(name):
     return DATA / "playthroughs" / f"{name}.txt"
 
 
-def playthrough(name):
+def playthrough(name, stop_after=None):
     """Each round's moves (h, u, r, d, l), a digest of its observations, and the board after it."""
     *spellings, options = GAMES[name]
     game = gw.Game(**options)
@@ -39,6 +39,8 @@ def playthrough(name):
             move = agents[game.player].act(game)
             moves += move.direction.name[0].lower()
             game.move(*move)
+            if len(moves) == stop_after:
+                return "\n".join([*lines, moves])
         lines += [f"{moves} {digest.hexdigest()[:8]}", *render_text(game).splitlines()[:-1], ""]
     return "\n".join(lines)
 

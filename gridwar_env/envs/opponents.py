@@ -1,6 +1,8 @@
 """Who plays against the learner in each game of a batch."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,13 +10,18 @@ from numpy.typing import NDArray
 from gridwar_env.bots.factory import AgentLike, agent_name, batch_player
 from gridwar_env.bots.players import ActionFunction, FunctionPlayer
 from gridwar_env.bots.protocol import BatchPlayer, agent_seeds
+from gridwar_env.checks import InputError, real_number
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.pickling import OwnsArrays
 from gridwar_env.core.state import NOBODY, Seats, Slots
-from gridwar_env.core.streams import Seeds
+from gridwar_env.core.streams import MIX, Seeds, derive_seeds, uniform
 from gridwar_env.envs.options import EnvOptions
 
-Opponent = AgentLike | ActionFunction
+MAX_MIX = 256
+MAX_WEIGHT = 1e12
+
+Single = AgentLike | ActionFunction
+Opponent = Single | Mapping[Any, float] | list[Single]
 
 
 @dataclass(eq=False)
@@ -34,24 +41,36 @@ class Opponents(OwnsArrays):
         self.change(opponent)
 
     def change(self, opponent: Opponent) -> None:
-        self._next = self._enlist(opponent)
+        mix = _as_mix(opponent)
+        self._mix = [self._enlist(single) for single, _ in mix]
+        totals = np.cumsum([weight for _, weight in mix])
+        self._thresholds = totals / totals[-1]
 
     def take_seats(self, slots: Slots, game_seeds: Seeds, seats: Seats) -> None:
         for member in self._members:
             member.seats[slots] = NOBODY
         self._members = [member for member in self._members if member.seats.max() != NOBODY]
-        member = self._next
+        if len(self._mix) == 1:
+            self._seat(self._mix[0], slots, game_seeds, seats)
+            return
+        chances = uniform(derive_seeds(game_seeds, MIX))  # type: ignore[arg-type]
+        drawn = np.searchsorted(self._thresholds, chances, side="right")
+        for number in np.unique(drawn):
+            own = drawn == number
+            self._seat(self._mix[number], slots[own], game_seeds[own], seats[own])
+
+    def play_turns(self) -> None:
+        for member in self._members:
+            member.player.play_turns(member.seats)
+
+    def _seat(self, member: _Member, slots: Slots, game_seeds: Seeds, seats: Seats) -> None:
         if member not in self._members:
             self._members.append(member)
         member.seats[slots] = seats
         member.player.reset(slots, agent_seeds(game_seeds, seats))
         self.names[slots] = member.name
 
-    def play_turns(self) -> None:
-        for member in self._members:
-            member.player.play_turns(member.seats)
-
-    def _enlist(self, opponent: Opponent) -> _Member:
+    def _enlist(self, opponent: Single) -> _Member:
         batch, options = self._batch, self._options
         player: BatchPlayer
         if callable(opponent) and not hasattr(opponent, "act"):
@@ -61,3 +80,19 @@ class Opponents(OwnsArrays):
         else:
             player = batch_player(opponent, batch)
         return _Member(agent_name(opponent), player, np.full(len(batch), NOBODY, np.int8))
+
+
+def _as_mix(opponent: Opponent) -> list[tuple[Single, float]]:
+    if isinstance(opponent, Mapping):
+        mix = [
+            (single, real_number(f"the weight of {agent_name(single)}", weight, 0, MAX_WEIGHT))
+            for single, weight in opponent.items()
+        ]
+    else:
+        singles = opponent if isinstance(opponent, list) else [opponent]
+        mix = [(single, 1.0) for single in singles]
+    if len(mix) > MAX_MIX:
+        raise InputError(f"a mix has at most {MAX_MIX} opponents, not {len(mix)}")
+    if not any(weight for _, weight in mix):
+        raise InputError("a mix needs an opponent with a weight above 0")
+    return mix

@@ -91,3 +91,21 @@ def test_it_has_no_move_in_a_finished_game(name):
     self_play("hold", game)
     with pytest.raises(ValueError, match="the game is over"):
         gw.make_agent(name).act(game)
+
+
+def test_it_moves_on_the_largest_board(name):
+    game = gw.Game(100, 0, max_rounds=1)
+    assert len(self_play(name, game, limit=300)) == 300
+
+
+def test_an_unknown_option_is_refused_with_the_valid_ones(name):
+    with pytest.raises(ValueError, match=f"unknown {name} option 'colour'") as refusal:
+        gw.make_agent(f"{name}:colour=red")
+    assert all(option in str(refusal.value) for option in vars(BOTS[name].options()))
+
+
+def test_an_option_out_of_range_is_refused_with_its_range(name):
+    for option in vars(BOTS[name].options()):
+        for value in ("-1", "1e99", "nan", "purple"):
+            with pytest.raises(ValueError, match=f"{option} must be (a|one of|true)"):
+                gw.make_agent(f"{name}:{option}={value}")

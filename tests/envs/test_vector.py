@@ -1,3 +1,5 @@
+from collections import Counter
+
 import gymnasium
 import numpy as np
 import pytest
@@ -10,10 +12,10 @@ from gridwar_env.core.batch import Batch
 from tests.boards import drawn
 
 
-@pytest.mark.parametrize("size", [2, 4])
+@pytest.mark.parametrize(("size", "opponent"), [(2, "greedy"), (4, ["greedy", "random"])])
 @pytest.mark.parametrize("mode", AutoresetMode)
-def test_the_native_env_equals_the_sync_one(mode, size):
-    options = {"num_envs": 4, "size": size, "max_rounds": 6}
+def test_the_native_env_equals_the_sync_one(mode, size, opponent):
+    options = {"num_envs": 4, "size": size, "max_rounds": 6, "opponent": opponent}
     native = gymnasium.make_vec("GridWarLocal-v0", autoreset_mode=mode, **options)
     sync = gymnasium.make_vec(
         "GridWarLocal-v0",
@@ -99,3 +101,32 @@ def test_a_game_that_the_caller_kept_outlives_a_reset():
     env.reset()
     assert kept.over
     assert not env.game.over
+
+
+def test_a_mix_is_drawn_by_weight_for_each_game_and_named():
+    mix = {"hold": 3, "rush": 1, "greedy": 0}
+    env = gymnasium.make_vec("GridWar-v0", 2000, size=4, max_rounds=1, opponent=mix)
+    first = env.reset(seed=0)[1]["opponent"]
+    observations, info = env.reset()
+    assert Counter(first) == pytest.approx({"hold": 1500, "rush": 500}, abs=60)
+    assert np.mean(first == info["opponent"]) == pytest.approx(0.625, abs=0.04)
+    untouched = (observations[:, 2] == 0.5).sum(axis=(1, 2)) == 8
+    assert untouched[info["opponent"] == "hold"].all()
+    assert not untouched[info["opponent"] == "rush"].all()
+
+
+@pytest.mark.parametrize(
+    ("mix", "message"),
+    [
+        ([], "needs an opponent"),
+        ({"hold": 0}, "needs an opponent"),
+        ({"hold": -1}, "the weight of hold must be"),
+        ({"hold": 1, "rsh": 1}, "Did you mean 'rush'"),
+        (["hold"] * 300, "at most 256"),
+    ],
+)
+def test_a_bad_mix_is_named_and_leaves_the_opponent_as_it_was(mix, message):
+    env = gymnasium.make_vec("GridWar-v0", 2)
+    with pytest.raises(ValueError, match=message):
+        env.set_opponent(mix)
+    assert env.reset(seed=0)[1]["opponent"].tolist() == ["greedy"] * 2

@@ -25,6 +25,7 @@ from gridwar_env.bots.tactics.worlds import (
     is_past,
 )
 from gridwar_env.checks import flag, whole_number
+from gridwar_env.core.front import distance_to_enemy
 from gridwar_env.core.jit import compiled, inlined
 from gridwar_env.core.state import (
     DIRECTIONS,
@@ -50,6 +51,7 @@ ADVANCE = 0.1  # for each unit, and each step that it is nearer the front
 THREAT = 1.5  # for a supplied cell that a stack beside it could take
 HOME_THREAT = 1.0  # more, if that cell is on its home edge
 MOBILITY = 0.05  # for each unit that is still to move
+FULL_STACK = 10.0  # units beyond these count as material only
 
 
 class Node(Protocol):
@@ -67,6 +69,7 @@ class Kit(NamedTuple):
     pruning: bool
     area: Indices
     scene: Indices  # the area and its rim: every cell that a ply can move to
+    distances: Indices  # (player, place in the scene): to the front, before the first move
     turns: Indices
     nodes: Records  # by ply, as are the trials
     trials: Records
@@ -95,6 +98,7 @@ class ExpectimaxOptions(SearchOptions):
             self.pruning,
             room_for_area(RADIUS),
             room_for_area(RADIUS + 1),
+            np.stack([room_for_area(RADIUS + 1)] * 2),
             room_for_area(RADIUS),
             np.zeros(plies, record_dtype(Node)),
             np.zeros(plies, TRIAL),
@@ -104,14 +108,26 @@ class ExpectimaxOptions(SearchOptions):
 
 
 @compiled
-def score_leaf(game: Header, cells: Cells, scene: Indices, to_come: Indices, player: int) -> float:
+def survey_scene(game: Header, cells: Cells, kit: Kit) -> int:
+    """Advancement is toward the front as it is now, or a capture would count as falling behind."""
+    count = list_area(game, RADIUS + 1, kit.scene)
+    for place in range(count):
+        for player in range(2):
+            kit.distances[player, place] = distance_to_enemy(cells, kit.scene[place], player)
+    return count
+
+
+@compiled
+def score_leaf(
+    game: Header, cells: Cells, scene: Indices, distances: Indices, to_come: Indices, player: int
+) -> float:
     """Material, advancement, the safety of supply and of the home edge, and mobility."""
     value = 0.0
-    for index in scene:
+    for place, index in enumerate(scene):
         cell = cells[index]
         if cell.units == 0:
             continue
-        gain = -ADVANCE * min(cell.units, 10.0) * cell.front_distance
+        gain = -ADVANCE * min(cell.units, FULL_STACK) * distances[cell.owner, place]
         if cell.front_distance == 1:
             threat = 0.0
             for direction in DIRECTIONS:
@@ -122,7 +138,7 @@ def score_leaf(game: Header, cells: Cells, scene: Indices, to_come: Indices, pla
             gain += threat
         value += gain if cell.owner == player else -gain
     for index in to_come:
-        gain = MOBILITY * min(cells[index].units, 10.0)
+        gain = MOBILITY * min(cells[index].units, FULL_STACK)
         value += gain if cells[index].owner == player else -gain
     return value
 
@@ -166,7 +182,7 @@ def search(
         else:
             value = balance(game, player, ply)
             if not game.over:
-                value += score_leaf(game, cells, scene, turns[played:], player)
+                value += score_leaf(game, cells, scene, kit.distances, turns[played:], player)
             leaves += 1
             hurry = hurry or (leaves % LEAVES_PER_CLOCK == 0 and is_past(until))
             while True:  # back up to the nearest node that has a move left
@@ -198,7 +214,7 @@ def choose(game: Header, cells: Cells, mind: Mind, kit: Kit) -> int:
     if cells[game.active].front_distance > RADIUS + 1:
         return favourite
     area = kit.area[: list_area(game, RADIUS, kit.area)]
-    scene = kit.scene[: list_area(game, RADIUS + 1, kit.scene)]
+    scene = kit.scene[: survey_scene(game, cells, kit)]
     for number in range(kit.budget.worlds):
         turns = kit.turns[: draw_turns(cells, area, draw(mind), kit.turns)]
         for direction in range(LEFT + 1):

@@ -32,6 +32,7 @@ from gridwar_env.core.worth import attack_gain
 
 RADIUS = 2  # of the duel
 GOAL_WEIGHT = 0.5  # of front_goal's score, beside the duel's result
+IDLING = 0.2  # with no target to wait for, holding scores this much below the last candidate
 LATER = 0.5  # the weight of an attack by a stack that must wait for the next round
 
 
@@ -47,7 +48,7 @@ class DuelOptions(Options):
     targets: int = 3
 
     def __post_init__(self) -> None:
-        whole_number("targets", self.targets, 1, LEFT + 1)
+        whole_number("targets", self.targets, 1, len(DIRECTIONS))
 
     def kit(self, size: int) -> Kit:
         return Kit(self.targets, np.zeros(LEFT + 1), room_for_area(RADIUS), np.zeros(2, TRIAL))
@@ -74,7 +75,7 @@ def _best_return(game: Header, cells: Cells, area: Indices, player: int) -> floa
 
 @compiled
 def _after_worst_reply(game: Header, cells: Cells, kit: Kit, area: Indices, floor: float) -> float:
-    """The value of the position to its last mover. Any value below `floor` will do for a lower."""
+    """The value of the position to its last mover. The search stops once it is down to `floor`."""
     player = game.player
     before = balance(game, player, 0)
     if game.over:
@@ -93,30 +94,37 @@ def _after_worst_reply(game: Header, cells: Cells, kit: Kit, area: Indices, floo
 
 
 @compiled
+def _duel(
+    game: Header, cells: Cells, kit: Kit, area: Indices, step: int, score: float, to_beat: float
+) -> float:
+    bonus = GOAL_WEIGHT * score
+    try_move(game, cells, kit.trials[0], game.active, step)
+    value = _after_worst_reply(game, cells, kit, area, to_beat - bonus)
+    take_back(game, cells, kit.trials[0])
+    return value + bonus
+
+
+@compiled
 def choose(game: Header, cells: Cells, mind: Mind, kit: Kit) -> int:
     if cells[game.active].front_distance > SIGHT:
         return step_to_front(game, cells, mind)
     score_steps(game, cells, mind, kit.scores)
     area = kit.area[: list_area(game, RADIUS, kit.area)]
-    best, best_value, lowest = HOLD, -math.inf, 0.0
-    held = False
-    for _ in range(kit.targets + 1):  # and holding, which is always an alternative
+    holding, kit.scores[HOLD] = kit.scores[HOLD], -math.inf
+    best, best_value, score = HOLD, -math.inf, -math.inf
+    for _ in range(kit.targets):
         step = best_direction(game, cells, kit.scores, HOLD)
-        if _ == kit.targets or kit.scores[step] == -math.inf:
-            if held:
-                break
-            step = HOLD
-        else:
-            lowest = GOAL_WEIGHT * kit.scores[step]
-        bonus = lowest if kit.scores[step] > -math.inf else lowest - 0.1
-        held = held or step == HOLD
-        kit.scores[step] = -math.inf
-        try_move(game, cells, kit.trials[0], game.active, step)
-        value = bonus + _after_worst_reply(game, cells, kit, area, best_value - bonus)
-        take_back(game, cells, kit.trials[0])
+        if step == HOLD:
+            break
+        score, kit.scores[step] = kit.scores[step], -math.inf
+        value = _duel(game, cells, kit, area, step, score, best_value)
         if value > best_value:
             best, best_value = step, value
-    return best
+    if best == HOLD:
+        return HOLD
+    if holding == -math.inf:
+        holding = score - IDLING
+    return HOLD if _duel(game, cells, kit, area, HOLD, holding, best_value) > best_value else best
 
 
 BOT = Bot(

@@ -2,13 +2,18 @@
 
 from dataclasses import dataclass
 
-from gridwar_env.bots.builtin import front_goal, greedy, scenario
+from gridwar_env.bots.builtin import allocator, front_goal, greedy, scenario
 from gridwar_env.bots.compiled import Bot, Choose
 from gridwar_env.bots.tactics.playouts import PlayoutKit, choose_by_playouts, playout_kit
 from gridwar_env.bots.tactics.worlds import SearchOptions
 from gridwar_env.checks import one_of
 
-POLICIES = {"greedy": greedy.BOT, "front_goal": front_goal.BOT, "scenario": scenario.BOT}
+POLICIES = {
+    "greedy": greedy.BOT,
+    "front_goal": front_goal.BOT,
+    "scenario": scenario.BOT,
+    "allocator": allocator.BOT,
+}
 
 
 @dataclass(frozen=True)

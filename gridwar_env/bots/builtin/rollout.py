@@ -13,7 +13,7 @@ MAX_ROUNDS = 100
 
 @dataclass(frozen=True)
 class RolloutOptions(SearchOptions):
-    rounds: int = 2  # the present one counts
+    rounds: int = 5  # the present one counts
 
     def __post_init__(self) -> None:
         super().__post_init__()

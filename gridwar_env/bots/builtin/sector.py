@@ -27,7 +27,7 @@ from gridwar_env.core.state import (
 
 ROWS = 4  # of a sector
 HEADQUARTERS_BEHIND = 3  # columns
-PER_STEP = 1.0  # a post one step further away must lack this many more units
+PER_STEP = 2.0  # a post one step further away must lack this many more units
 FARTHEST_POST = 3  # steps beyond the nearest enemy cell
 
 

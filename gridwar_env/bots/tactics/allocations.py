@@ -35,7 +35,7 @@ MAX_STACKS = 12  # the nearest ones, on a long front
 MAX_CAP = 2**20
 MAX_KEEP = 1024
 SIDES = len(DIRECTIONS)
-MOVES_ON = 2.0  # the worth of capturing a pending cell, from which the stack moves again
+MOVES_ON = 4.0  # the worth of capturing a pending cell, from which the stack moves again
 SPREAD = 0.1  # an allocation worth this much less is drawn e times less often
 NEGLIGIBLE = 1e-6
 
