@@ -46,7 +46,7 @@ def microseconds_per_move(name: str, size: int, seconds: float) -> float:
 def allocations(seconds: float) -> tuple[int, float]:
     """How many are built for three targets on a diagonal, and in how many milliseconds."""
     owner = np.diag([0, 1, 1, 1, 0])
-    batch = gw.Game.from_position(owner, 3.0 + owner, active=(1, 2))._batch
+    batch = gw.Game.from_position(owner, 5.0 - owner, active=(1, 2))._batch
     kit = AllocationOptions().kit(5)
 
     @numba.njit  # type: ignore[untyped-decorator]

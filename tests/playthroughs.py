@@ -4,6 +4,7 @@
 """
 
 import hashlib
+import itertools
 
 import numpy as np
 
@@ -30,6 +31,7 @@ def playthrough(name, stop_after=None):
     game = gw.Game(**options)
     agents = [gw.make_agent(spelling, seat) for seat, spelling in enumerate(spellings)]
     lines = [f"{spellings[0]} against {spellings[1]}, {options}\n"]
+    played = itertools.count(1)
     while not game.over:
         number, moves, digest = game.round, "", hashlib.sha256()
         while not game.over and game.round == number:
@@ -39,7 +41,7 @@ def playthrough(name, stop_after=None):
             move = agents[game.player].act(game)
             moves += move.direction.name[0].lower()
             game.move(*move)
-            if len(moves) == stop_after:
+            if next(played) == stop_after:
                 return "\n".join([*lines, moves])
         lines += [f"{moves} {digest.hexdigest()[:8]}", *render_text(game).splitlines()[:-1], ""]
     return "\n".join(lines)

@@ -6,6 +6,7 @@ import gridwar_env as gw
 from gridwar_env.core.batch import Rules
 from gridwar_env.evaluation.match import play_match
 from tests.boards import drawn
+from tests.paths import ROOT
 
 HOLD, UP, RIGHT, DOWN, LEFT = gw.Direction
 
@@ -41,3 +42,8 @@ def test_greedy_holds_before_a_wall_and_brings_up_the_rear():
 @pytest.mark.parametrize(("opponent", "floor"), [("random", 0.99), ("rush", 0.9)])
 def test_greedy_is_competent(opponent, floor):
     assert play_match("greedy", opponent, 400, 0, Rules()).score >= floor
+
+
+def test_the_template_for_new_bots_beats_random():
+    template = f"{ROOT / 'baselines' / 'my_bot.py'}:MyBot:worlds=2"
+    assert play_match(template, "random", 10, 0, Rules(4, 30, "territory")).score >= 0.9

@@ -58,11 +58,11 @@ def brute_force(game, stacks):
 def test_two_stacks_take_a_cell_that_neither_can_take_alone():
     game = drawn(
         """
-        x.  x.    x9*  o.
+        x.  x.    x13* o99
         x.  [x9]  o10  o30
         x.  x.    o30  o.
         x.  x.    o.   o.
-        """.replace("o.\n", "o99\n", 1)
+        """
     )
     assert moves_of("greedy", game) == {HOLD}
     allocator = gw.make_agent("allocator")
@@ -80,6 +80,7 @@ def test_the_best_allocation_equals_brute_force(seed):
     owner[[2, 3, 0], [2, 3, 5]] = 1
     units[[2, 3, 0], [2, 3, 5]] = generator.uniform(3, 7, 3)
     units[tuple(zip(*stacks, strict=True))] = generator.uniform(2, 7, 5)
+    units[stacks[0]] = 1.05 * units[2, 2]  # so that the active stack has an attack to plan
     game = gw.Game.from_position(owner, units, stacks[0])
     built, kit = allocate(game)
     assert built > 0
@@ -89,7 +90,7 @@ def test_the_best_allocation_equals_brute_force(seed):
 
 def test_the_cap_bounds_the_allocations_and_keeps_those_with_most_attacks():
     owner = np.diag([0, 1, 1, 1, 0])
-    game = gw.Game.from_position(owner, 3.0 + owner, active=(1, 2))
+    game = gw.Game.from_position(owner, 5.0 - owner, active=(1, 2))
     (everything, whole), (capped, part) = allocate(game, cap=5000), allocate(game)
     assert (everything, capped) == (2**4 * 3**4, 1024)
     assert part.best_gains[0] == whole.best_gains[0]
@@ -109,20 +110,16 @@ def test_a_front_of_a_hundred_linked_stacks_is_cut_to_the_nearest():
     assert moves_of("allocator", game) <= {UP, RIGHT}
 
 
-@pytest.mark.parametrize(("gap", "step"), [(0, UP), (2, DOWN)])
-def test_sector_fills_a_gap_in_its_line(gap, step):
-    rows = [["x.", "x.", "x6", "o6"] for _ in range(4)]
-    rows[gap][2], rows[1][1] = "x.", "[x4]"
-    game = drawn("\n".join(" ".join(row) for row in rows))
-    game, sector = game.determinize(0), gw.make_agent("sector")
+@pytest.mark.parametrize(("gap", "first_step"), [(0, UP), (2, DOWN)])
+def test_sector_fills_a_gap_in_its_line(gap, first_step):
+    owner, units, pending = np.zeros((3, 4, 4))
+    owner[:, 3], units[:, 2:], units[gap, 2], units[1, 1] = 1, 6, 0, 4
+    pending[gap, 1] = 1
+    game = gw.Game.from_position(owner, units, (1, 1), pending)
     assert moves_of("greedy", game) == {RIGHT}
-    assert step in moves_of("sector", game)
-    post = drawn(
-        "\n".join(" ".join(row) for row in rows)
-        .replace("[x4]", "x.")
-        .replace("x. x. x. o6", "x. [x4] x. o6")
-    )
-    assert sector.act(post).direction == RIGHT
+    assert moves_of("sector", game) == {first_step}
+    game.move(first_step)
+    assert moves_of("sector", game) == {RIGHT}
 
 
 def test_sector_sends_reserves_to_headquarters_and_cut_off_stacks_back():

@@ -30,12 +30,18 @@ from gridwar_env.core.streams import uniform
 SIGHT = 3  # in steps
 
 # What makes a target attractive. Nearby stacks see the same values, and so agree on one.
-SUPPLIED = 1.0
-SUPPLY_CUT = 2.0
-HOME_EDGE = 1.0
-WEAK = 2.0  # the force that would arrive can take it
-PENDING = 0.5  # the next cell on the way is, so the stack goes on in this round
+SUPPLIED = 1.3
+SUPPLY_CUT = 1.3
+HOME_EDGE = 0.5
 PER_STEP = -1.5
+
+# And what makes the first step to it attractive.
+ENOUGH_FORCE = 2.5  # the stack, with any that it joins, can take the target
+CAPTURES = 1.5
+PENDING = 2.0  # the stack goes on in this round
+PER_UNIT_JOINED = -0.3  # two stacks take more cells than one, so they gather only at need
+MOST_UNITS_JOINED = 8.0
+
 TIE_BREAK = 1e-3
 
 
@@ -65,6 +71,18 @@ def _appeal(game: Header, cells: Cells, target: int) -> float:
     return SUPPLIED + HOME_EDGE * at_home + SUPPLY_CUT * is_bottleneck(game, cells, target)
 
 
+@inlined
+def _promise(game: Header, cells: Cells, step: int, target: int) -> float:
+    on_the_way = cells[neighbour(game, game.active, step)]
+    force, promise = cells[game.active].units, PENDING * on_the_way.pending
+    if on_the_way.owner == game.player:
+        force += on_the_way.units
+        promise += PER_UNIT_JOINED * min(on_the_way.units, MOST_UNITS_JOINED)
+    else:
+        promise += CAPTURES
+    return promise + ENOUGH_FORCE * beats(game, cells, force, target)
+
+
 @compiled
 def score_steps(game: Header, cells: Cells, mind: Mind, scores: Values) -> None:
     """For each direction, the score of the best target that it is the first step to, if any.
@@ -84,10 +102,7 @@ def score_steps(game: Header, cells: Cells, mind: Mind, scores: Values) -> None:
             step = step_toward(game, cells, mind, down, right)
             score = _appeal(game, cells, target) + PER_STEP * (abs(down) + abs(right))
             if step != HOLD:
-                on_the_way = cells[neighbour(game, game.active, step)]
-                joining = on_the_way.units if on_the_way.owner == game.player else 0.0
-                score += WEAK * beats(game, cells, cells[game.active].units + joining, target)
-                score += PENDING * on_the_way.pending
+                score += _promise(game, cells, step, target)
             scores[step] = max(scores[step], score + TIE_BREAK * uniform(draw(mind)))
 
 

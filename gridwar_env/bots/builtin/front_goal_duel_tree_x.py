@@ -1,6 +1,7 @@
 """`front_goal_duel_tree_x`: a shallow minimax over `front_goal`'s best few targets.
 
-The plies are the step to a target, the enemy's best attack nearby, and the best attack in return.
+The plies are the step to a target, the enemy's best capture nearby, and the best capture in return.
+Only stacks that are still to move in this round take part.
 """
 
 import math
@@ -17,7 +18,7 @@ from gridwar_env.bots.tactics.steps import can_capture, step_to_front
 from gridwar_env.bots.tactics.trial import TRIAL, take_back, try_move
 from gridwar_env.bots.tactics.worlds import Values, balance, best_direction
 from gridwar_env.checks import whole_number
-from gridwar_env.core.jit import compiled, inlined
+from gridwar_env.core.jit import compiled
 from gridwar_env.core.state import (
     DIRECTIONS,
     HOLD,
@@ -31,9 +32,9 @@ from gridwar_env.core.state import (
 from gridwar_env.core.worth import attack_gain
 
 RADIUS = 2  # of the duel
-GOAL_WEIGHT = 0.5  # of front_goal's score, beside the duel's result
-IDLING = 0.2  # with no target to wait for, holding scores this much below the last candidate
-LATER = 0.5  # the weight of an attack by a stack that must wait for the next round
+GOAL_WEIGHT = 1.5  # of front_goal's score, beside the duel's result
+IDLING = 2.0  # with no target to wait for, holding scores this much below the last candidate
+REPLY_COMES_FIRST = 0.5  # the chance of it, in the hidden order
 
 
 class Kit(NamedTuple):
@@ -54,22 +55,17 @@ class DuelOptions(Options):
         return Kit(self.targets, np.zeros(LEFT + 1), room_for_area(RADIUS), np.zeros(2, TRIAL))
 
 
-@inlined
-def _urgency(cells: Cells, source: int) -> float:
-    return 1.0 if cells[source].pending else LATER
-
-
 @compiled
 def _best_return(game: Header, cells: Cells, area: Indices, player: int) -> float:
     """The most that one capture from the area would gain the player."""
     best = 0.0
     for source in area:
-        if cells[source].owner == player and cells[source].front_distance == 1:
+        if cells[source].owner == player and cells[source].pending:
             for direction in DIRECTIONS:
                 if can_capture(game, cells, source, direction):
                     target = neighbour(game, source, direction)
                     gain = attack_gain(game, cells, cells[source].units, target)
-                    best = max(best, _urgency(cells, source) * gain)
+                    best = max(best, gain)
     return best
 
 
@@ -82,14 +78,14 @@ def _after_worst_reply(game: Header, cells: Cells, kit: Kit, area: Indices, floo
         return before
     unopposed = worst = before + _best_return(game, cells, area, player)
     for source in area:
-        if cells[source].owner != enemy_of(player):
+        if cells[source].owner != enemy_of(player) or not cells[source].pending:
             continue
         for direction in DIRECTIONS:
             if worst > floor and can_capture(game, cells, source, direction):
                 try_move(game, cells, kit.trials[1], source, direction)
                 value = balance(game, player, 1) + _best_return(game, cells, area, player)
                 take_back(game, cells, kit.trials[1])
-                worst = min(worst, unopposed + _urgency(cells, source) * (value - unopposed))
+                worst = min(worst, unopposed + REPLY_COMES_FIRST * (value - unopposed))
     return worst
 
 

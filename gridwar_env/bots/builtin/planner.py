@@ -18,7 +18,7 @@ POLICIES = {
 
 @dataclass(frozen=True)
 class PlannerOptions(SearchOptions):
-    policy: str = "greedy"
+    policy: str = "front_goal"  # the strongest of the fast bots
 
     def __post_init__(self) -> None:
         super().__post_init__()

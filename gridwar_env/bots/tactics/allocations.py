@@ -277,6 +277,8 @@ def allocated_attack(game: Header, cells: Cells, mind: Mind, kit: AllocationKit)
     """The active stack's part in an allocation drawn from the best, which may be `HOLD`."""
     if cells[game.active].front_distance > 1 or find_best_allocations(game, cells, kit) == 0:
         return HOLD
+    if kit.best_gains[0] < 0:
+        return HOLD  # the cap has left only allocations that lose
     move, total = HOLD, 0.0
     for place, gain in enumerate(kit.best_gains):
         weight = math.exp((gain - kit.best_gains[0]) / SPREAD)

@@ -1,0 +1,41 @@
+"""A template for your own bot. Copy it, change `score`, and try it:
+
+gridwar match baselines/my_bot.py:MyBot:worlds=2 random
+"""
+
+import random
+
+import gridwar_env as gw
+
+
+class MyBot:
+    """Tries each move in a few sampled worlds, and takes the one that leaves it best off."""
+
+    def __init__(self, worlds: int = 1) -> None:  # options in the agent's name arrive here
+        self.worlds = worlds
+        self.chance = random.Random()
+
+    def reset(self, seed: int) -> None:
+        """Called before each game. Draw all your randomness from `seed`, so that games repeat."""
+        self.chance.seed(seed)
+
+    def act(self, game: gw.Game) -> gw.Move:
+        seeds = [self.chance.getrandbits(32) for _ in range(self.worlds)]
+
+        def value(direction: gw.Direction) -> float:
+            total = self.chance.random() / 100  # breaks ties
+            for seed in seeds:
+                world = game.determinize(seed)
+                world.move(direction)
+                total += self.score(world, game.player)
+            return total
+
+        return gw.Move(max(game.legal_directions(), key=value))
+
+    def score(self, game: gw.Game, player: int) -> float:
+        """Supplied cells and units, with a little for units that have come forward."""
+        own = game.owner == player
+        worth = game.units + 4 * game.supplied + 0.5
+        columns = range(game.size) if player == 0 else range(game.size - 1, -1, -1)
+        advance = (game.units * own).sum(axis=0) @ list(columns)
+        return float(worth[own].sum() - worth[~own].sum() + 0.05 * advance)
