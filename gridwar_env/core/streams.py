@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gridwar_env.checks import whole_number
-from gridwar_env.core.jit import inlined
+from gridwar_env.core.jit import inlined, kernel
 
 MAX_SEED = 2**64 - 1
 
@@ -46,12 +46,20 @@ def uniform(bits: np.uint64) -> float:
     return np.float64(bits >> np.uint64(11)) * 2.0**-53
 
 
+@kernel
+def _derive_each(seeds: Seeds, labels: NDArray[np.int64]) -> None:
+    for place in range(len(seeds)):
+        seeds[place] = derive(seeds[place], labels[place if len(labels) > 1 else 0])
+
+
 def derive_seeds(seeds: ArrayLike, *labels: ArrayLike) -> Seeds:
-    """`derive` by each label in turn, from Python. Seeds and labels broadcast."""
+    """`derive` by each label in turn, from Python. One seed, or one label, serves for all."""
     derived = np.array(seeds, np.uint64, ndmin=1)
-    with np.errstate(over="ignore"):
-        for label in labels:
-            derived = derive(derived, np.asarray(label))  # type: ignore[arg-type, assignment]
+    for label in labels:
+        each = np.array(label, np.int64, ndmin=1)
+        if len(each) not in (1, len(derived)):
+            derived = np.broadcast_to(derived, each.shape).copy()
+        _derive_each(derived, each)
     return derived
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from gridwar_env.bots.compiled import Bot, Options
 from gridwar_env.bots.mind import Mind, draw
-from gridwar_env.bots.tactics.steps import beats, step_to_front, step_toward
+from gridwar_env.bots.tactics.steps import can_capture, force_to_take, step_to_front
 from gridwar_env.bots.tactics.worlds import Values, best_direction
 from gridwar_env.core.jit import compiled, inlined
 from gridwar_env.core.state import (
@@ -19,7 +19,6 @@ from gridwar_env.core.state import (
     Cells,
     Header,
     col_of,
-    enemy_of,
     index_of,
     neighbour,
     on_home_edge,
@@ -72,38 +71,51 @@ def _appeal(game: Header, cells: Cells, target: int) -> float:
 
 
 @inlined
-def _promise(game: Header, cells: Cells, step: int, target: int) -> float:
-    on_the_way = cells[neighbour(game, game.active, step)]
-    force, promise = cells[game.active].units, PENDING * on_the_way.pending
-    if on_the_way.owner == game.player:
-        force += on_the_way.units
-        promise += PER_UNIT_JOINED * min(on_the_way.units, MOST_UNITS_JOINED)
-    else:
-        promise += CAPTURES
-    return promise + ENOUGH_FORCE * beats(game, cells, force, target)
+def _first_step(game: Header, cells: Cells, direction: int, luck: np.uint64) -> tuple[float, float]:
+    """A step's own score, or −∞ if it would lose a fight, and the force that it would leave."""
+    there, force = cells[neighbour(game, game.active, direction)], cells[game.active].units
+    score = PENDING * there.pending + TIE_BREAK * uniform(luck << np.uint64(12 * direction))
+    if there.owner == game.player:
+        return score + PER_UNIT_JOINED * min(there.units, MOST_UNITS_JOINED), force + there.units
+    captures = can_capture(game, cells, game.active, direction)
+    return score + CAPTURES if captures else -math.inf, force
 
 
 @compiled
 def score_steps(game: Header, cells: Cells, mind: Mind, scores: Values) -> None:
-    """For each direction, the score of the best target that it is the first step to, if any.
+    """For each direction, the score of the best target that it is a first step to, if any.
 
     Holding is the step to a target that is still too strong.
     """
     for direction in range(LEFT + 1):
         scores[direction] = -math.inf
-    centre_row, centre_col = row_of(game, game.active), col_of(game, game.active)
-    for row in range(max(centre_row - SIGHT, 0), min(centre_row + SIGHT + 1, game.width)):
-        span = SIGHT - abs(row - centre_row)
-        for col in range(max(centre_col - span, 0), min(centre_col + span + 1, game.width)):
+    luck = draw(mind)
+    up, down = _first_step(game, cells, UP, luck), _first_step(game, cells, DOWN, luck)
+    left, right = _first_step(game, cells, LEFT, luck), _first_step(game, cells, RIGHT, luck)
+    own_row, own_col = row_of(game, game.active), col_of(game, game.active)
+    for row in range(max(own_row - SIGHT, 0), min(own_row + SIGHT + 1, game.width)):
+        span = SIGHT - abs(row - own_row)
+        for col in range(max(own_col - span, 0), min(own_col + span + 1, game.width)):
             target = index_of(game, row, col)
-            if cells[target].owner != enemy_of(game.player) or cells[target].front_distance > 1:
+            if (cells[target].owner == game.player) | (cells[target].front_distance > 1):
                 continue
-            down, right = row - centre_row, col - centre_col
-            step = step_toward(game, cells, mind, down, right)
-            score = _appeal(game, cells, target) + PER_STEP * (abs(down) + abs(right))
-            if step != HOLD:
-                score += _promise(game, cells, step, target)
-            scores[step] = max(scores[step], score + TIE_BREAK * uniform(draw(mind)))
+            steps = abs(row - own_row) + abs(col - own_col)
+            appeal = _appeal(game, cells, target) + PER_STEP * steps
+            needed = force_to_take(game, cells, target)
+            by_row = (UP, up) if row < own_row else (DOWN, down)
+            by_col = (LEFT, left) if col < own_col else (RIGHT, right)
+            blocked = True
+            for is_nearer, (step, (score, force)) in (
+                (row != own_row, by_row),
+                (col != own_col, by_col),
+            ):
+                if is_nearer and score > -math.inf:
+                    blocked = False
+                    scores[step] = max(
+                        scores[step], appeal + score + ENOUGH_FORCE * (force > needed)
+                    )
+            if blocked:
+                scores[HOLD] = max(scores[HOLD], appeal)
 
 
 @compiled

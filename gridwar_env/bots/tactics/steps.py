@@ -21,8 +21,8 @@ from gridwar_env.core.streams import uniform
 
 
 @inlined
-def beats(game: Header, cells: Cells, force: float, target: int) -> bool:
-    return force > force_to_beat(cells[target].units, count_retreats(game, cells, target) > 0)
+def force_to_take(game: Header, cells: Cells, target: int) -> float:
+    return force_to_beat(cells[target].units, count_retreats(game, cells, target) > 0)
 
 
 @inlined
@@ -30,7 +30,7 @@ def can_capture(game: Header, cells: Cells, source: int, direction: int) -> bool
     """Whether the whole stack in `source` would take its neighbour."""
     target = neighbour(game, source, direction)
     is_enemy = cells[target].owner == enemy_of(cells[source].owner)
-    return is_enemy and beats(game, cells, cells[source].units, target)
+    return is_enemy and cells[source].units > force_to_take(game, cells, target)
 
 
 @inlined
