@@ -1,6 +1,6 @@
 """A template for your own bot. Copy it, change `score`, and try it:
 
-gridwar match baselines/my_bot.py:MyBot:worlds=2 random
+gridwar match baselines/my_bot.py:MyBot:advance=0.1 random
 """
 
 import random
@@ -9,10 +9,10 @@ import gridwar_env as gw
 
 
 class MyBot:
-    """Tries each move in a few sampled worlds, and takes the one that leaves it best off."""
+    """Tries each move on a copy of the game, and takes the one that leaves it best off."""
 
-    def __init__(self, worlds: int = 1) -> None:  # options in the agent's name arrive here
-        self.worlds = worlds
+    def __init__(self, advance: float = 0.05) -> None:  # options in the agent's name arrive here
+        self.advance = advance
         self.chance = random.Random()
 
     def reset(self, seed: int) -> None:
@@ -20,15 +20,10 @@ class MyBot:
         self.chance.seed(seed)
 
     def act(self, game: gw.Game) -> gw.Move:
-        seeds = [self.chance.getrandbits(32) for _ in range(self.worlds)]
-
         def value(direction: gw.Direction) -> float:
-            total = self.chance.random() / 100  # breaks ties
-            for seed in seeds:
-                world = game.determinize(seed)
-                world.move(direction)
-                total += self.score(world, game.player)
-            return total
+            after = game.copy()  # to look further ahead, average over `game.determinize(seed)`
+            after.move(direction)
+            return self.score(after, game.player) + self.chance.random() / 100  # breaks ties
 
         return gw.Move(max(game.legal_directions(), key=value))
 
@@ -37,5 +32,5 @@ class MyBot:
         own = game.owner == player
         worth = game.units + 4 * game.supplied + 0.5
         columns = range(game.size) if player == 0 else range(game.size - 1, -1, -1)
-        advance = (game.units * own).sum(axis=0) @ list(columns)
-        return float(worth[own].sum() - worth[~own].sum() + 0.05 * advance)
+        forward = (game.units * own).sum(axis=0) @ list(columns)
+        return float(worth[own].sum() - worth[~own].sum() + self.advance * forward)

@@ -13,6 +13,11 @@ from gridwar_env.encoding.actions import to_move
 from gridwar_env.encoding.observations import observe
 from gridwar_env.envs.aec import env
 from gridwar_env.envs.batched import BatchEnv, BatchStep
+from gridwar_env.evaluation.leaderboard import leaderboard
+from gridwar_env.evaluation.match import match
+from gridwar_env.evaluation.standings import Leaderboard
+from gridwar_env.evaluation.summary import MatchResult, Sweep
+from gridwar_env.evaluation.sweep import sweep
 
 __version__ = "0.1.0"
 
@@ -22,10 +27,16 @@ __all__ = [
     "BatchStep",
     "Direction",
     "Game",
+    "Leaderboard",
+    "MatchResult",
     "Move",
+    "Sweep",
     "env",
+    "leaderboard",
     "make_agent",
+    "match",
     "observe",
+    "sweep",
     "to_move",
 ]
 

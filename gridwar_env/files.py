@@ -2,6 +2,8 @@
 
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from gridwar_env.checks import InputError
@@ -18,6 +20,19 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path, refusal: str) -> Iterator[None]:
+    """The system frees the lock when the process ends, also if it is killed."""
+    import filelock  # it loads asyncio, which would slow every start
+
+    try:
+        lock = filelock.FileLock(path).acquire(timeout=0)
+    except filelock.Timeout:
+        raise InputError(refusal) from None
+    with lock:
+        yield
 
 
 def check_file(path: Path, kind: str, max_bytes: int) -> None:

@@ -84,7 +84,7 @@ class BotAgent(BatchAgent):
 
 class _BotPlayer(BatchPlayer):
     def __init__(self, bot: Bot, options: Options, batch: Batch) -> None:
-        self._choose, self._batch = options.variant(bot.choose), batch
+        self._bot, self._options, self._batch = bot, options, batch
         self._kit = options.kit(batch.rules.size)
         self._minds: Records = np.zeros(len(batch), MIND)
 
@@ -92,5 +92,5 @@ class _BotPlayer(BatchPlayer):
         reseed(self._minds, slots, seeds)
 
     def play_turns(self, seats: Seats) -> int:
-        play_turns = specialised(_play_turns, choose=self._choose)
+        play_turns = specialised(_play_turns, choose=self._options.variant(self._bot.choose))
         return play_turns(self._batch.games, self._batch.boards, self._minds, self._kit, seats)

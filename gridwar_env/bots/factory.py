@@ -58,7 +58,7 @@ def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
     if source and class_name.isidentifier():
         agent = build_user_agent(source, class_name, options)
         if reset := getattr(agent, "reset", None):
-            with blamed_on(f"{name}, in reset(seed),"):
+            with blamed_on(f"{name}, in reset,"):
                 reset(seed)
         return agent
 

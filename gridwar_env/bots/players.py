@@ -1,7 +1,8 @@
 """Batch players for agents that decide in Python: from observations, or from a `Game`."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +12,7 @@ from gridwar_env.bots.protocol import Agent, BatchPlayer
 from gridwar_env.bots.user_class import AgentError, blamed_on
 from gridwar_env.checks import InputError, shown
 from gridwar_env.core.batch import Batch
-from gridwar_env.core.game import Direction, Game, play_checked
+from gridwar_env.core.game import Direction, Game, Move, as_move, play_checked
 from gridwar_env.core.state import Records, Seats, Slots
 from gridwar_env.core.streams import Seeds
 from gridwar_env.encoding.actions import Actions, Masks, checked_actions, play_actions
@@ -76,7 +77,7 @@ class ObjectPlayer(BatchPlayer):
         reseed(self._minds, slots, seeds)
         for slot, seed in zip(slots, seeds.tolist(), strict=True):
             if reset := getattr(self._agents[slot], "reset", None):
-                with blamed_on(f"{self._name}, in reset(seed),"):
+                with blamed_on(f"{self._name}, in reset,"):
                     reset(seed)
 
     def play_turns(self, seats: Seats) -> int:
@@ -84,7 +85,7 @@ class ObjectPlayer(BatchPlayer):
         while slots := self._batch.waiting_for(seats).tolist():
             for slot in slots:
                 world = self._world(slot)
-                with blamed_on(f"{self._name}, in act(game),"):
+                with blamed_on(f"{self._name}, in act,"):
                     move = self._agents[slot].act(world)
                 self._play(slot, move)
             moves += len(slots)
@@ -96,11 +97,24 @@ class ObjectPlayer(BatchPlayer):
         return Game._of(self._batch.extract(slot)).determinize(seed << 32 | draws)
 
     def _play(self, slot: int, move: object) -> None:
-        if isinstance(move, Direction):
-            move = (move, 1.0)
-        try:
-            if not isinstance(move, tuple | list) or len(move) != 2:
-                raise InputError(f"act must return a Move, not {shown(move)}")
-            play_checked(self._batch, slot, *move)
-        except InputError as error:
-            raise AgentError(f"{self._name} made an illegal move: {error}") from None
+        checked = checked_move(self._name, move)
+        with _illegal_move_by(self._name):
+            play_checked(self._batch, slot, *checked)
+
+
+def checked_move(name: str, move: object) -> Move:
+    """What a user's agent returned, as a plain move. It may still leave the board."""
+    if isinstance(move, Direction):
+        return Move(move)
+    with _illegal_move_by(name):
+        if not isinstance(move, tuple | list) or len(move) != 2:
+            raise InputError(f"act must return a Move, not {shown(move)}")
+        return as_move(*move)
+
+
+@contextmanager
+def _illegal_move_by(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise AgentError(f"{name} made an illegal move: {error}") from None

@@ -46,6 +46,17 @@ def parse_value(text: str) -> OptionValue:
     return _WORDS.get(text.lower(), text)
 
 
+def spelled(target: str, options: dict[str, OptionValue]) -> str:
+    return f"{target}:{spelled_options(options)}" if options else target
+
+
+def spelled_options(options: dict[str, OptionValue]) -> str:
+    return ",".join(
+        f"{key}={str(value).lower() if value is None or isinstance(value, bool) else value}"
+        for key, value in options.items()
+    )
+
+
 def _is_drive(before: str, after: str) -> bool:
     """Whether the colon is that of a Windows path, such as C:\\runs\\lr=0.1."""
     return os.name == "nt" and len(before) == 1 and after[0] in "\\/"

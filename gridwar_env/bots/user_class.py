@@ -25,7 +25,9 @@ def blamed_on(name: str) -> Iterator[None]:
     """Turn an exception from the user's code into one that names the agent and the line."""
     try:
         yield
-    except Exception as error:
+    except AgentError:
+        raise
+    except (Exception, SystemExit) as error:
         raise AgentError(f"{name} raised {describe(error)}") from error
 
 
@@ -35,7 +37,7 @@ def build_user_agent(source: str, class_name: str, options: dict[str, Any]) -> A
         raise InputError(f"the agent file {shown(source)} does not exist")
     try:
         module = _run_file(source) if source.endswith(".py") else importlib.import_module(source)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(f"cannot import {shown(source)}: {describe(error)}") from error
     if not callable(getattr(module, class_name, None)):
         hint = suggestion(class_name, dir(module))

@@ -6,10 +6,16 @@ from collections.abc import Sequence
 from importlib import metadata
 
 from gridwar_env.checks import InputError, MissingExtraError, known_keys
-from gridwar_env.cli import agents, match, train
+from gridwar_env.cli import agents, leaderboard, match, sweep, train
 from gridwar_env.cli.output import INTERRUPTED
 
-_COMMANDS = {"train": train, "match": match, "agents": agents}
+_COMMANDS = {
+    "train": train,
+    "match": match,
+    "sweep": sweep,
+    "leaderboard": leaderboard,
+    "agents": agents,
+}
 _USER_ERROR = 2
 
 

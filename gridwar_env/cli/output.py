@@ -1,13 +1,23 @@
 """Results go to standard output, and progress to standard error. Users' text is never markup."""
 
+import itertools
 import json
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 from typing import Annotated, Any
 
 import tyro
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
+from gridwar_env.evaluation.reports.tables import Table, one_line
+from gridwar_env.evaluation.schedule import OnProgress
+
 INTERRUPTED = 130
+_LOG_SECONDS = 30  # between lines of progress, where there is no terminal for a bar
 
 Switch = Annotated[bool, tyro.conf.FlagCreatePairsOff]
 
@@ -28,6 +38,43 @@ def progress_bar() -> Progress:
         transient=True,
         disable=not errors.is_terminal,
     )
+
+
+@contextmanager
+def playing(saved_in: Path | None) -> Iterator[OnProgress]:
+    """Shows the games' progress. What a user's agent prints must not end up among the results."""
+    with progress_bar() as bar, redirect_stdout(sys.stderr):
+        task = bar.add_task("Starting", total=None)
+        logged = time.monotonic()
+
+        def show(played: int, total: int) -> None:
+            nonlocal logged
+            text = f"{played:,} of {total:,} games"
+            bar.update(task, completed=played, total=total, description=text)
+            if bar.disable and time.monotonic() > logged + _LOG_SECONDS:
+                logged = time.monotonic()
+                print(text, file=sys.stderr)
+
+        try:
+            yield show
+        except KeyboardInterrupt:
+            if saved_in and saved_in.exists():
+                print(f"The finished games are in {saved_in}. Name it again to go on from them.")
+            raise
+
+
+def new_folder(prefix: str = "") -> Path:
+    stem = f"{prefix}{time.strftime('%Y%m%d-%H%M%S')}"
+    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    return next(path for name in names if not (path := Path("runs") / name).exists())
+
+
+def print_table(title: str, table: Table) -> None:
+    lines = [[one_line(str(cell)) for cell in row] for row in (table.header, *table.rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    print(one_line(title))
+    for line in lines:
+        print("  " + "  ".join(map(str.ljust, line, widths)).rstrip())
 
 
 def print_json(result: dict[str, Any]) -> None:

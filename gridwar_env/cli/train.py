@@ -3,7 +3,6 @@
 import dataclasses
 import shlex
 import sys
-import time
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -12,7 +11,7 @@ import tyro
 
 from gridwar_env.bots.registry import BOTS
 from gridwar_env.checks import InputError, needs_extra
-from gridwar_env.cli.output import INTERRUPTED, Switch, print_json, progress_bar
+from gridwar_env.cli.output import INTERRUPTED, Switch, new_folder, print_json, progress_bar
 from gridwar_env.learn.config import RUN_CHECKPOINTS, RUN_CONFIG, TrainConfig, load_config
 
 
@@ -34,7 +33,7 @@ class _Arguments:
 def run(arguments: Sequence[str]) -> int:
     given = _parse(arguments, TrainConfig())
     config = _settle(arguments, given)
-    out = given.out or Path("runs") / time.strftime("%Y%m%d-%H%M%S")
+    out = given.out or new_folder()
     with needs_extra("train", "training"):
         from gridwar_env.learn.checkpoint import Progress
         from gridwar_env.learn.run_folder import RunFolder

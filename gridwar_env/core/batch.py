@@ -29,6 +29,11 @@ class Rules:
             object.__setattr__(self, name, whole_number(name, getattr(self, name), low, high))
         one_of("tiebreak", self.tiebreak, (None, "territory"))
 
+    def __str__(self) -> str:
+        limit = [f"{self.max_rounds} rounds"] if self.max_rounds != Rules.max_rounds else []
+        extras = limit + ([f"the {self.tiebreak} tiebreak"] if self.tiebreak else [])
+        return f"{self.size}x{self.size}" + (f" with {' and '.join(extras)}" if extras else "")
+
     @property
     def largest_batch(self) -> int:
         return MAX_BATCH_CELLS // (self.size + 2) ** 2

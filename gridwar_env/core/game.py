@@ -59,14 +59,18 @@ def _refuse_if_over(batch: Batch, slot: int) -> None:
         raise InputError("the game is over, so there is no move to make")
 
 
+def as_move(direction: object, fraction: object) -> Move:
+    way = whole_number("direction", direction, state.HOLD, state.LEFT)
+    return Move(Direction(way), real_number("fraction", fraction, 0, 1, above=True))
+
+
 def play_checked(batch: Batch, slot: int, direction: object, fraction: object) -> None:
     """Play a move that comes from a user, or raise and leave the game as it was."""
     _refuse_if_over(batch, slot)
-    way = whole_number("direction", direction, state.HOLD, state.LEFT)
-    share = real_number("fraction", fraction, 0, 1, above=True)
-    if not _play_if_on_board(batch.games, batch.boards, slot, way, share):
+    way, share = as_move(direction, fraction)
+    if not _play_if_on_board(batch.games, batch.boards, slot, int(way), share):
         cell = Game._of(batch.extract(slot)).active
-        raise InputError(f"{Direction(way).name} from {cell} leaves the board")
+        raise InputError(f"{way.name} from {cell} leaves the board")
 
 
 class Game:

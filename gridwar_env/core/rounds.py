@@ -78,5 +78,6 @@ def run_to_next_decision(game: Header, cells: Cells) -> None:
 
 @compiled
 def play(game: Header, cells: Cells, direction: int, fraction: float) -> None:
+    game.moves[game.player] += 1
     activate(game, cells, direction, fraction)
     run_to_next_decision(game, cells)

@@ -27,6 +27,7 @@ def survey(game: Header, cells: Cells) -> None:
     game.winner = NOBODY
     game.pending = 0
     for player in range(2):
+        game.moves[player] = 0
         game.units[player] = game.owned[player] = game.supplied[player] = 0
     for index in range(len(cells)):
         cells[index].supplied = False

@@ -36,7 +36,8 @@ class Cell(Protocol):
 
 class Header(Protocol):
     seed: Annotated[np.uint64, np.uint64]
-    units: Annotated[MutableSequence[float], (np.float64, 2)]  # this and the next two: by player
+    moves: Annotated[MutableSequence[int], (np.int64, 2)]  # this and the next three: by player
+    units: Annotated[MutableSequence[float], (np.float64, 2)]
     owned: Annotated[MutableSequence[int], (np.int32, 2)]
     supplied: Annotated[MutableSequence[int], (np.int32, 2)]
     offsets: Annotated[MutableSequence[int], (np.int16, 5)]  # to a neighbour's index, by direction

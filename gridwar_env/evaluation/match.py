@@ -1,85 +1,75 @@
-"""A match between two agents, and its summary."""
+"""A match between two agents."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import os
+from typing import Any
 
-import numpy as np
+from gridwar_env.bots.factory import AgentLike
+from gridwar_env.checks import flag, real_number
+from gridwar_env.core.streams import MATCH
+from gridwar_env.evaluation.archive import Archive, open_archive
+from gridwar_env.evaluation.entrants import Entrant, enter
+from gridwar_env.evaluation.promotion import DEFAULT_BUDGET_MS
+from gridwar_env.evaluation.schedule import OnProgress, Pair, Schedule, scheduling
+from gridwar_env.evaluation.sequential import (
+    DEFAULT_ELO,
+    Sequential,
+    checked_hypotheses,
+    sequential_test,
+)
+from gridwar_env.evaluation.setup import Setup
+from gridwar_env.evaluation.summary import MatchResult, summarise
 
-from gridwar_env.bots.factory import AgentLike, agent_name, as_agent
-from gridwar_env.checks import InputError, whole_number
-from gridwar_env.core.batch import Rules
-from gridwar_env.core.streams import MATCH, checked_seed
-from gridwar_env.evaluation.pairs import pair_seeds, play_pairs
-from gridwar_env.evaluation.statistics import Interval, contrast_interval, wilson_interval
-
-MAX_GAMES = 10_000_000
-
-
-@dataclass(frozen=True)
-class MatchResult:
-    """From the side of A, the first agent. A pair of values is A's, then B's."""
-
-    agents: tuple[str, str]
-    rules: Rules
-    seed: int
-    games: int
-    wins: int
-    draws: int
-    losses: int
-    score: float  # a draw is half
-    score_interval: Interval
-    contrast: float  # the mean over seeds of A's points less B's, per game
-    contrast_interval: Interval
-    endings: dict[str, int]
-    ms_per_move: tuple[float, float]
+_FIRST_PAIRS = 8  # of a sequential test. After them it plays a quarter more at a time.
 
 
-def checked_games(name: str, games: int) -> int:
-    games = whole_number(name, games, 2, MAX_GAMES)
-    if games % 2:
-        raise InputError(
-            f"{name} must be even, as each seed is played from both seats: not {games}"
-        )
-    return games
-
-
-def play_match(
+def match(
     a: AgentLike,
     b: AgentLike,
-    games: int,
-    seed: int,
-    rules: Rules,
-    purpose: int = MATCH,
-    on_progress: Callable[[int], None] = lambda games: None,
+    *,
+    records: str | os.PathLike[str] | None = None,
+    budget_ms: float = DEFAULT_BUDGET_MS,
+    sequential: bool = False,
+    elo: tuple[float, float] = DEFAULT_ELO,
+    progress: OnProgress | None = None,
+    **options: Any,
 ) -> MatchResult:
-    """`purpose` picks the stream of seeds: choosing a checkpoint never uses a match's games."""
-    games, seed = checked_games("games", games), checked_seed(seed)
-    seeds = pair_seeds(seed, purpose, games // 2)
-    played = play_pairs((as_agent(a), as_agent(b)), seeds, rules, on_progress)
-    points = played.points
-    score = float(points.mean())
-    contrasts = points.reshape(-1, 2).sum(axis=1) - 1
-    draws, conquests = int(np.sum(points == 0.5)), int(played.conquest.sum())
-    first_ms, second_ms = (
-        1000 * seconds / max(moves, 1)
-        for seconds, moves in zip(played.seconds, played.moves, strict=True)
-    )
-    return MatchResult(
-        agents=(agent_name(a), agent_name(b)),
-        rules=rules,
-        seed=seed,
-        games=games,
-        wins=int(np.sum(points == 1)),
-        draws=draws,
-        losses=int(np.sum(points == 0)),
-        score=score,
-        score_interval=wilson_interval(score, games),
-        contrast=float(contrasts.mean()),
-        contrast_interval=contrast_interval(contrasts),
-        endings={
-            "conquest": conquests,
-            "round_limit": draws,
-            "tiebreak": games - conquests - draws,
-        },
-        ms_per_move=(first_ms, second_ms),
-    )
+    """Play `a` against `b`, on each seed from both seats.
+
+    The options are `games`, `seed`, `size`, `max_rounds`, `tiebreak`, `move_timeout`, `workers` and
+    `ray`. Games in the file `records` are not played again, and new ones are added to it.
+    `sequential` stops as soon as `a`'s lead is clearly nearer to one end of `elo` than the other.
+    `progress` is called with the games played so far and their total.
+    """
+    setup = Setup.of(options)
+    budget_ms = real_number("budget_ms", budget_ms, 0, 1e9, above=True)
+    sequential, elo = flag("sequential", sequential), checked_hypotheses(elo)
+    entrants = enter(a, setup.rules), enter(b, setup.rules)
+    seeds, test = setup.seeds(MATCH), None
+    with (
+        open_archive(records, setup.rules) as archive,
+        scheduling(setup, archive, progress) as plan,
+    ):
+        if sequential:
+            pairs, test = _play_until_settled(plan, entrants, seeds, elo)
+        else:
+            (pairs,) = plan.play([entrants], seeds)
+    return summarise(entrants, setup, pairs, budget_ms, test)
+
+
+def match_for(purpose: int, a: AgentLike, b: AgentLike, setup: Setup) -> MatchResult:
+    """On another stream of seeds: choosing a checkpoint never uses the games of a match."""
+    entrants = enter(a, setup.rules), enter(b, setup.rules)
+    with scheduling(setup, Archive(), None) as plan:
+        return summarise(entrants, setup, plan.play([entrants], setup.seeds(purpose))[0])
+
+
+def _play_until_settled(
+    plan: Schedule, entrants: tuple[Entrant, Entrant], seeds: list[int], elo: tuple[float, float]
+) -> tuple[list[Pair], Sequential]:
+    pairs: list[Pair] = []
+    while True:
+        more = max(_FIRST_PAIRS, len(pairs) // 4)
+        pairs += plan.play([entrants], seeds[len(pairs) : len(pairs) + more])[0]
+        test = sequential_test([pair.points for pair in pairs], elo)
+        if test.verdict != "undecided" or len(pairs) == len(seeds):
+            return pairs[: test.pairs], test

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Z_95 = NormalDist().inv_cdf(0.975)
+ELO_PER_LOGIT = 400 / math.log(10)
 
 Interval = tuple[float, float]
 

@@ -10,7 +10,7 @@ from gridwar_env.bots.factory import make_agent
 from gridwar_env.checks import InputError, known_keys, real_number, shown, whole_number
 from gridwar_env.core.streams import MAX_SEED
 from gridwar_env.envs.options import EnvOptions
-from gridwar_env.evaluation.match import checked_games
+from gridwar_env.evaluation.setup import checked_games
 from gridwar_env.files import check_version, read_text
 
 VERSION = 1

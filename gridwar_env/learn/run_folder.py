@@ -6,18 +6,16 @@ import io
 import json
 import logging
 import platform
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import filelock
 import tomli_w
 
 from gridwar_env.bots.policy_file import RUN_POLICY, PolicyData, load_policy, save_policy
 from gridwar_env.checks import InputError
-from gridwar_env.files import write_atomically
+from gridwar_env.files import locked, write_atomically
 from gridwar_env.learn.checkpoint import (
     DamagedCheckpointError,
     Evaluation,
@@ -54,16 +52,9 @@ class RunFolder:
         if (self.path / RUN_POLICY).exists():
             raise InputError(f"{self.path} has a policy, but no checkpoint to resume from")
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """The system frees the lock when the process ends, also if it is killed."""
+    def locked(self) -> AbstractContextManager[None]:
         self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = filelock.FileLock(self.path / _LOCK).acquire(timeout=0)
-        except filelock.Timeout:
-            raise InputError(f"another process is training in {self.path}") from None
-        with lock:
-            yield
+        return locked(self.path / _LOCK, f"another process is training in {self.path}")
 
     def save_config(self, config: TrainConfig) -> None:
         write_atomically(self.path / RUN_CONFIG, tomli_w.dumps(config_table(config)))

@@ -12,9 +12,9 @@ from torch.utils.tensorboard import SummaryWriter
 
 from gridwar_env.bots.policy import PolicyAgent
 from gridwar_env.checks import InputError
-from gridwar_env.core.batch import Rules
 from gridwar_env.core.streams import SELECTION
-from gridwar_env.evaluation.match import play_match
+from gridwar_env.evaluation.match import match_for
+from gridwar_env.evaluation.setup import Setup
 from gridwar_env.learn.checkpoint import Evaluation, Progress
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.ppo import PPO
@@ -88,14 +88,13 @@ class _Run:
     def evaluate(self) -> None:
         """Score the policy as it would be exported, and keep it if it is the best so far."""
         config, policy = self.config, self.learner.export()
-        result = play_match(
-            PolicyAgent("the learner", policy, sample=False, seed=0),
-            config.opponent,
-            config.eval_games,
-            config.seed,
-            Rules(config.size, config.max_rounds, config.tiebreak),
-            purpose=SELECTION,
+        setup = Setup(
+            config.eval_games, config.seed, config.size, config.max_rounds, config.tiebreak
         )
+        learner = PolicyAgent("the learner", policy, sample=False, seed=0)
+        result = match_for(SELECTION, learner, config.opponent, setup)
+        if result.forfeits:  # they would pass for the learner's wins
+            raise InputError(next(iter(result.forfeits)))
         evaluation = Evaluation(
             self.progress.steps,
             round(self.progress.seconds, 1),

@@ -1,5 +1,7 @@
 """What every registered bot promises."""
 
+import pickle
+
 import gymnasium
 import numpy as np
 import pytest
@@ -34,6 +36,7 @@ def test_one_seed_gives_the_same_moves_also_after_a_reset(name):
     games = [mid_game(seed, 50 + seed, 6) for seed in range(20)]
     used = gw.make_agent(name, seed=4)
     first = [used.act(game) for game in games]
+    used = pickle.loads(pickle.dumps(used))
     used.reset(4)
     assert [used.act(game) for game in games] == first
     fresh = gw.make_agent(f"{name}-v0", seed=4)
@@ -83,6 +86,7 @@ def test_it_is_an_opponent_in_a_batched_env(name):
     env = gymnasium.make_vec("GridWar-v0", 4, opponent=name, size=3, max_rounds=3)
     _, info = env.reset(seed=0)
     assert info["opponent"].tolist() == [name] * 4
+    env = pickle.loads(pickle.dumps(env))
     assert sum(env.step([2] * 4)[2] for _ in range(30)).all()
 
 

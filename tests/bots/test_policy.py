@@ -8,8 +8,6 @@ import safetensors.numpy
 
 import gridwar_env as gw
 from gridwar_env.bots.policy_file import PolicyData, save_policy
-from gridwar_env.core.batch import Rules
-from gridwar_env.evaluation.match import play_match
 from tests.boards import drawn
 from tests.paths import FORMATS
 
@@ -35,7 +33,9 @@ def test_a_policy_plays_the_same_alone_and_in_a_batch(options):
             self.act, self.reset = inner.act, inner.reset
 
     spelling = f"{FORMATS / 'run-v1'}{options}"
-    alone, batched = (play_match(a, "greedy", 20, 0, Rules(4, 8)) for a in (OneAtATime(), spelling))
+    alone, batched = (
+        gw.match(a, "greedy", games=20, size=4, max_rounds=8) for a in (OneAtATime(), spelling)
+    )
     assert (alone.wins, alone.draws, alone.contrast_interval) == (
         batched.wins,
         batched.draws,

@@ -41,6 +41,9 @@ def test_captures_are_searched_beyond_the_depth():
 def test_it_prefers_the_sooner_win(name):
     game = drawn("x. x. x. \n x. x50* x50* \n x. [x9] o5")
     assert moves_of(name, game) == {RIGHT}
+    owner = np.zeros((33, 33))
+    owner[3, 3] = 1
+    assert moves_of(name, gw.Game.from_position(owner, 20 - 19 * owner, (3, 2))) == {RIGHT}
 
 
 @pytest.mark.parametrize("options", ["depth=2", "depth=3,extension=2"])

@@ -3,8 +3,6 @@ from collections import Counter
 import pytest
 
 import gridwar_env as gw
-from gridwar_env.core.batch import Rules
-from gridwar_env.evaluation.match import play_match
 from tests.boards import drawn
 from tests.paths import ROOT
 
@@ -41,9 +39,12 @@ def test_greedy_holds_before_a_wall_and_brings_up_the_rear():
 
 @pytest.mark.parametrize(("opponent", "floor"), [("random", 0.99), ("rush", 0.9)])
 def test_greedy_is_competent(opponent, floor):
-    assert play_match("greedy", opponent, 400, 0, Rules()).score >= floor
+    assert gw.match("greedy", opponent, games=400).score >= floor
 
 
 def test_the_template_for_new_bots_beats_random():
-    template = f"{ROOT / 'baselines' / 'my_bot.py'}:MyBot:worlds=2"
-    assert play_match(template, "random", 10, 0, Rules(4, 30, "territory")).score >= 0.9
+    template = f"{ROOT / 'baselines' / 'my_bot.py'}:MyBot:advance=0.1"
+    assert (
+        gw.match(template, "random", games=10, size=4, max_rounds=30, tiebreak="territory").score
+        >= 0.9
+    )

@@ -1,10 +1,8 @@
 import numpy as np
 import pytest
-
-from gridwar_env.core.batch import Rules
-from gridwar_env.core.streams import MATCH, SELECTION, TRAINING, derive_seeds
-from gridwar_env.evaluation.match import play_match
 from gridwar_env.evaluation.pairs import pair_seeds
+
+from gridwar_env.core.streams import MATCH, SELECTION, TRAINING, derive_seeds
 from gridwar_env.evaluation.statistics import wilson_interval
 
 
@@ -15,14 +13,14 @@ def test_wilsons_interval_has_its_textbook_values():
 
 def test_swapping_the_agents_swaps_the_result():
     forth, back = (
-        play_match(*pair, 100, 0, Rules(4)) for pair in [("rush", "random"), ("random", "rush")]
+        gw.match(*pair, games=100, size=4) for pair in [("rush", "random"), ("random", "rush")]
     )
     assert (forth.wins, forth.draws, forth.losses) == (back.losses, back.draws, back.wins)
     assert forth.wins + forth.draws + forth.losses == sum(forth.endings.values()) == 100
 
 
 def test_an_agent_scores_exactly_half_against_itself():
-    result = play_match("greedy", "greedy", 50, 0, Rules())
+    result = gw.match("greedy", "greedy", games=50)
     assert (result.score, result.contrast) == (0.5, 0)
 
 

@@ -10,8 +10,6 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import gridwar_env as gw
 from gridwar_env.bots.policy import PolicyAgent
-from gridwar_env.core.batch import Rules
-from gridwar_env.evaluation.match import play_match
 from gridwar_env.learn.config import TrainConfig, load_config
 from gridwar_env.learn.ppo import PPO
 from gridwar_env.learn.run_folder import RunFolder
@@ -55,8 +53,8 @@ def test_training_learns_to_beat_random(tmp_path):
     config = TrainConfig(opponent="random", size=4, steps=40_000, num_envs=64, batch_size=256)
     untrained = PolicyAgent("untrained", PPO(config).export(), sample=True, seed=0)
     train(config, tmp_path)
-    assert play_match(untrained, "random", 200, 0, Rules(4)).score < 0.65
-    assert play_match(tmp_path, "random", 200, 0, Rules(4)).score > 0.9
+    assert gw.match(untrained, "random", games=200, size=4).score < 0.65
+    assert gw.match(tmp_path, "random", games=200, size=4).score > 0.9
 
 
 def test_a_run_leaves_its_folder_with_the_best_policy(tmp_path):
@@ -136,7 +134,7 @@ def test_a_damaged_checkpoint_gives_way_to_the_one_before_it(tmp_path):
 
 def test_a_failed_evaluation_loses_no_training(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("gridwar_env.learn.train.play_match", lambda *_, **__: 1 / 0)
+        patch.setattr("gridwar_env.learn.train.match_for", lambda *_, **__: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             train(tiny(eval_every=10**6), tmp_path)
     assert RunFolder(tmp_path).load_checkpoint()[1].steps == 512
@@ -169,7 +167,7 @@ def test_a_bad_setting_writes_nothing(tmp_path, change):
 
 def test_a_stored_run_of_format_1_plays_and_resumes(tmp_path):
     run = shutil.copytree(FORMATS / "run-v1", tmp_path / "run")
-    assert play_match(run, "random", 100, 0, Rules(4)).score > 0.9
+    assert gw.match(run, "random", games=100, size=4).score > 0.9
     config, (_, stored) = load_config(run / "config.toml"), RunFolder(run).load_checkpoint()
     resumed = train(dataclasses.replace(config, steps=stored.steps + 1), run, resume=True)
     assert resumed.evaluations[:-1] == stored.evaluations

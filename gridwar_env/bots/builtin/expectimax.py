@@ -44,7 +44,6 @@ from gridwar_env.core.state import (
 MAX_DEPTH = 8
 RADIUS = 2  # of the cells whose activations are plies
 NO_MOVE = LEFT + 1
-LEAVES_PER_CLOCK = 64
 
 # What a leaf counts beside worth.
 ADVANCE = 0.1  # for each unit, and each step that it is nearer the front
@@ -169,13 +168,14 @@ def search(
     game: Header, cells: Cells, kit: Kit, scene: Indices, turns: Indices, first: int, until: float
 ) -> float:
     """The minimax value of a first move. Numba cannot cache recursion, so the stack is explicit."""
-    player, leaves = game.player, 0
+    player = game.player
     try_move(game, cells, kit.trials[0], game.active, first)
     ply, turn, alpha, beta, hurry = 1, 0, -math.inf, math.inf, False
     while True:
         played = turn
         turn = _next_turn(game, cells, turns, turn, ply < kit.depth)
-        if turn < len(turns) and ply < kit.depth + kit.extension and not game.over:
+        hurry = hurry or is_past(until)
+        if turn < len(turns) and ply < kit.depth + kit.extension and not (game.over or hurry):
             node = kit.nodes[ply]
             node.alpha, node.beta, node.turn, node.direction = alpha, beta, turn, HOLD
             node.best = -math.inf if cells[turns[turn]].owner == player else math.inf
@@ -183,8 +183,6 @@ def search(
             value = balance(game, player, ply)
             if not game.over:
                 value += score_leaf(game, cells, scene, kit.distances, turns[played:], player)
-            leaves += 1
-            hurry = hurry or (leaves % LEAVES_PER_CLOCK == 0 and is_past(until))
             while True:  # back up to the nearest node that has a move left
                 ply -= 1
                 take_back(game, cells, kit.trials[ply])

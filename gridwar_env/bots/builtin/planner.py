@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from gridwar_env.bots.builtin import allocator, front_goal, greedy, scenario
 from gridwar_env.bots.compiled import Bot, Choose
-from gridwar_env.bots.tactics.playouts import PlayoutKit, choose_by_playouts, playout_kit
+from gridwar_env.bots.tactics.playouts import PlayoutKit, choose, choose_by_playouts, playout_kit
 from gridwar_env.bots.tactics.worlds import SearchOptions
 from gridwar_env.checks import one_of
 
@@ -33,6 +33,6 @@ class PlannerOptions(SearchOptions):
 
 BOT = Bot(
     "Plays each move out to the round's end with a fast bot, in sampled worlds.",
-    choose_by_playouts(POLICIES[PlannerOptions.policy]),
+    choose,
     PlannerOptions,
 )

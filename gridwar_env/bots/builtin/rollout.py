@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from gridwar_env.bots.builtin import random
-from gridwar_env.bots.compiled import Bot
-from gridwar_env.bots.tactics.playouts import PlayoutKit, choose_by_playouts, playout_kit
+from gridwar_env.bots.compiled import Bot, Choose
+from gridwar_env.bots.tactics.playouts import PlayoutKit, choose, choose_by_playouts, playout_kit
 from gridwar_env.bots.tactics.worlds import SearchOptions
 from gridwar_env.checks import whole_number
 
@@ -22,9 +22,12 @@ class RolloutOptions(SearchOptions):
     def kit(self, size: int) -> PlayoutKit:
         return playout_kit(size, self.budget(), self.rounds, random.BOT)
 
+    def variant(self, choose: Choose) -> Choose:
+        return choose_by_playouts(random.BOT)
+
 
 BOT = Bot(
     "Plays on at random after each move, and takes the best mean.",
-    choose_by_playouts(random.BOT),
+    choose,
     RolloutOptions,
 )

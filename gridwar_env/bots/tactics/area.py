@@ -1,4 +1,4 @@
-"""The cells round the active one. Bots look no further, so a move costs the same on any board."""
+"""The cells round the active one. Bots look no further, however large the board."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -68,7 +68,7 @@ def playout_kit(size: int, budget: Budget, rounds: int, policy: Bot) -> PlayoutK
 
 @cache
 def choose_by_playouts(policy: Bot) -> Choose:
-    return variant(_choose, policy=policy.choose, play_out=variant(_play_out, policy=policy.choose))
+    return variant(choose, policy=policy.choose, play_out=variant(_play_out, policy=policy.choose))
 
 
 policy: Any = None  # each variant has its own
@@ -103,12 +103,13 @@ def _play_out(kit: PlayoutKit, window: Indices, world: np.uint64, direction: int
                 mind.draws = index << 16  # a cell has the same luck after every first move
                 activate(game, cells, policy(game, cells, mind, kit.policy), 1.0)
                 moves += 1
-    if game.round_number == game.max_rounds and game.pending == 0 and not game.over:
+    if game.round_number == game.max_rounds and not game.over:
         stop_at_round_limit(game)
     return balance(game, player, moves)
 
 
-def _choose(game: Header, cells: Cells, mind: Mind, kit: PlayoutKit) -> int:
+def choose(game: Header, cells: Cells, mind: Mind, kit: PlayoutKit) -> int:
+    """A template, of which `choose_by_playouts` compiles one variant for each fast bot."""
     deadline = deadline_of(kit.budget)
     favourite = policy(game, cells, mind, kit.policy)
     if cells[game.active].front_distance >= WINDOW:

@@ -19,7 +19,8 @@ from gridwar_env.core.worth import worth
 DEFAULT_WORLDS = 16
 MAX_WORLDS = 100_000
 MAX_MS = 60_000
-WIN = 1000.0  # on top of the winner's worth, so that any win outranks any other position
+WIN = 1e9  # no other position is valued above half of this
+SOONER = 0.01  # of that, at most, for a quick win
 
 Values = NDArray[np.float64]  # by direction
 
@@ -74,8 +75,8 @@ def draw_turns(cells: Cells, area: Indices, world: np.uint64, turns: Indices) ->
 def balance(game: Header, player: int, moves: int) -> float:
     """The player's worth less the enemy's. A win counts for more, the fewer moves it took."""
     if game.winner == NOBODY:
-        return worth(game, player) - worth(game, enemy_of(player))
-    value = game.units[0] + game.units[1] + WIN * (game.width + 1 / (1 + moves))
+        return max(-WIN / 2, min(worth(game, player) - worth(game, enemy_of(player)), WIN / 2))
+    value = WIN * (1 + SOONER / (1 + moves))
     return value if game.winner == player else -value
 
 

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Rebuild everything in this folder. Games that the records hold are not played again.
+set -euo pipefail
+cd "$(dirname "$0")"
+gridwar() { python -m gridwar_env "$@" --workers "${WORKERS:-2}"; }
+
+time gridwar leaderboard roster.txt --out .
+gridwar match expectimax:worlds=16,depth=2 greedy --records records.jsonl > expectimax-greedy.txt
+
+gridwar sweep expectimax worlds=4,16,64 depth=1,2,3 --games 100 --out sweep
+best=$(python -c 'import json; print(json.load(open("sweep/sweep.json"))["best"])')
+# Another seed than that on which the cell was chosen.
+gridwar match rollout "$best" --games 100 --seed 1 --records sweep/records.jsonl > sweep/rollout-best.txt
+
+gridwar leaderboard 16x16/roster.txt --size 16 --tiebreak territory --games 60 --out 16x16

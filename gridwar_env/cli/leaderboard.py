@@ -1,0 +1,52 @@
+"""Rate agents by a round robin: your own roster, or your agent against the published one."""
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import tyro
+
+from gridwar_env.bots.factory import AgentLike
+from gridwar_env.checks import InputError
+from gridwar_env.cli.output import Switch, new_folder, playing, print_json, print_table
+from gridwar_env.evaluation.leaderboard import leaderboard
+from gridwar_env.evaluation.reports.leaderboard import leaderboard_title, remarks, standings_table
+from gridwar_env.evaluation.setup import Setup
+
+
+@dataclasses.dataclass(frozen=True)
+class _Arguments:
+    roster: Annotated[tyro.conf.Positional[Path | None], tyro.conf.arg(metavar="ROSTER")] = None
+    """A file with an agent on each line. By default the published roster, with its stored games."""
+    rate: Annotated[tuple[str, ...], tyro.conf.arg(metavar="AGENT [AGENT ...]")] = ()
+    """Agents to add to the roster."""
+    name: str | None = None
+    """Show the agents of --rate as one row of this name, such as the training seeds of a method."""
+    out: Path | None = None
+    """The folder for the records and reports. By default, runs/leaderboard-DATE-TIME."""
+    json: Switch = False
+    """Print one JSON object."""
+    setup: tyro.conf.OmitArgPrefixes[Setup] = dataclasses.field(default_factory=Setup)
+
+
+def run(arguments: Sequence[str]) -> int:
+    given = tyro.cli(_Arguments, args=arguments, prog="gridwar leaderboard", description=__doc__)
+    if given.name is not None and not given.rate:
+        raise InputError("--name names the agents of --rate, and there are none")
+    agents: list[AgentLike] = list(given.rate)
+    out = given.out or new_folder("leaderboard-")
+    with playing(out) as progress:
+        board = leaderboard(
+            given.roster,
+            rate=agents if given.name is None else {given.name: agents},
+            out=out,
+            progress=progress,
+            **dataclasses.asdict(given.setup),
+        )
+    if given.json:
+        print_json(board.to_dict())
+    else:
+        print_table(leaderboard_title(board), standings_table(board))
+        print(*remarks(board), f"Played {board.new_games:,} new games. Saved in {out}.", sep="\n")
+    return 0

@@ -1,0 +1,58 @@
+"""Play a grid of an agent's options against one opponent."""
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import tyro
+
+from gridwar_env.bots.spelling import OptionValue, parse_value
+from gridwar_env.checks import InputError, shown
+from gridwar_env.cli.output import Switch, new_folder, playing, print_json, print_table
+from gridwar_env.evaluation.reports.sweep import sweep_table, sweep_title
+from gridwar_env.evaluation.setup import Setup
+from gridwar_env.evaluation.sweep import sweep
+
+
+@dataclasses.dataclass(frozen=True)
+class _Arguments:
+    agent: Annotated[tyro.conf.Positional[str], tyro.conf.arg(metavar="AGENT")]
+    """The agent, with any options that stay fixed."""
+    grid: Annotated[tyro.conf.Positional[list[str]], tyro.conf.arg(metavar="OPTION=VALUES")]
+    """The options to vary, such as worlds=4,16,64 depth=1,2."""
+    opponent: str = "greedy"
+    """Whom every cell plays."""
+    out: Path | None = None
+    """The folder for the records, the table and the plot. By default, runs/sweep-DATE-TIME."""
+    json: Switch = False
+    """Print one JSON object."""
+    setup: tyro.conf.OmitArgPrefixes[Setup] = dataclasses.field(default_factory=Setup)
+
+
+def run(arguments: Sequence[str]) -> int:
+    given = tyro.cli(_Arguments, args=arguments, prog="gridwar sweep", description=__doc__)
+    grid, out = _parse_grid(given.grid), given.out or new_folder("sweep-")
+    with playing(out) as progress:
+        options = dataclasses.asdict(given.setup)
+        result = sweep(given.agent, grid, given.opponent, out=out, progress=progress, **options)
+    if given.json:
+        print_json(result.to_dict())
+    else:
+        print_table(sweep_title(result), sweep_table(result))
+        print(f"The best cell is {result.best.agents[0]}. Saved in {out}.")
+    return 0
+
+
+def _parse_grid(axes: list[str]) -> dict[str, list[OptionValue]]:
+    if not axes:
+        raise InputError("name the options to vary, as in: gridwar sweep planner worlds=4,16")
+    grid = {}
+    for axis in axes:
+        option, _, values = axis.partition("=")
+        if not option.isidentifier() or "=" in values or not all(values.split(",")):
+            raise InputError(f"{shown(axis)} is not one option with its values, such as depth=1,2")
+        if option in grid:
+            raise InputError(f"the option {shown(option)} is given twice")
+        grid[option] = [parse_value(value.strip()) for value in values.split(",")]
+    return grid

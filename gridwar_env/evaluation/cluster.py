@@ -1,0 +1,89 @@
+"""Runs jobs on Ray. It needs the `ray` extra."""
+
+import itertools
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+from unittest import mock
+
+from gridwar_env.checks import InputError, needs_extra
+from gridwar_env.evaluation.jobs import Job
+from gridwar_env.evaluation.records import GameRecord
+from gridwar_env.evaluation.workers import RETRIES, play_in_worker
+
+with needs_extra("ray", "playing on Ray"):
+    import ray
+
+_QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
+_OBJECT_STORE_BYTES = 2**28
+
+
+@contextmanager
+def local_ray(cores: int) -> Iterator[None]:
+    """A Ray that listens on 127.0.0.1 only, and contacts no other host."""
+    variables = {
+        "RAY_USAGE_STATS_ENABLED": "0",
+        # Read on Linux too. Without it, Ray swaps 127.0.0.1 for the public address.
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    }
+    with (
+        mock.patch.dict(os.environ, variables),
+        mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+        # Even with the dashboard and usage statistics off, Ray starts the dashboard's process,
+        # which asks the clouds' metadata addresses where it runs. No setting stops that.
+        mock.patch("ray._private.node.Node.start_api_server"),
+    ):
+        ray.init(
+            address="local",
+            num_cpus=cores,
+            num_gpus=0,
+            resources={"TPU": 0},  # a TPU would be looked up in the cloud's metadata
+            object_store_memory=_OBJECT_STORE_BYTES,
+            include_dashboard=False,
+            _node_ip_address="127.0.0.1",
+            **_QUIET,
+        )
+        try:
+            yield
+        finally:
+            ray.shutdown()
+
+
+class Cluster:
+    """Uses the Ray that this process is connected to, or else connects, or starts a local one."""
+
+    def __init__(self, address: str, cores: int) -> None:
+        self._cleanup = ExitStack()
+        if ray.is_initialized():
+            pass
+        elif address == "local":
+            self._cleanup.enter_context(local_ray(cores))
+        else:
+            try:
+                ray.init(address=address, **_QUIET)
+            except (ConnectionError, ValueError, RuntimeError) as error:
+                raise InputError(f"cannot connect to Ray at {address!r}: {error}") from error
+            self._cleanup.callback(ray.shutdown)
+        self._task = ray.remote(num_cpus=1, max_retries=RETRIES)(play_in_worker)
+        self._running: list[Any] = []
+
+    def play(self, jobs: Iterator[Job]) -> Iterator[list[GameRecord]]:
+        while True:
+            room = 2 * int(ray.cluster_resources().get("CPU", 1)) - len(self._running)
+            self._running += map(self._task.remote, itertools.islice(jobs, max(room, 0)))
+            if not self._running:
+                return
+            (done,), self._running = ray.wait(self._running)
+            try:
+                yield ray.get(done)
+            except ray.exceptions.RayTaskError as error:
+                raise error.cause from None
+            except ray.exceptions.RayError as error:
+                raise InputError(f"Ray could not finish a job: {error}") from error
+
+    def close(self) -> None:
+        with self._cleanup:
+            for task in self._running:
+                ray.cancel(task, force=True)

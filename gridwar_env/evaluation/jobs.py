@@ -1,0 +1,149 @@
+"""A job: some games of one pairing, which one process plays as a batch."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from gridwar_env.bots.players import ObjectPlayer
+from gridwar_env.bots.protocol import BatchAgent, BatchPlayer, agent_seeds
+from gridwar_env.bots.user_class import AgentError
+from gridwar_env.core.batch import Batch, Rules
+from gridwar_env.core.state import NOBODY
+from gridwar_env.evaluation.entrants import Entrant
+from gridwar_env.evaluation.guarded import GuardedAgent, GuardedObject
+from gridwar_env.evaluation.hosted import HostedClass
+from gridwar_env.evaluation.records import GameRecord, Key
+
+MAX_CAUSE = 500  # characters
+
+Fixture = tuple[int, int]  # a game's seed, and the first entrant's seat
+
+
+@dataclass(frozen=True)
+class Pairing:
+    entrants: tuple[Entrant, Entrant]
+    rules: Rules
+    move_timeout: float
+
+    @property
+    def has_users_agent(self) -> bool:
+        return any(entrant.is_users for entrant in self.entrants)
+
+    def key(self, seed: int, seat: int) -> Key:
+        versions = self.entrants[seat].version, self.entrants[1 - seat].version
+        return self.rules, self.move_timeout if self.has_users_agent else None, versions, seed
+
+
+@dataclass(frozen=True)
+class Job:
+    pairing: Pairing
+    fixtures: list[Fixture]
+
+
+class Table:
+    """Where one process plays its jobs. It keeps users' classes loaded from one to the next."""
+
+    def __init__(self) -> None:
+        self._hosted: dict[tuple[int, str, float], HostedClass] = {}
+        self._warm: set[str] = set()
+
+    def play(self, job: Job) -> list[GameRecord]:
+        pairing = job.pairing
+        if pairing.has_users_agent:  # it is one object, so it plays one game at a time
+            return [game for one in job.fixtures for game in self._play_batch(pairing, [one])]
+        return self._play_batch(pairing, job.fixtures)
+
+    def close(self) -> None:
+        while self._hosted:
+            self._hosted.popitem()[1].close()
+
+    def _agents(self, pairing: Pairing) -> list[BatchAgent | GuardedAgent]:
+        agents: list[BatchAgent | GuardedAgent] = []
+        timeout, seated = pairing.move_timeout, {}
+        for side, entrant in enumerate(pairing.entrants):
+            if isinstance(entrant.agent, BatchAgent):
+                self._warm_up(entrant.version, entrant.agent, pairing.rules)
+                agents.append(entrant.agent)
+            elif isinstance(entrant.agent, str):
+                key = (side, f"{entrant.name} {entrant.version}", timeout)
+                fresh = HostedClass(entrant.name, timeout, entrant.agent, entrant.version)
+                seated[key] = self._hosted.pop(key, fresh)
+                agents.append(seated[key])
+            else:
+                agents.append(GuardedObject(entrant.name, timeout, entrant.agent))
+        if seated:
+            self.close()
+            self._hosted = seated
+        for hosted in seated.values():
+            hosted.start()
+        return agents
+
+    def _warm_up(self, version: str, agent: BatchAgent, rules: Rules) -> None:
+        """Have it make a move, so that compiling it is not timed."""
+        if version not in self._warm:
+            batch = Batch(1, rules)
+            batch.start(batch.slots, np.zeros(1, np.uint64))
+            agent.player(batch).play_turns(batch.games["player"].copy())
+            self._warm.add(version)
+
+    def _play_batch(self, pairing: Pairing, fixtures: list[Fixture]) -> list[GameRecord]:
+        agents = self._agents(pairing)
+        batch = Batch(len(fixtures), pairing.rules)
+        seeds = np.array([seed for seed, _ in fixtures], np.uint64)
+        first_seats = np.array([seat for _, seat in fixtures], np.int8)
+        seats = (first_seats, 1 - first_seats)
+        batch.start(batch.slots, seeds)
+        players = [_seat(agent, batch) for agent in agents]
+        seconds, moves, forfeit = [0.0, 0.0], [0, 0], None
+        try:
+            for side, player in enumerate(players):
+                player.reset(batch.slots, agent_seeds(seeds, seats[side]))
+            moved = True
+            while moved:
+                before = sum(moves)
+                for side, player in enumerate(players):
+                    began = time.perf_counter()
+                    moves[side] += player.play_turns(seats[side])
+                    seconds[side] += time.perf_counter() - began
+                moved = sum(moves) > before
+        except AgentError as error:
+            forfeit = int(seats[side][0]), str(error)[:MAX_CAUSE]
+
+        milliseconds = []
+        for side, agent in enumerate(agents):
+            spent = agent.seconds if isinstance(agent, GuardedAgent) else seconds[side]
+            made = batch.games["moves"][batch.slots, seats[side]].sum()
+            milliseconds.append(float(f"{1000 * spent / max(made, 1):.3g}"))
+        return _records(pairing, fixtures, batch, milliseconds, forfeit)
+
+
+def _seat(agent: BatchAgent | GuardedAgent, batch: Batch) -> BatchPlayer:
+    if isinstance(agent, BatchAgent):
+        return agent.player(batch)
+    agent.seconds = 0.0
+    return ObjectPlayer(agent.name, [agent], batch)
+
+
+def _records(
+    pairing: Pairing,
+    fixtures: list[Fixture],
+    batch: Batch,
+    milliseconds: list[float],
+    forfeit: tuple[int, str] | None,
+) -> list[GameRecord]:
+    records, batched = [], not pairing.has_users_agent
+    fields = (batch.games[name].tolist() for name in ("winner", "owned", "round_number", "moves"))
+    for (seed, seat), winner, owned, rounds, moves in zip(fixtures, *fields, strict=True):
+        if forfeit:
+            winner, ending = 1 - forfeit[0], "forfeit"
+        elif winner == NOBODY:
+            winner, ending = None, "round_limit"
+        else:
+            ending = "tiebreak" if min(owned) else "conquest"
+        rules, timeout, versions, _ = pairing.key(seed, seat)
+        names = pairing.entrants[seat].name, pairing.entrants[1 - seat].name
+        cause, times = forfeit[1] if forfeit else None, (milliseconds[seat], milliseconds[1 - seat])
+        result = (winner, ending, cause, rounds, tuple(moves), times, batched)
+        records.append(GameRecord(rules, timeout, names, versions, seed, *result))
+    return records

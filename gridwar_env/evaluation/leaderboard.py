@@ -1,0 +1,105 @@
+"""A round robin over a roster, with ratings."""
+
+import itertools
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from gridwar_env.bots.factory import AgentLike
+from gridwar_env.checks import InputError, shown
+from gridwar_env.core.batch import Rules
+from gridwar_env.core.streams import MATCH
+from gridwar_env.evaluation.archive import open_archive, read_records
+from gridwar_env.evaluation.entrants import Entrant, enter
+from gridwar_env.evaluation.reports.folder import records_in
+from gridwar_env.evaluation.reports.leaderboard import FILES, write_leaderboard
+from gridwar_env.evaluation.roster import read_roster
+from gridwar_env.evaluation.schedule import OnProgress, scheduling
+from gridwar_env.evaluation.setup import Setup
+from gridwar_env.evaluation.standings import ANCHOR, Leaderboard, rank
+
+PUBLISHED = Path(__file__).parent / "published"
+MAX_AGENTS = 100
+
+Agents = list[AgentLike] | Mapping[str, AgentLike | list[AgentLike]]
+
+
+def leaderboard(
+    roster: str | os.PathLike[str] | Agents | None = None,
+    *,
+    rate: AgentLike | Agents | None = None,
+    out: str | os.PathLike[str] | None = None,
+    progress: OnProgress | None = None,
+    **options: Any,
+) -> Leaderboard:
+    """Play every agent against every other, and rate them. `greedy` always plays, and is rated 0.
+
+    `roster` is a roster file, a list of agents, or a dict from names to agents. A name with a list
+    of agents, such as the training seeds of one method, is one row. Without a roster, the published
+    one is used, with its stored games. `rate` adds agents. The folder `out` gets the records and
+    the reports, and its records are not played again. The options are those of `match`.
+    """
+    setup = Setup.of(options)
+    records = records_in(out, FILES)
+    entrants = _entrants(PUBLISHED / "roster.txt" if roster is None else roster, rate, setup.rules)
+    places = list(itertools.combinations(range(len(entrants)), 2))
+    setup.require_room_for(len(places))
+    with (
+        open_archive(records, setup.rules) as archive,
+        scheduling(setup, archive, progress) as plan,
+    ):
+        if roster is None:
+            archive.recall(read_records(PUBLISHED / "records.jsonl")[0])
+        played = plan.play([(entrants[i], entrants[j]) for i, j in places], setup.seeds(MATCH))
+        board = rank(entrants, dict(zip(places, played, strict=True)), setup, archive.added)
+        if out is not None:
+            write_leaderboard(board, Path(out))
+    return board
+
+
+def _entrants(roster: Any, rate: Any, rules: Rules) -> list[Entrant]:
+    """In the order of their versions, so that neither names nor the roster's order matter."""
+    listed: list[tuple[str | None, AgentLike, str]]  # with where each comes from, for messages
+    if isinstance(roster, str | os.PathLike):
+        lines = read_roster(Path(roster))
+        listed = [(line.name, line.spelling, f"line {line.number} of {roster}: ") for line in lines]
+    else:
+        listed = [(name, agent, "") for name, agent in _named(roster)]
+    listed += [(name, agent, "") for name, agent in _named([] if rate is None else rate)]
+    if len(listed) > MAX_AGENTS:
+        raise InputError(f"a leaderboard has at most {MAX_AGENTS} agents, not {len(listed)}")
+
+    entrants: dict[str, Entrant] = {}
+    for name, agent, place in listed:
+        try:
+            entrant = enter(agent, rules, name)
+        except InputError as error:
+            raise InputError(f"{place}{error}") from error
+        if twin := entrants.get(entrant.version):
+            raise InputError(f"{place}{entrant.name} is the same agent as {twin.name}")
+        if name is None:  # two objects of one class are not one method
+            taken = {other.name for other in entrants.values()}
+            numbered = (f"{entrant.name} ({number})" for number in itertools.count(2))
+            free = next(
+                each for each in itertools.chain([entrant.name], numbered) if each not in taken
+            )
+            entrant = Entrant(free, entrant.version, entrant.agent)
+        entrants[entrant.version] = entrant
+    entrants.setdefault(ANCHOR, enter("greedy", rules))
+    if len({entrant.name for entrant in entrants.values()}) < 2:
+        raise InputError("a leaderboard needs a row beside that of greedy")
+    return [entrants[version] for version in sorted(entrants)]
+
+
+def _named(agents: Any) -> list[tuple[str | None, AgentLike]]:
+    if not isinstance(agents, Mapping):
+        return [(None, agent) for agent in _as_list(agents)]
+    for name in agents:
+        if not isinstance(name, str) or not name.strip() or len(name) > 200:
+            raise InputError(f"a row's name is text of 1 to 200 characters, not {shown(name)}")
+    return [(name, agent) for name, members in agents.items() for agent in _as_list(members)]
+
+
+def _as_list(agents: Any) -> list[AgentLike]:
+    return list(agents) if isinstance(agents, list | tuple) else [agents]

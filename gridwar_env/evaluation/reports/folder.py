@@ -1,0 +1,27 @@
+"""A folder of results: the records, and reports that are rebuilt from them."""
+
+import json
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from gridwar_env.checks import InputError
+from gridwar_env.evaluation.archive import RECORDS
+
+
+def records_in(out: str | os.PathLike[str] | None, reports: Collection[str]) -> Path | None:
+    """Refuses a folder in which the reports would replace files that cannot be rebuilt."""
+    if out is None:
+        return None
+    folder = Path(out)
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, and the results need a folder")
+    for name in reports:
+        if (folder / name).exists() and not (folder / RECORDS).exists():
+            raise InputError(f"{folder} has a {name} but no {RECORDS}: choose another folder")
+    return folder / RECORDS
+
+
+def as_json(result: dict[str, Any]) -> str:
+    return json.dumps(result, indent=1, allow_nan=False) + "\n"

@@ -1,0 +1,96 @@
+"""A match as text."""
+
+from collections import Counter
+
+from gridwar_env.evaluation.promotion import Promotion
+from gridwar_env.evaluation.reports.tables import milliseconds, one_line
+from gridwar_env.evaluation.sequential import Sequential
+from gridwar_env.evaluation.summary import MatchResult
+
+MOST_CAUSES = 5
+_MOST_BARS = 8
+_BAR = 30  # characters
+_VERDICTS = {
+    "promote": "yes: A is stronger, and within",
+    "over_budget": "no: A is stronger, but over",
+    "weaker": "no: A is weaker, and {}",
+    "unproven": "no: A is not shown to be stronger, and {}",
+}
+
+
+def describe_match(result: MatchResult) -> str:
+    a, b = map(one_line, result.agents)
+    score = "{:.1%} (95% interval {:.1%} to {:.1%})".format(result.score, *result.score_interval)
+    endings = (f"{name.replace('_', ' ')} {count}" for name, count in result.endings.items())
+    times = (
+        f"{side} {milliseconds(each)} ({'batched' if batched else 'not batched'})"
+        for side, each, batched in zip("AB", result.ms_per_move, result.batched, strict=True)
+    )
+    lines = {
+        "Result": [_counts(result.wins, result.draws, result.losses)],
+        "Score": [score],
+        "Contrast": [
+            "{:+.2f} (95% interval {:+.2f} to {:+.2f})".format(
+                result.contrast, *result.contrast_interval
+            )
+        ],
+        "By seat": [
+            f"player {seat}: {_counts(**each)}" for seat, each in enumerate(result.by_seat)
+        ],
+        "Endings": [", ".join(endings)],
+        "Forfeits": describe_forfeits(result.forfeits),
+        "Rounds": _histogram(result.rounds),
+        "ms a move": [", ".join(times)],
+        "Promote": _promotion(result.promotion) if result.promotion else [],
+        "Test": [_sequential(result.sequential)] if result.sequential else [],
+    }
+    title = f"{a} (A) against {b} (B): {result.games} games on {result.rules}, seed {result.seed}"
+    body = (
+        f"  {'' if number else name:<10} {text}"
+        for name, texts in lines.items()
+        for number, text in enumerate(texts)
+    )
+    return "\n".join([title, *body])
+
+
+def describe_forfeits(causes: dict[str, int]) -> list[str]:
+    lines = [f"{count} × {one_line(cause)}" for cause, count in causes.items()]
+    others = [f"and {len(lines) - MOST_CAUSES} other causes"] if len(lines) > MOST_CAUSES else []
+    return lines[:MOST_CAUSES] + others
+
+
+def _counts(wins: int, draws: int, losses: int) -> str:
+    words = ((wins, "win", "wins"), (draws, "draw", "draws"), (losses, "loss", "losses"))
+    return ", ".join(f"{count} {one if count == 1 else many}" for count, one, many in words)
+
+
+def _histogram(rounds: dict[int, int]) -> list[str]:
+    first, last = min(rounds), max(rounds)
+    width = (last - first) // _MOST_BARS + 1
+    bars: Counter[int] = Counter()
+    for length, count in rounds.items():
+        bars[length - (length - first) % width] += count
+    lines = []
+    for start in range(first, last + 1, width):
+        end = min(start + width - 1, last)
+        span = f"{start}-{end}" if end > start else str(start)
+        bar = "#" * -(-_BAR * bars[start] // max(bars.values()))
+        lines.append(f"{span:<7} {bars[start]:>5} {bar}".rstrip())
+    return lines
+
+
+def _promotion(promotion: Promotion) -> list[str]:
+    verdict = _VERDICTS[promotion.verdict].format("within" if promotion.within_budget else "over")
+    stalling = ["stalling: A leads, but most games are drawn, and few end in conquest"]
+    budget = f"the budget of {promotion.budget_ms:g} ms a move"
+    return [f"{verdict} {budget}", *(stalling if promotion.stalling else [])]
+
+
+def _sequential(test: Sequential) -> str:
+    lower, higher = (f"{each:+g}" for each in test.elo)
+    verdict = {
+        "higher": f"A's lead is {higher} Elo or more, rather than {lower}",
+        "lower": f"A's lead is {lower} Elo or less, rather than {higher}",
+        "undecided": f"undecided between {lower} and {higher} Elo: allow more --games",
+    }[test.verdict]
+    return f"{verdict} (log-likelihood ratio {test.log_likelihood_ratio:+.2f} of {test.bound:.2f})"

@@ -1,0 +1,102 @@
+"""The pictures of the reports, as PNG. Importing this loads matplotlib."""
+
+import io
+import warnings
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullFormatter, PercentFormatter
+
+from gridwar_env.evaluation.reports.tables import one_line
+from gridwar_env.evaluation.statistics import Interval
+
+_LONGEST_LABEL = 32
+_FASTEST_MS = 1e-5
+
+
+class Point(NamedTuple):
+    label: str
+    ms_per_move: float
+    value: float
+    interval: Interval | None
+
+
+def heat_map(names: Sequence[str], scores: Sequence[Sequence[float | None]]) -> bytes:
+    side = min(3.5 + 0.42 * len(names), 30)
+    figure = Figure(figsize=(side, side - 0.3), layout="constrained")
+    axes = figure.subplots()
+    grid = np.array(scores, float)
+    axes.imshow(grid, cmap="RdBu", vmin=0, vmax=1)
+    for (row, col), score in np.ndenumerate(grid):
+        if not np.isnan(score):
+            colour = "white" if abs(score - 0.5) > 0.3 else "black"
+            axes.text(
+                col, row, f"{100 * score:.0f}", ha="center", va="center", color=colour, size=9
+            )
+    labels, places = [_label(name) for name in names], range(len(names))
+    axes.set_yticks(places, labels, parse_math=False)
+    axes.set_xticks(
+        places, labels, parse_math=False, rotation=40, ha="right", rotation_mode="anchor"
+    )
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    axes.set_title("The row's score against the column, in %")
+    return _png(figure)
+
+
+def against_cost(points: Sequence[Point], title: str, measure: str, percent: bool) -> bytes:
+    figure = Figure(figsize=(8, 4.8), layout="constrained")
+    axes = figure.subplots()
+    places = [(max(point.ms_per_move, _FASTEST_MS), point.value) for point in points]
+    for point, (cost, value) in zip(points, places, strict=True):
+        axes.plot([cost, cost], point.interval or (value, value), color="C0", alpha=0.5)
+        axes.plot(cost, value, "o", color="C0", markersize=5)
+    axes.set(xscale="log", xlabel="Milliseconds a move", ylabel=f"{measure}, with its 95% interval")
+    axes.set_title(one_line(title)[:90], parse_math=False)
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda cost, _: f"{cost:g}"))
+    low, high = axes.get_xlim()
+    axes.set_xlim(low / 2, high * 2)
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    if high / low < 5:
+        axes.set_xlim(low / 5, high * 5)  # so that some power of ten is in view
+    if percent:
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.3)
+    _place_labels(figure, axes, [_label(point.label) for point in points], places)
+    return _png(figure)
+
+
+def _place_labels(
+    figure: Figure, axes: Axes, labels: list[str], places: list[tuple[float, float]]
+) -> None:
+    """Put each label on the first side of its point where it covers nothing."""
+    _png(figure)  # lays it out
+    taken: list[Any] = [line.get_window_extent().padded(1) for line in axes.lines[1::2]]
+    frame = axes.get_window_extent()
+    sides = [(across, up) for up in (0, 10, -10, 20, -20, 30, -30) for across in (6, -6)]
+    with warnings.catch_warnings(action="ignore"):
+        for label, place in zip(labels, places, strict=True):
+            text = axes.annotate(label, place, (0, 0), textcoords="offset points", size=8)
+            text.set(parse_math=False, va="center", in_layout=False)
+            for across, up in [*sides, sides[0]]:
+                text.set(position=(across, up), ha="left" if across > 0 else "right")
+                box = text.get_window_extent()
+                if not box.count_overlaps(taken) and frame.x0 < box.x0 and box.x1 < frame.x1:
+                    break
+            taken.append(box)
+
+
+def _label(name: str) -> str:
+    name = one_line(name)
+    return name if len(name) <= _LONGEST_LABEL else f"…{name[1 - _LONGEST_LABEL :]}"
+
+
+def _png(figure: Figure) -> bytes:
+    picture = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):  # of letters that the font lacks
+        figure.savefig(picture, format="png", dpi=120)
+    return picture.getvalue()

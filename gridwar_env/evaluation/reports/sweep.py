@@ -1,0 +1,64 @@
+"""A sweep's table and files."""
+
+from pathlib import Path
+
+from gridwar_env.bots.spelling import spelled_options
+from gridwar_env.evaluation.reports.folder import as_json
+from gridwar_env.evaluation.reports.tables import Table, markdown_text, milliseconds
+from gridwar_env.evaluation.summary import Sweep
+from gridwar_env.files import write_atomically
+
+FILES = ("SWEEP.md", "sweep.csv", "sweep.json", "sweep.png")
+
+
+def sweep_title(sweep: Sweep) -> str:
+    first = sweep.matches[0]
+    games = f"{first.games} games a cell on {first.rules}, seed {first.seed}"
+    return f"{sweep.agent} against {first.agents[1]}: {games}"
+
+
+def sweep_table(sweep: Sweep) -> Table:
+    rows = [
+        (
+            *cell.values(),
+            f"{each.wins}-{each.draws}-{each.losses}",
+            f"{each.score:.1%}",
+            "{:.1%} to {:.1%}".format(*each.score_interval),
+            f"{each.mean_rounds:.1f}",
+            each.endings["forfeit"],
+            milliseconds(each.ms_per_move[0]),
+        )
+        for cell, each in zip(sweep.cells, sweep.matches, strict=True)
+    ]
+    columns = ("W-D-L", "Score", "95% interval", "Rounds", "Forfeits", "ms a move")
+    return Table((*sweep.cells[0], *columns), rows)
+
+
+def write_sweep(sweep: Sweep, folder: Path) -> None:
+    from gridwar_env.evaluation.reports.plots import Point, against_cost
+
+    results = list(zip(sweep.cells, sweep.matches, strict=True))
+    points = [
+        Point(spelled_options(cell), each.ms_per_move[0], each.score, each.score_interval)
+        for cell, each in results
+    ]
+    columns = ("wins", "draws", "losses", "score", "score_low", "score_high", "ms_per_move")
+    rows = [
+        (*cell.values(), m.wins, m.draws, m.losses, m.score, *m.score_interval, m.ms_per_move[0])
+        for cell, m in results
+    ]
+    page = [
+        "# Sweep",
+        f"{markdown_text(sweep_title(sweep))}.",
+        sweep_table(sweep).markdown(),
+        f"The best cell is {markdown_text(sweep.best.agents[0])}.",
+        "![Score against cost](sweep.png)\n",
+    ]
+    contents: tuple[str | bytes, ...] = (
+        "\n\n".join(page),
+        Table((*sweep.cells[0], *columns), rows).csv(),
+        as_json(sweep.to_dict()),
+        against_cost(points, sweep_title(sweep).rpartition(": ")[0], "Score", percent=True),
+    )
+    for name, content in zip(FILES, contents, strict=True):
+        write_atomically(folder / name, content)

@@ -1,0 +1,56 @@
+"""One table, as Markdown, HTML or CSV."""
+
+import csv
+import html
+import io
+import math
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+    def markdown(self) -> str:
+        lines = [[markdown_text(str(cell)) for cell in row] for row in (self.header, *self.rows)]
+        lines.insert(1, ["---"] * len(self.header))
+        return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+    def html(self) -> str:
+        def line(tag: str, cells: Sequence[object]) -> str:
+            inner = "".join(f"<{tag}>{html.escape(str(cell))}</{tag}>" for cell in cells)
+            return f"<tr>{inner}</tr>"
+
+        lines = [line("th", self.header), *(line("td", row) for row in self.rows)]
+        return "<table>\n" + "\n".join(lines) + "\n</table>"
+
+    def csv(self) -> str:
+        text = io.StringIO()
+        rows = (map(_csv_cell, row) for row in (self.header, *self.rows))
+        csv.writer(text, lineterminator="\n").writerows(rows)
+        return text.getvalue()
+
+
+def one_line(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def markdown_text(text: str) -> str:
+    """An underscore inside a word is harmless, and the bots' names have many."""
+    markup = r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\."
+    return re.sub(markup, r"\\\g<0>", one_line(text))
+
+
+def milliseconds(value: float) -> str:
+    """At least two significant digits, and no exponent."""
+    return f"{value:,.{max(0, 1 - math.floor(math.log10(value)))}f}" if value > 0 else "0"
+
+
+def _csv_cell(cell: object) -> object:
+    """A spreadsheet would take some text for a formula."""
+    if isinstance(cell, str):
+        cell = one_line(cell)
+        return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    return cell

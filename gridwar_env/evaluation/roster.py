@@ -1,0 +1,44 @@
+"""A roster file: one agent on each line, as `spelling` or `name = spelling`."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from gridwar_env.bots.registry import BOTS
+from gridwar_env.checks import InputError
+from gridwar_env.files import check_version, read_text
+
+VERSION = 1
+MAX_BYTES = 2**20
+
+
+class Line(NamedTuple):
+    name: str
+    spelling: str
+    number: int
+
+
+def read_roster(path: Path) -> list[Line]:
+    lines = []
+    for number, raw in enumerate(read_text(path, "the roster", MAX_BYTES).splitlines(), 1):
+        text = " ".join(raw.split()).partition(" #")[0]
+        if not text or text.startswith("#"):
+            continue
+        name, equals, spelling = text.partition(" = ")
+        if not equals or (name.partition(":")[0] in BOTS and ":" in name):
+            name = spelling = text
+        if name == "version":
+            found = int(spelling) if spelling.isdecimal() and len(spelling) < 10 else None
+            check_version(found, VERSION, f"the roster {path}")
+        else:
+            lines.append(Line(name, _beside(path.parent, spelling), number))
+    if not lines:
+        raise InputError(f"the roster {path} names no agent")
+    return lines
+
+
+def _beside(folder: Path, spelling: str) -> str:
+    """A relative path starts at the roster's folder, if it is there."""
+    first = spelling.partition(":")[0]
+    is_there = first.removesuffix("-v0") not in BOTS and os.path.exists(folder / first)  # noqa: PTH110
+    return os.path.join(folder, spelling) if is_there else spelling  # noqa: PTH118 (it keeps "./")

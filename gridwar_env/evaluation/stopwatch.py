@@ -1,0 +1,37 @@
+"""Times a user's agent, without the time that Numba spends compiling for it."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from numba.core import event
+
+
+class Stopwatch(event.Listener):  # type: ignore[misc]
+    def __init__(self, on_pause: Callable[[bool], None] = lambda paused: None) -> None:
+        self._on_pause = on_pause
+        self._compiles = 0
+        self._earlier = 0.0
+        self._since = time.perf_counter()
+
+    @property
+    def seconds(self) -> float:
+        return self._earlier + (0.0 if self._compiles else time.perf_counter() - self._since)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        with event.install_listener("numba:compiler_lock", self):
+            self._earlier, self._since = 0.0, time.perf_counter()
+            yield
+
+    def on_start(self, _: object) -> None:
+        if not self._compiles:
+            self._earlier = self.seconds
+            self._on_pause(True)
+        self._compiles += 1
+
+    def on_end(self, _: object) -> None:
+        if self._compiles == 1:
+            self._on_pause(False)
+            self._since = time.perf_counter()
+        self._compiles -= 1

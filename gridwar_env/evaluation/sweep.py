@@ -1,0 +1,68 @@
+"""A grid over an agent's options, against one opponent."""
+
+import itertools
+import math
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from gridwar_env.bots.factory import AgentLike
+from gridwar_env.bots.spelling import OptionValue, parse_spelling, spelled
+from gridwar_env.checks import InputError, shown
+from gridwar_env.core.streams import MATCH
+from gridwar_env.evaluation.archive import open_archive
+from gridwar_env.evaluation.entrants import enter
+from gridwar_env.evaluation.reports.folder import records_in
+from gridwar_env.evaluation.reports.sweep import FILES, write_sweep
+from gridwar_env.evaluation.schedule import OnProgress, scheduling
+from gridwar_env.evaluation.setup import Setup
+from gridwar_env.evaluation.summary import Sweep, summarise
+
+MAX_CELLS = 1000
+
+
+def sweep(
+    agent: str,
+    grid: Mapping[str, Sequence[OptionValue]],
+    opponent: AgentLike = "greedy",
+    *,
+    out: str | os.PathLike[str] | None = None,
+    progress: OnProgress | None = None,
+    **options: Any,
+) -> Sweep:
+    """Play a match for each combination of the options in `grid`, all on the same seeds.
+
+    The folder `out` gets the records, the table and the plot, and its records are not played again.
+    The other options are those of `match`.
+    """
+    setup = Setup.of(options)
+    target, fixed = parse_spelling(agent)
+    cells = _cells(grid)
+    setup.require_room_for(len(cells))
+    records = records_in(out, FILES)
+    reference = enter(opponent, setup.rules)
+    pairings = [(enter(spelled(target, fixed | cell), setup.rules), reference) for cell in cells]
+    with (
+        open_archive(records, setup.rules) as archive,
+        scheduling(setup, archive, progress) as plan,
+    ):
+        played = plan.play(pairings, setup.seeds(MATCH))
+        matches = [
+            summarise(two, setup, pairs) for two, pairs in zip(pairings, played, strict=True)
+        ]
+        result = Sweep(agent, cells, matches)
+        if out is not None:
+            write_sweep(result, Path(out))
+    return result
+
+
+def _cells(grid: Any) -> list[dict[str, OptionValue]]:
+    if not isinstance(grid, Mapping) or not grid:
+        raise InputError(f"the grid must give options their values, not {shown(grid)}")
+    for option, values in grid.items():
+        if not isinstance(values, list | tuple | range) or not values:
+            raise InputError(f"the grid needs a list of values for {option}, not {shown(values)}")
+    if (count := math.prod(map(len, grid.values()))) > MAX_CELLS:
+        raise InputError(f"a sweep has at most {MAX_CELLS:,} cells, not {count:,}")
+    return [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]

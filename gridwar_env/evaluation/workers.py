@@ -1,0 +1,92 @@
+"""Runs jobs in this process, or in several. The games come back in any order."""
+
+import itertools
+import pickle
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import cache
+from typing import Protocol
+
+import loky
+
+from gridwar_env.checks import InputError
+from gridwar_env.evaluation.hosted import detach_from_terminal
+from gridwar_env.evaluation.jobs import Job, Table
+from gridwar_env.evaluation.records import GameRecord
+
+RETRIES = 3  # of a job whose worker died
+IDLE_SECONDS = 30  # after which a worker ends, such as one whose parent was killed
+
+
+class Workers(Protocol):
+    def play(self, jobs: Iterator[Job]) -> Iterator[list[GameRecord]]: ...
+    def close(self) -> None: ...
+
+
+@cache
+def _table() -> Table:
+    return Table()
+
+
+def play_in_worker(job: Job) -> list[GameRecord]:
+    return _table().play(job)
+
+
+class ThisProcess:
+    def __init__(self) -> None:
+        self._table = Table()
+
+    def play(self, jobs: Iterator[Job]) -> Iterator[list[GameRecord]]:
+        return map(self._table.play, jobs)
+
+    def close(self) -> None:
+        self._table.close()
+
+
+class Processes:
+    """Unlike multiprocessing's, loky's workers do not run the user's script again."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._pool: loky.ProcessPoolExecutor | None = None
+
+    def play(self, jobs: Iterator[Job]) -> Iterator[list[GameRecord]]:
+        running: dict[Future[list[GameRecord]], Job] = {}
+        waiting: list[Job] = []
+        deaths = 0  # since the last job that ended well
+        while True:
+            waiting += itertools.islice(jobs, 2 * self._count - len(running) - len(waiting))
+            if not waiting and not running:
+                return
+            try:
+                while waiting:
+                    running[self._submit(waiting[0])] = waiting[0]
+                    del waiting[0]
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    games, deaths = future.result(), 0
+                    del running[future]
+                    yield games
+            except pickle.PicklingError as error:
+                raise InputError(
+                    "an agent object cannot be sent to a worker: name its class, or use 1 worker"
+                ) from error
+            except loky.BrokenProcessPool as error:
+                deaths += 1
+                if deaths > RETRIES:
+                    raise InputError(
+                        "the workers keep dying, perhaps for lack of memory"
+                    ) from error
+                waiting += running.values()
+                running.clear()
+                self.close()
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+            self._pool = None
+
+    def _submit(self, job: Job) -> Future[list[GameRecord]]:
+        self._pool = self._pool or loky.ProcessPoolExecutor(
+            self._count, timeout=IDLE_SECONDS, initializer=detach_from_terminal
+        )
+        return self._pool.submit(play_in_worker, job)
