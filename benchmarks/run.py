@@ -11,13 +11,14 @@ import bot_costs
 import footprint
 import tyro
 from loops import aec_loop, batch_loop, vector_loop
+from match_speed import match_loops
 from timing import Subject, steps_per_second
 
 import gridwar_env as gw
 from gridwar_env.bots.registry import BOTS
 from gridwar_env.checks import MissingExtraError
 
-Part = Literal["peers", "bots", "footprint"]
+Part = Literal["peers", "bots", "match", "footprint"]
 
 
 def print_table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
@@ -70,6 +71,13 @@ def report_bots(seconds: float) -> None:
     print(f"{built:,} allocations of 8 attackers on 3 targets: {milliseconds:.3f} ms\n")
 
 
+def report_match(seconds: float) -> None:
+    rates = steps_per_second(match_loops(), seconds)
+    bare = list(rates.values())[-1]
+    rows = [(name, f"{rate:,.0f}", f"{rate / bare:.2f}×") for name, rate in rates.items()]
+    print_table(("`front_goal` against `greedy`, 200 games", "Games/s", "Ratio"), rows)
+
+
 def report_footprint(seconds: float) -> None:
     cold, warm = footprint.seconds_to_first_step()
     rows = {
@@ -94,7 +102,7 @@ def main(parts: tuple[Part, ...] = get_args(Part), seconds: float = 3.0) -> None
         print("This system cannot pin a process to one core, so JAX may use several.\n")
     versions = (f"{name} {metadata.version(name)}" for name in ("gridwar", "numba", "numpy"))
     print(f"{platform.machine()}, Python {platform.python_version()}, {', '.join(versions)}\n")
-    reports = {"peers": report_peers, "bots": report_bots, "footprint": report_footprint}
+    reports = {"peers": report_peers, "bots": report_bots, "match": report_match, "footprint": report_footprint}
     for part in parts:
         reports[part](seconds)
 

@@ -23,15 +23,15 @@ from numba.core import event
 compiles = event.RecordingListener()
 event.register("numba:compile", compiles)
 """
-WITHOUT_TORCH = """
+WITHOUT_EXTRAS = """
 import sys
 
-class NoTorch:
+class NoExtras:
     def find_spec(self, name, *others):
-        if name == "torch":
-            raise ModuleNotFoundError("No module named 'torch'")
+        if name in ("torch", "ray"):
+            raise ModuleNotFoundError(f"No module named {name!r}")
 
-sys.meta_path.insert(0, NoTorch())
+sys.meta_path.insert(0, NoExtras())
 """
 
 
@@ -108,13 +108,15 @@ def test_an_edit_to_a_rule_reaches_a_cached_bot(tmp_path, expected):
     assert edited == python("-B", "-c", code, cwd=tmp_path, NUMBA_DISABLE_JIT="1")
 
 
-def test_without_torch_a_policy_plays_and_training_names_its_extra():
+def test_the_base_install_plays_a_policy_and_names_the_extras_that_it_lacks():
     code = f"""
 from gridwar_env.cli import main
 sys.stderr = sys.stdout
 main(["match", {str(FORMATS / "run-v1")!r}, "random", "--games", "2"])
 main(["train"])
+main(["match", "hold", "hold", "--ray", "local"])
 """
-    printed = python("-c", WITHOUT_TORCH + code)
+    printed = python("-c", WITHOUT_EXTRAS + code)
     assert "2 games" in printed
     assert "training needs the 'train' extra" in printed
+    assert "playing on Ray needs the 'ray' extra" in printed

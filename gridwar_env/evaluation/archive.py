@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from gridwar_env.checks import InputError
 from gridwar_env.core.batch import Rules
-from gridwar_env.evaluation.records import LINE_START, GameRecord, Key, from_line, to_line
+from gridwar_env.evaluation.records import GameRecord, Key, from_line, is_unfinished, to_line
 from gridwar_env.files import check_file, locked
 
 RECORDS = "records.jsonl"  # its name in a folder of results
@@ -47,8 +47,7 @@ def read_records(path: Path) -> tuple[list[GameRecord], int]:
                     games.append(from_line(line))
             except InputError as error:
                 is_last = not line.endswith(b"\n") and not file.read(1)
-                is_ours = LINE_START.startswith(line[: len(LINE_START)])
-                if is_last and is_ours and not line.endswith(b"}"):
+                if is_last and is_unfinished(line):
                     break
                 raise InputError(f"cannot use line {number} of {path}: {error}") from None
             length += len(line)

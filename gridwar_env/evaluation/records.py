@@ -11,7 +11,6 @@ from gridwar_env.core.streams import MAX_SEED
 from gridwar_env.files import check_version
 
 VERSION = 1
-LINE_START = b'{"version":'
 ENDINGS = ("conquest", "round_limit", "tiebreak", "forfeit")
 
 Key = tuple[Rules, float | None, tuple[str, str], int]
@@ -72,6 +71,12 @@ def from_line(line: bytes) -> GameRecord:
         raise InputError(f"it has no {error}") from None
     except (TypeError, AttributeError):
         raise InputError("its rules or options are not those of a game") from None
+
+
+def is_unfinished(line: bytes) -> bool:
+    """Whether `to_line` could have begun with these bytes, and had more to write."""
+    start = f'{{"version":{VERSION},"rules":{{'.encode()
+    return start.startswith(line[: len(start)]) and not line.endswith((b"true}", b"false}"))
 
 
 def _checked(entry: dict[str, Any]) -> GameRecord:

@@ -1,6 +1,7 @@
 """A roster file: one agent on each line, as `spelling` or `name = spelling`."""
 
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +28,8 @@ def read_roster(path: Path) -> list[Line]:
         name, equals, spelling = text.partition(" = ")
         if not equals or (name.partition(":")[0] in BOTS and ":" in name):
             name = spelling = text
+        if not equals and re.match(r"\w+ ?= ?", text) and not (path.parent / text).exists():
+            raise InputError(f"line {number} of {path}: write name = agent, with both spaces")
         if name == "version":
             found = int(spelling) if spelling.isdecimal() and len(spelling) < 10 else None
             check_version(found, VERSION, f"the roster {path}")

@@ -4,6 +4,7 @@ import pytest
 
 from gridwar_env.bots.registry import BOTS
 from gridwar_env.learn.config import load_config
+from tests.evaluation.results import AGENTS
 
 SMALL = "size = 3\nhidden = [8]\nnum_envs = 4\nrollout_steps = 8\neval_games = 2\nseed = 5\n"
 
@@ -21,6 +22,29 @@ def test_match_prints_the_counts_and_the_interval(gridwar):
     _, out, _ = gridwar("match hold hold --games 10 --max-rounds 2")
     assert "0 wins, 10 draws, 0 losses" in out
     assert "50.0% (95% interval 23.7% to 76.3%)" in out
+
+
+def test_match_reports_the_verdicts_and_forfeits(gridwar):
+    assert "Promote    yes" in gridwar("match greedy random --games 20")[1]
+    assert "+50 Elo or more" in gridwar("match greedy random --sequential")[1]
+    status, out, _ = gridwar(f"match {AGENTS}:Faulty:fault=raises hold --games 4 --max-rounds 2")
+    assert (status, "forfeit 2" in out, "KeyError" in out) == (0, True, True)
+
+
+def test_sweep_prints_its_table_and_saves_it(gridwar, tmp_path):
+    status, out, _ = gridwar("sweep scenario personality=raider,guardian --games 4 --out grid")
+    assert (status, [line.split()[0] for line in out.splitlines()[2:4]]) == (0, ["raider", "guardian"])
+    stored = json.loads((tmp_path / "grid" / "sweep.json").read_text())
+    assert stored == json.loads(gridwar("sweep scenario personality=raider,guardian --games 4 --out grid --json")[1])
+
+
+def test_leaderboard_rates_several_agents_as_one_row(gridwar, tmp_path):
+    (tmp_path / "roster.txt").write_text("rush\n")
+    line = "leaderboard roster.txt --rate hold random --name weak --games 4"
+    rows = json.loads(gridwar(f"{line} --json")[1])["rows"]
+    assert [(row["name"], len(row["members"])) for row in rows][-1] == ("weak", 2)
+    assert "over 2 agents" in gridwar(line)[1]
+    assert len(list(tmp_path.glob("runs/leaderboard-*/leaderboard.html"))) == 2
 
 
 def test_agents_lists_every_bot(gridwar):
@@ -56,6 +80,13 @@ def test_minutes_end_a_run(gridwar, tmp_path):
         ("match greedy rush --games many", "--games"),
         ("match greedy rush --size 1", "size must be"),
         ("match gone.safetensors rush", "does not exist"),
+        ("match greedy rush --workers 0", "workers must be"),
+        ("sweep planner", "name the options to vary"),
+        ("sweep planner worlds=4,depth=2", "not one option with its values"),
+        ("sweep planner world=4", "Did you mean 'worlds'?"),
+        ("leaderboard gone.txt", "gone.txt does not exist"),
+        ("leaderboard --rate greedy", "is the same agent as"),
+        ("leaderboard --name mine", "there are none"),
         ("train --config gone.toml", "gone.toml does not exist"),
         ("train --minutes -1", "minutes must be"),
         ("train --resume", "needs --out"),

@@ -1,0 +1,55 @@
+"""A match between two heuristic bots, and the same games in a bare compiled loop."""
+
+import numba
+import numpy as np
+from timing import Subject
+
+import gridwar_env as gw
+from gridwar_env.bots.builtin import front_goal, greedy
+from gridwar_env.bots.mind import MIND
+from gridwar_env.bots.protocol import agent_seeds
+from gridwar_env.bots.tactics.worlds import Values
+from gridwar_env.core.batch import Batch, Rules
+from gridwar_env.core.rounds import play
+from gridwar_env.core.setup import start
+from gridwar_env.core.state import Records, Seats
+from gridwar_env.core.streams import MATCH, Seeds
+from gridwar_env.evaluation.setup import Setup
+
+GAMES = 200
+
+
+@numba.njit(_nrt=False)  # type: ignore[untyped-decorator]
+def _play_all(
+    games: Records, boards: Records, seeds: Seeds, seats: Seats, minds: Records, scores: Values
+) -> int:
+    game, cells, wins = games[0], boards[0], 0
+    for number, seat in enumerate(seats):
+        start(game, cells, seeds[number])
+        while not game.over:
+            if game.player == seat:
+                direction = front_goal.choose(game, cells, minds[0, number], scores)
+            else:
+                direction = greedy.choose(game, cells, minds[1, number], ())
+            play(game, cells, direction, 1.0)
+        wins += game.winner == seat
+    return wins
+
+
+def match_loops() -> list[Subject]:
+    batch, scores = Batch(1, Rules()), front_goal.FrontGoalOptions().kit(8)
+    seeds = np.array(Setup(GAMES).seeds(MATCH), np.uint64).repeat(2)
+    seats = np.arange(GAMES).astype(np.int8) % 2
+    minds = np.zeros((2, GAMES), MIND)
+    minds["seed"] = agent_seeds(seeds, seats), agent_seeds(seeds, 1 - seats)
+    wins = gw.match("front_goal", "greedy", games=GAMES).wins
+
+    def bare() -> int:
+        if _play_all(batch.games, batch.boards, seeds, seats, minds.copy(), scores) != wins:
+            raise RuntimeError("the bare loop did not play the games of the match")
+        return GAMES
+
+    return [
+        Subject("`gw.match`", lambda: gw.match("front_goal", "greedy", games=GAMES).games),
+        Subject("A bare compiled loop", bare),
+    ]

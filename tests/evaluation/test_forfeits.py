@@ -1,0 +1,78 @@
+import shutil
+import time
+
+import numba
+import pytest
+
+import gridwar_env as gw
+from gridwar_env.evaluation.archive import read_records
+from tests.evaluation.agents import Faulty
+from tests.evaluation.results import AGENTS
+
+TINY = {"games": 4, "size": 2, "max_rounds": 3}
+CAUSES = {
+    "raises": "raised KeyError: '<b>lost</b>' (agents.py, line",
+    "exits": "raised SystemExit",
+    "leaves": "leaves the board",
+    "mumbles": "act must return a Move",
+    "sleeps": "took more than 0.5 s",
+}
+FATAL = {"freezes": "took more than 0.5 s", "crashes": "crashed"}
+
+
+@pytest.mark.parametrize(
+    ("agent", "cause"),
+    [pytest.param(Faulty(fault), cause, id=f"object {fault}") for fault, cause in CAUSES.items()]
+    + [
+        pytest.param(f"{AGENTS}:Faulty:fault={fault}", cause, id=f"class {fault}")
+        for fault, cause in (CAUSES | FATAL).items()
+    ],
+)
+def test_a_fault_forfeits_that_game_and_the_match_goes_on(tmp_path, agent, cause):
+    result = gw.match("hold", agent, move_timeout=0.5, records=tmp_path / "r.jsonl", **TINY)
+    assert [seat["wins"] for seat in result.by_seat] == [2, 0]
+    assert (result.draws, result.endings["forfeit"]) == (2, 2)
+    causes = [game.cause for game in read_records(tmp_path / "r.jsonl")[0] if game.cause]
+    assert [cause in each for each in causes] == [True, True]
+    assert set(causes) == set(result.forfeits)
+
+
+def test_a_reset_that_fails_forfeits_too():
+    class NoSeed(Faulty):
+        def reset(self):
+            pass
+
+    result = gw.match(NoSeed("raises"), "hold", **TINY)
+    assert result.losses == 4
+    assert "NoSeed, in reset, raised TypeError" in next(iter(result.forfeits))
+
+
+def test_compiling_counts_neither_as_thinking_nor_toward_the_timeout():
+    class SlowToCompile:
+        compiled = False
+
+        def act(self, game):
+            if not self.compiled:
+                with numba.core.compiler_lock.global_compiler_lock:
+                    time.sleep(1.2)
+            self.compiled = True
+            return gw.Move(gw.Direction.HOLD)
+
+    result = gw.match(SlowToCompile(), "hold", move_timeout=1, **TINY)
+    assert result.draws == 4
+
+
+def test_an_agent_that_cannot_be_loaded_stops_a_tournament_before_any_game(tmp_path):
+    with pytest.raises(ValueError, match="cannot create Faulty"):
+        gw.leaderboard(["hold", "rush", f"{AGENTS}:Faulty"], out=tmp_path / "out")
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_edit_in_mid_match_is_not_recorded_under_the_old_version(tmp_path):
+    source = shutil.copy(AGENTS, tmp_path / "mine.py")
+
+    def edit(played, total):
+        source.write_text(source.read_text() + "\n# edited\n")
+
+    with pytest.raises(ValueError, match="not those with which the evaluation began"):
+        gw.match(f"{source}:Careless", "hold", progress=edit, **TINY)

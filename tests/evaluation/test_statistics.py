@@ -1,0 +1,97 @@
+"""Textbook values, and seeded simulations."""
+
+import numpy as np
+import pytest
+
+from gridwar_env.evaluation.ratings import fit_ratings
+from gridwar_env.evaluation.sequential import ERROR_RATE, sequential_test
+from gridwar_env.evaluation.statistics import Z_95, contrast_interval, wilson_interval
+
+PAIR_POINTS = np.arange(5) / 2
+
+
+def expected_score(elo):
+    return 1 / (1 + 10 ** (-elo / 400))
+
+
+def round_robin(elo, seeds, generator, shared_luck=0.0):
+    """With `shared_luck`, a seed decides that share of its games by one draw for all pairings."""
+    chances = expected_score(elo[:, None] - elo)[..., None, None]
+    luck = generator.random((len(elo), len(elo), seeds, 2))
+    shared = generator.random(seeds) < shared_luck
+    luck[:, :, shared] = generator.random((shared.sum(), 1))
+    upper = np.triu(np.ones((len(elo),) * 2, bool), 1)[..., None]
+    points = (luck < chances).sum(axis=3) * 1.0
+    return np.where(upper, points, 2 - points.transpose(1, 0, 2))
+
+
+def test_wilsons_interval_has_its_textbook_values():
+    assert wilson_interval((137 + 4 / 2) / 200, 200) == pytest.approx((0.628, 0.755), abs=5e-4)
+    assert wilson_interval(1, 10) == pytest.approx((0.7225, 1), abs=5e-5)
+
+
+@pytest.mark.parametrize("contrast", [-1, 0, 1])
+def test_a_sweep_or_a_match_of_draws_has_an_interval_of_some_width(contrast):
+    low, high = contrast_interval(np.full(100, float(contrast)))
+    assert low <= contrast <= high
+    assert 0.03 < high - low < 0.15
+
+
+@pytest.mark.parametrize("pairs", [10, 100])
+@pytest.mark.parametrize(
+    "chances",
+    [
+        (0.25, 0, 0.5, 0, 0.25),
+        (0.09, 0.01, 0.4, 0.02, 0.48),
+        (0.0001, 0, 0.0198, 0, 0.9801),
+        (0, 0.01, 0.95, 0.04, 0),
+        (0.02, 0, 0.88, 0, 0.1),
+    ],
+)
+def test_the_intervals_of_a_match_cover_the_truth(chances, pairs):
+    truth = PAIR_POINTS @ chances
+    matches = np.random.default_rng(0).choice(PAIR_POINTS, (2000, pairs), p=chances)
+    contrasts = np.array([contrast_interval(points - 1) for points in matches]) + 1
+    scores = 2 * np.array([wilson_interval(points.mean() / 2, 2 * pairs) for points in matches])
+    for intervals in (contrasts, scores):
+        assert np.mean((intervals[:, 0] <= truth) & (truth <= intervals[:, 1])) >= 0.935
+
+
+def test_the_contrasts_interval_covers_the_truth_when_a_seed_decides_both_its_games():
+    matches = np.random.default_rng(0).choice([-1.0, 1.0], (2000, 100), p=[0.3, 0.7])
+    intervals = np.array([contrast_interval(contrasts) for contrasts in matches])
+    assert np.mean((intervals[:, 0] <= 0.4) & (intervals[:, 1] >= 0.4)) >= 0.935
+
+
+@pytest.mark.parametrize("draws", [0, 0.7])
+@pytest.mark.parametrize(("elo", "right"), [(0, "lower"), (50, "higher")])
+def test_the_sequential_test_keeps_its_error_rates(elo, right, draws):
+    wins = expected_score(elo) - draws / 2
+    generator, runs = np.random.default_rng(0), 400
+    games = generator.choice([1, 0.5, 0], (runs, 500, 2), p=[wins, draws, 1 - wins - draws])
+    tests = [sequential_test(points, (0, 50)) for points in games.sum(axis=2)]
+    wrong = sum(test.verdict not in (right, "undecided") for test in tests) / runs
+    assert wrong <= ERROR_RATE + 2 * (ERROR_RATE / runs) ** 0.5
+    assert sum(test.verdict == right for test in tests) > 0.9 * runs
+    assert np.mean([test.pairs for test in tests]) < 170  # a fixed test needs 260 pairs
+
+
+@pytest.mark.parametrize("shared_luck", [0, 0.6])
+def test_known_ratings_are_recovered_and_their_intervals_cover_them(shared_luck):
+    truth, generator = np.array([0.0, -300, 50, 200, 450]), np.random.default_rng(0)
+    fits = [fit_ratings(round_robin(truth, 100, generator, shared_luck), 0) for _ in range(400)]
+    errors = np.array([fit.elo - truth for fit in fits])[:, 1:]
+    margins = Z_95 * np.sqrt([fit.covariance.diagonal()[1:] for fit in fits])
+    assert abs(errors.mean(axis=0)).max() < 12
+    assert 0.93 <= np.mean(abs(errors) <= margins) <= 0.985
+
+
+@pytest.mark.parametrize("agents", [2, 3, 30])
+@pytest.mark.parametrize("lead", [0, 1])
+def test_unbeaten_winless_and_all_draw_tables_have_finite_ratings_and_intervals(agents, lead):
+    ranks = np.arange(agents)
+    points = 1.0 + lead * np.sign(ranks[:, None] - ranks)[..., None].repeat(100, axis=2)
+    elo, covariance = fit_ratings(points, anchor=0)
+    assert np.isfinite(covariance).all()
+    assert (covariance.diagonal()[1:] > 0).all()
+    assert (np.diff(elo) > 0).all() if lead else (elo == 0).all()
