@@ -102,7 +102,12 @@ def main(parts: tuple[Part, ...] = get_args(Part), seconds: float = 3.0) -> None
         print("This system cannot pin a process to one core, so JAX may use several.\n")
     versions = (f"{name} {metadata.version(name)}" for name in ("gridwar", "numba", "numpy"))
     print(f"{platform.machine()}, Python {platform.python_version()}, {', '.join(versions)}\n")
-    reports = {"peers": report_peers, "bots": report_bots, "match": report_match, "footprint": report_footprint}
+    reports = {
+        "peers": report_peers,
+        "bots": report_bots,
+        "match": report_match,
+        "footprint": report_footprint,
+    }
     for part in parts:
         reports[part](seconds)
 

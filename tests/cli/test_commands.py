@@ -33,9 +33,14 @@ def test_match_reports_the_verdicts_and_forfeits(gridwar):
 
 def test_sweep_prints_its_table_and_saves_it(gridwar, tmp_path):
     status, out, _ = gridwar("sweep scenario personality=raider,guardian --games 4 --out grid")
-    assert (status, [line.split()[0] for line in out.splitlines()[2:4]]) == (0, ["raider", "guardian"])
+    assert (status, [line.split()[0] for line in out.splitlines()[2:4]]) == (
+        0,
+        ["raider", "guardian"],
+    )
     stored = json.loads((tmp_path / "grid" / "sweep.json").read_text())
-    assert stored == json.loads(gridwar("sweep scenario personality=raider,guardian --games 4 --out grid --json")[1])
+    assert stored == json.loads(
+        gridwar("sweep scenario personality=raider,guardian --games 4 --out grid --json")[1]
+    )
 
 
 def test_leaderboard_rates_several_agents_as_one_row(gridwar, tmp_path):

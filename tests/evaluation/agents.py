@@ -63,7 +63,7 @@ class Faulty:
 
 
 class Killer(Wrapped):
-    """As an object, it kills the worker that it runs in: once if it has a marker file, or always."""
+    """It kills the worker that it runs in: once if it has a marker file, or else always."""
 
     def __init__(self, marker=None):
         super().__init__("random")

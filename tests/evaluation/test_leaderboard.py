@@ -12,12 +12,12 @@ from gridwar_env.evaluation.archive import read_records
 from gridwar_env.evaluation.leaderboard import PUBLISHED
 from gridwar_env.evaluation.roster import read_roster
 from tests.evaluation.agents import Faulty, Wrapped
-from tests.evaluation.results import AGENTS, SMALL, outcome, untimed
+from tests.evaluation.results import AGENTS, SMALL, untimed
 from tests.paths import FORMATS, ROOT
 
 OPTIONS = {"games": 20, **SMALL}
 CLEAN = "# mine\nversion = 1\nrush\nfast one = allocator:cap=4  # a comment\n"
-NAMES = ["<script>alert(1)</script>", "=1+1", "a|b *c* _d_ [e](f) `g` &amp; $x^$ \\", "棋, \"q\""]
+NAMES = ["<script>alert(1)</script>", "=1+1", "a|b *c* _d_ [e](f) `g` &amp; $x^$ \\", '棋, "q"']
 
 
 class Page(HTMLParser):
@@ -44,7 +44,9 @@ def test_greedy_joins_as_the_anchor_and_the_table_is_that_of_the_matches():
 def test_names_and_order_change_nothing():
     first = gw.leaderboard({"a": "rush", "b": "random", "c": "greedy"}, **OPTIONS)
     second = gw.leaderboard({"y": "greedy", "z": "random", "x": "rush"}, **OPTIONS)
-    numbers = [[(row.elo, row.elo_interval, row.members) for row in b.rows] for b in (first, second)]
+    numbers = [
+        [(row.elo, row.elo_interval, row.members) for row in b.rows] for b in (first, second)
+    ]
     assert (numbers[0], first.scores) == (numbers[1], second.scores)
 
 
@@ -98,7 +100,9 @@ def test_a_bad_roster_is_named(tmp_path, text, message):
 def test_users_text_stays_text_in_every_report(tmp_path):
     roster = dict(zip(NAMES, ["hold", "rush", "random", Faulty("raises")], strict=True))
     board = gw.leaderboard(roster, out=tmp_path, games=4, **SMALL)
-    markdown = MarkdownIt("commonmark").enable("table").render((tmp_path / "LEADERBOARD.md").read_text())
+    markdown = (
+        MarkdownIt("commonmark").enable("table").render((tmp_path / "LEADERBOARD.md").read_text())
+    )
     pages = Page(markdown), Page((tmp_path / "leaderboard.html").read_text())
     for page in pages:
         assert set(NAMES) <= set(page.texts)
@@ -122,7 +126,9 @@ def test_the_published_leaderboard_has_every_bot_and_follows_from_its_records():
     board = gw.leaderboard()
     assert (board.new_games, {row.name for row in board.rows}) == (0, set(BOTS))
     published = json.loads((ROOT / "baselines" / "leaderboard.json").read_text())
-    assert [row.elo for row in board.rows] == pytest.approx([row["elo"] for row in published["rows"]])
+    assert [row.elo for row in board.rows] == pytest.approx(
+        [row["elo"] for row in published["rows"]]
+    )
 
 
 def test_the_published_games_are_those_that_the_bots_play_today(tmp_path):

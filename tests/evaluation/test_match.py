@@ -81,8 +81,13 @@ def test_a_miss_of_the_budget_is_not_a_loss_of_strength():
     ("contrast", "draws", "conquests", "stalling"),
     [(0.2, 0.8, 0.2, True), (0.45, 0.55, 0.45, False), (0.2, 0, 0, False), (-0.2, 0.8, 0.2, False)],
 )
-def test_a_lead_with_mostly_draws_and_few_conquests_is_stalling(contrast, draws, conquests, stalling):
-    assert judge(contrast, (contrast - 0.1, contrast + 0.1), 1, 2, draws, conquests).stalling == stalling
+def test_a_lead_with_mostly_draws_and_few_conquests_is_stalling(
+    contrast, draws, conquests, stalling
+):
+    assert (
+        judge(contrast, (contrast - 0.1, contrast + 0.1), 1, 2, draws, conquests).stalling
+        == stalling
+    )
 
 
 def test_a_sequential_match_stops_early_on_the_first_games_of_the_fixed_one():

@@ -65,7 +65,7 @@ def test_more_games_add_to_the_stored_ones_and_a_doubled_line_counts_once(path):
 def test_games_under_other_settings_are_never_merged(path):
     play(path)
     before = path.read_bytes()
-    with pytest.raises(ValueError, match="holds games on 4x4 with 12 rounds. Those on 5x5"):
+    with pytest.raises(ValueError, match=r"holds games on 4x4 with 12 rounds\. Those on 5x5"):
         play(path, size=5)
     assert path.read_bytes() == before
     assert untimed(play(path, seed=1)) == untimed(play(None, seed=1))
@@ -88,7 +88,11 @@ def test_a_version_follows_what_plays_and_not_its_spelling(tmp_path):
         return enter(agent, Rules()).version
 
     assert version("planner") == version("planner-v0:worlds=16") == "planner-v0"
-    assert version("allocator:keep=2,cap=9") == version("allocator:cap=9,keep=2") != version("allocator")
+    assert (
+        version("allocator:keep=2,cap=9")
+        == version("allocator:cap=9,keep=2")
+        != version("allocator")
+    )
     moved = shutil.copy(FORMATS / "run-v1" / "policy.safetensors", tmp_path / "other.safetensors")
     assert version(moved) == version(FORMATS / "run-v1") != version(f"{moved}:sample=true")
     assert version(Wrapped()) != version(Wrapped())
@@ -119,7 +123,7 @@ def test_a_bad_line_is_named_and_the_file_is_left_alone(path, change, message):
 
 def test_a_file_that_holds_no_records_is_left_alone(path):
     path.write_text("my notes")
-    with pytest.raises(ValueError, match="line 1 .* not a JSON object"):
+    with pytest.raises(ValueError, match=r"line 1 .* not a JSON object"):
         play(path)
     assert path.read_text() == "my notes"
 

@@ -38,7 +38,11 @@ def test_137_wins_4_draws_and_59_losses():
 
 
 def test_a_three_way_cycle_stays_visible():
-    results = {(0, 1): pairs_of(180, 0, 20), (1, 2): pairs_of(180, 0, 20), (0, 2): pairs_of(20, 0, 180)}
+    results = {
+        (0, 1): pairs_of(180, 0, 20),
+        (1, 2): pairs_of(180, 0, 20),
+        (0, 2): pairs_of(20, 0, 180),
+    }
     board = rank([GREEDY, entrant("paper"), entrant("stone")], results, Setup(), 0)
     assert [row.elo for row in board.rows] == pytest.approx([0, 0, 0], abs=1e-6)
     assert board.scores[0] == [None, pytest.approx(0.9), pytest.approx(0.1)]

@@ -50,7 +50,9 @@ def test_an_object_that_cannot_travel_is_named():
 
 
 @with_ray
-def test_ray_gives_the_same_results_and_stays_on_this_machine(in_one_process, tmp_path, monkeypatch):
+def test_ray_gives_the_same_results_and_stays_on_this_machine(
+    in_one_process, tmp_path, monkeypatch
+):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     with local_ray(2):
         assert untimed(gw.leaderboard(ROSTER, ray="auto", **OPTIONS)) == in_one_process
@@ -58,10 +60,19 @@ def test_ray_gives_the_same_results_and_stays_on_this_machine(in_one_process, tm
         assert (tmp_path / "killed").exists()
         assert outcome(result) == outcome(gw.match("random", "rush", **OPTIONS))
 
-        processes = [each for each in psutil.Process().children(recursive=True) if each.status() != "zombie"]
-        assert not [each for each in processes if "dashboard/dashboard.py" in " ".join(each.cmdline())]
+        processes = [
+            each for each in psutil.Process().children(recursive=True) if each.status() != "zombie"
+        ]
+        assert not [
+            each for each in processes if "dashboard/dashboard.py" in " ".join(each.cmdline())
+        ]
         sockets = [socket for each in processes for socket in each.net_connections()]
-        hosts = {ipaddress.ip_address(end.ip) for each in sockets for end in (each.laddr, each.raddr) if end}
+        hosts = {
+            ipaddress.ip_address(end.ip)
+            for each in sockets
+            for end in (each.laddr, each.raddr)
+            if end
+        }
         assert {str(getattr(host, "ipv4_mapped", None) or host) for host in hosts} == {"127.0.0.1"}
     assert not ray.is_initialized()
 
