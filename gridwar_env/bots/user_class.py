@@ -10,6 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import cloudpickle
+
 from gridwar_env.bots.protocol import Agent
 from gridwar_env.checks import InputError, shown, suggestion
 
@@ -44,7 +46,7 @@ def build_user_agent(source: str, class_name: str, options: dict[str, Any]) -> A
         raise InputError(f"{shown(source)} has no class {shown(class_name)}.{hint}")
     try:
         agent = getattr(module, class_name)(**options)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(f"cannot create {class_name}: {describe(error)}") from error
     if not callable(getattr(agent, "act", None)):
         raise InputError(f"{class_name} is not an agent: it has no method act(game)")
@@ -76,4 +78,5 @@ def _run_file(source: str) -> ModuleType:
         except BaseException:
             del sys.modules[name]
             raise
+        cloudpickle.register_pickle_by_value(module)  # a worker could not import it by its name
     return sys.modules[name]

@@ -19,7 +19,11 @@ from gridwar_env.evaluation.setup import Setup
 class _Arguments:
     roster: Annotated[tyro.conf.Positional[Path | None], tyro.conf.arg(metavar="ROSTER")] = None
     """A file with an agent on each line. By default the published roster, with its stored games."""
-    rate: Annotated[tuple[str, ...], tyro.conf.arg(metavar="AGENT [AGENT ...]")] = ()
+    rate: Annotated[
+        tuple[tuple[str, ...], ...],
+        tyro.conf.UseAppendAction,
+        tyro.conf.arg(metavar="AGENT [AGENT ...]"),
+    ] = ()
     """Agents to add to the roster."""
     name: str | None = None
     """Show the agents of --rate as one row of this name, such as the training seeds of a method."""
@@ -34,7 +38,7 @@ def run(arguments: Sequence[str]) -> int:
     given = tyro.cli(_Arguments, args=arguments, prog="gridwar leaderboard", description=__doc__)
     if given.name is not None and not given.rate:
         raise InputError("--name names the agents of --rate, and there are none")
-    agents: list[AgentLike] = list(given.rate)
+    agents: list[AgentLike] = [agent for flag in given.rate for agent in flag]
     out = given.out or new_folder("leaderboard-")
     with playing(out) as progress:
         board = leaderboard(

@@ -51,4 +51,6 @@ def run(arguments: Sequence[str]) -> int:
         print_json(result.to_dict())
     else:
         print(describe_match(result))
+        if given.records:
+            print(f"Played {result.new_games:,} new games. Any others are from {given.records}.")
     return 0

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import sys
 import time
 from collections.abc import Iterator
@@ -43,7 +44,7 @@ def progress_bar() -> Progress:
 @contextmanager
 def playing(saved_in: Path | None) -> Iterator[OnProgress]:
     """Shows the games' progress. What a user's agent prints must not end up among the results."""
-    with progress_bar() as bar, redirect_stdout(sys.stderr):
+    with progress_bar() as bar, _output_to_errors():
         task = bar.add_task("Starting", total=None)
         logged = time.monotonic()
 
@@ -61,6 +62,19 @@ def playing(saved_in: Path | None) -> Iterator[OnProgress]:
             if saved_in and saved_in.exists():
                 print(f"The finished games are in {saved_in}. Name it again to go on from them.")
             raise
+
+
+@contextmanager
+def _output_to_errors() -> Iterator[None]:
+    """Also for what native code and other programs write."""
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(saved, 1)
+        os.close(saved)
 
 
 def new_folder(prefix: str = "") -> Path:

@@ -61,6 +61,8 @@ def open_archive(path: str | os.PathLike[str] | None, rules: Rules) -> Iterator[
         yield Archive()
         return
     path = Path(path)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, and the records need a file")
     path.parent.mkdir(parents=True, exist_ok=True)
     with locked(path.with_name(f".{path.name}.lock"), f"another process is writing to {path}"):
         games, length = read_records(path) if path.exists() else ([], 0)

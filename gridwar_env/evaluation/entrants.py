@@ -3,8 +3,8 @@
 import dataclasses
 import hashlib
 import inspect
+import itertools
 import json
-import os
 import secrets
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,12 +18,15 @@ from gridwar_env.bots.spelling import parse_spelling, spelled
 from gridwar_env.bots.tactics.worlds import SearchOptions
 from gridwar_env.core.batch import Batch, Rules
 
+MOST_FILES = 10_000  # that count, in a folder that an option names
+
 
 @dataclass(frozen=True)
 class Entrant:
     name: str
     version: str  # equal for agents that play the same
     agent: Agent | str  # a user's class stays a spelling, to be loaded in a process of its own
+    source: str = ""  # the digest of that class's file
 
     @property
     def is_users(self) -> bool:
@@ -44,23 +47,40 @@ def enter(source: AgentLike, rules: Rules, name: str | None = None) -> Entrant:
         agent.player(Batch(1, rules))
         return Entrant(name, _own_version(agent), agent)
     if isinstance(source, str):
-        return Entrant(name, class_version(source, agent), source)
+        digest = source_digest(source, agent)
+        return Entrant(name, _class_version(source, agent, digest), source, digest)
     # An object may have learned since its last game, so no stored game counts for it.
     return Entrant(name, f"{type(agent).__name__}@object-{secrets.token_hex(8)}", agent)
 
 
-def class_version(spelling: str, agent: Agent) -> str:
-    """From the class's file, any files that its options name, and its `version` if it has one."""
-    target, options = parse_spelling(spelling)
-    source, _, class_name = target.rpartition(":")
+def source_digest(spelling: str, agent: Agent) -> str:
+    """Of a class's file and its place: a copy elsewhere may load other weights from beside it."""
+    source = parse_spelling(spelling).target.rpartition(":")[0]
     module = None if source.endswith(".py") else inspect.getmodule(type(agent))
-    paths = [getattr(module, "__file__", source), *options.values()]
-    digest = hashlib.sha256(str(getattr(agent, "version", "")).encode())
-    for path in paths:
-        if isinstance(path, str) and os.path.isfile(path := os.path.expanduser(path)):  # noqa: PTH111, PTH113
-            with Path(path).open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-    return spelled(f"{class_name}@{digest.hexdigest()[:16]}", dict(sorted(options.items())))
+    path = Path(getattr(module, "__file__", None) or source).expanduser().resolve()
+    return hashlib.sha256(bytes(path) + _fingerprint(str(path))).hexdigest()
+
+
+def _class_version(spelling: str, agent: Agent, source: str) -> str:
+    target, options = parse_spelling(spelling)
+    digest = hashlib.sha256(f"{source} {getattr(agent, 'version', '')}".encode())
+    for _, value in sorted(options.items()):
+        digest.update(_fingerprint(value) if isinstance(value, str) else b"")
+    name = f"{target.rpartition(':')[2]}@{digest.hexdigest()[:16]}"
+    return spelled(name, dict(sorted(options.items())))
+
+
+def _fingerprint(text: str) -> bytes:
+    """Of the file that `text` names, or of the names and dates of those in its folder, if any."""
+    try:
+        path = Path(text).expanduser()
+        if path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").digest()
+        files = itertools.islice(path.rglob("*"), MOST_FILES)
+        return repr(sorted((str(each), each.lstat().st_mtime_ns) for each in files)).encode()
+    except (OSError, RuntimeError):  # it is no path
+        return b""
 
 
 def _own_version(agent: BatchAgent) -> str:

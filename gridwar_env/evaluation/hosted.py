@@ -1,8 +1,7 @@
 """A user's class in a process of its own, so that even a hang or a crash costs only one game."""
 
-import os
+import multiprocessing
 import random
-import signal
 import sys
 from multiprocessing.connection import Connection
 from typing import Any
@@ -14,7 +13,8 @@ from gridwar_env.bots.factory import make_agent
 from gridwar_env.bots.players import checked_move
 from gridwar_env.bots.user_class import AgentError, blamed_on
 from gridwar_env.checks import InputError
-from gridwar_env.evaluation.entrants import class_version
+from gridwar_env.evaluation.children import become_child, family, kill
+from gridwar_env.evaluation.entrants import source_digest
 from gridwar_env.evaluation.guarded import GuardedAgent, OutOfTime
 from gridwar_env.evaluation.stopwatch import Stopwatch
 
@@ -23,17 +23,10 @@ GRACE = 0.5  # seconds beyond the timeout, for the messages to pass
 _DONE, _FAILED, _PAUSED = range(3)
 
 
-def detach_from_terminal() -> None:
-    """In a child process: Ctrl-C is for the parent to handle, and standard output for results."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-
-
 class HostedClass(GuardedAgent):
-    def __init__(self, name: str, timeout: float, spelling: str, version: str) -> None:
+    def __init__(self, name: str, timeout: float, spelling: str, source: str) -> None:
         super().__init__(name, timeout)
-        self._spelling, self._version = spelling, version
+        self._spelling, self._source = spelling, source
         self._process: Any = None
 
     def start(self) -> None:
@@ -42,7 +35,7 @@ class HostedClass(GuardedAgent):
             return
         context = get_context("loky")
         self._pipe, far_end = context.Pipe()
-        arguments = (far_end, self._spelling, self._version, self.name)
+        arguments = (far_end, self._spelling, self._source, self.name)
         self._process = context.Process(target=_serve, args=arguments, daemon=True)
         self._process.start()
         far_end.close()
@@ -57,11 +50,11 @@ class HostedClass(GuardedAgent):
 
     def close(self) -> None:
         if self._process is not None:
+            processes = family(self._process.pid)
             self._pipe.close()
             self._process.join(GRACE)
-            if self._process.is_alive():
-                os.kill(self._process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
-                self._process.join()
+            kill(processes)
+            self._process.join()
             self._process = None
 
     def _reply(self, limit: float, request: object = None) -> Any:
@@ -83,12 +76,23 @@ class HostedClass(GuardedAgent):
         raise OutOfTime
 
 
-def _serve(pipe: Connection, spelling: str, version: str, name: str) -> None:
-    detach_from_terminal()
+def _seed_global_generators(seed: int) -> None:
+    """So that an agent that draws from them repeats its games too."""
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(seed)
+
+
+def _serve(pipe: Connection, spelling: str, source: str, name: str) -> None:
+    become_child()
+    multiprocessing.current_process().daemon = False  # the agent may start processes too
+    multiprocessing.set_start_method(None, force=True)  # and in the usual way, not in loky's
+    _seed_global_generators(0)
     try:
         agent = make_agent(spelling)
-        if class_version(spelling, agent) != version:
-            raise InputError("its files are not those with which the evaluation began")
+        if source_digest(spelling, agent) != source:
+            raise InputError("its file has changed since the evaluation began")
     except InputError as error:
         pipe.send((_FAILED, str(error)))
         return
@@ -97,9 +101,8 @@ def _serve(pipe: Connection, spelling: str, version: str, name: str) -> None:
         pipe.send((_DONE, None))
         while True:
             method, argument = pipe.recv()
-            if method == "reset":  # an agent that uses the global generators repeats its games too
-                random.seed(argument)
-                np.random.seed(argument)  # noqa: NPY002
+            if method == "reset":
+                _seed_global_generators(argument)
             try:
                 with blamed_on(f"{name}, in {method},"), watch.running():
                     result = getattr(agent, method, lambda _: None)(argument)

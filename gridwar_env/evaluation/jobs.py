@@ -67,7 +67,7 @@ class Table:
                 agents.append(entrant.agent)
             elif isinstance(entrant.agent, str):
                 key = (side, f"{entrant.name} {entrant.version}", timeout)
-                fresh = HostedClass(entrant.name, timeout, entrant.agent, entrant.version)
+                fresh = HostedClass(entrant.name, timeout, entrant.agent, entrant.source)
                 seated[key] = self._hosted.pop(key, fresh)
                 agents.append(seated[key])
             else:

@@ -1,5 +1,6 @@
 """A round robin over a roster, with ratings."""
 
+import dataclasses
 import itertools
 import os
 from collections.abc import Mapping
@@ -66,7 +67,10 @@ def _entrants(roster: Any, rate: Any, rules: Rules) -> list[Entrant]:
         listed = [(line.name, line.spelling, f"line {line.number} of {roster}: ") for line in lines]
     else:
         listed = [(name, agent, "") for name, agent in _named(roster)]
-    listed += [(name, agent, "") for name, agent in _named([] if rate is None else rate)]
+    added = _named([] if rate is None else rate)
+    if clash := {name for name, _ in added if name} & {name for name, *_ in listed}:
+        raise InputError(f"the roster already has a row named {shown(min(clash))}")
+    listed += [(name, agent, "") for name, agent in added]
     if len(listed) > MAX_AGENTS:
         raise InputError(f"a leaderboard has at most {MAX_AGENTS} agents, not {len(listed)}")
 
@@ -76,6 +80,8 @@ def _entrants(roster: Any, rate: Any, rules: Rules) -> list[Entrant]:
             entrant = enter(agent, rules, name)
         except InputError as error:
             raise InputError(f"{place}{error}") from error
+        if entrant.name == "greedy" and entrant.version != ANCHOR:
+            raise InputError(f"{place}the name greedy is that of the built-in, which is rated 0")
         if twin := entrants.get(entrant.version):
             raise InputError(f"{place}{entrant.name} is the same agent as {twin.name}")
         if name is None:  # two objects of one class are not one method
@@ -84,7 +90,7 @@ def _entrants(roster: Any, rate: Any, rules: Rules) -> list[Entrant]:
             free = next(
                 each for each in itertools.chain([entrant.name], numbered) if each not in taken
             )
-            entrant = Entrant(free, entrant.version, entrant.agent)
+            entrant = dataclasses.replace(entrant, name=free)
         entrants[entrant.version] = entrant
     entrants.setdefault(ANCHOR, enter("greedy", rules))
     if len({entrant.name for entrant in entrants.values()}) < 2:

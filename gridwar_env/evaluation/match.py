@@ -1,5 +1,6 @@
 """A match between two agents."""
 
+import dataclasses
 import os
 from typing import Any
 
@@ -53,7 +54,8 @@ def match(
             pairs, test = _play_until_settled(plan, entrants, seeds, elo)
         else:
             (pairs,) = plan.play([entrants], seeds)
-    return summarise(entrants, setup, pairs, budget_ms, test)
+    result = summarise(entrants, setup, pairs, budget_ms, test)
+    return dataclasses.replace(result, new_games=archive.added)
 
 
 def match_for(purpose: int, a: AgentLike, b: AgentLike, setup: Setup) -> MatchResult:

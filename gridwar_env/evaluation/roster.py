@@ -22,7 +22,7 @@ class Line(NamedTuple):
 def read_roster(path: Path) -> list[Line]:
     lines = []
     for number, raw in enumerate(read_text(path, "the roster", MAX_BYTES).splitlines(), 1):
-        text = " ".join(raw.split()).partition(" #")[0]
+        text = " ".join(raw.split()).partition(" # ")[0]
         if not text or text.startswith("#"):
             continue
         name, equals, spelling = text.partition(" = ")

@@ -1,5 +1,6 @@
 """Plays the games that some pairings still lack. All are fixed beforehand, and all are finished."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -50,7 +51,7 @@ class Schedule:
                 if key not in taken:  # an agent against itself has the same game from both seats
                     taken.add(key)
                     missing.append(fixture)
-            jobs += _jobs(pairing, missing)
+            jobs += _jobs(pairing, missing, setup.workers)
             self._total += len(missing)
         if jobs:
             self._workers = self._workers or _start_workers(setup)
@@ -78,9 +79,10 @@ def scheduling(setup: Setup, archive: Archive, progress: OnProgress | None) -> I
         schedule.close()
 
 
-def _jobs(pairing: Pairing, fixtures: list[Fixture]) -> list[Job]:
+def _jobs(pairing: Pairing, fixtures: list[Fixture], workers: int) -> list[Job]:
     is_slow = any(entrant.is_slow for entrant in pairing.entrants)
-    step = max(1, (SLOW_JOB_CELLS if is_slow else FAST_JOB_CELLS) // pairing.rules.size**2)
+    most = (SLOW_JOB_CELLS if is_slow else FAST_JOB_CELLS) // pairing.rules.size**2
+    step = max(1, min(most, math.ceil(len(fixtures) / workers)))
     return [Job(pairing, fixtures[first : first + step]) for first in range(0, len(fixtures), step)]
 
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 import itertools
-import math
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +14,7 @@ from gridwar_env.evaluation.ratings import Array, fit_ratings
 from gridwar_env.evaluation.records import GameRecord
 from gridwar_env.evaluation.schedule import Pair
 from gridwar_env.evaluation.setup import Setup
-from gridwar_env.evaluation.statistics import Z_95, Interval, contrast_interval
+from gridwar_env.evaluation.statistics import Interval, contrast_interval
 
 VERSION = 1
 ANCHOR = "greedy-v0"
@@ -68,7 +67,8 @@ def rank(
                 seated[first].append((game, seat))
                 seated[second].append((game, 1 - seat))
     anchor = [entrant.version for entrant in entrants].index(ANCHOR)
-    elo, covariance = fit_ratings(points, anchor)
+    ratings = fit_ratings(points, anchor)
+    elo = ratings.elo
 
     groups: dict[str, list[int]] = {}
     for number, entrant in enumerate(entrants):
@@ -78,7 +78,7 @@ def rank(
         own = groups[name]
         others = [number for number in range(len(entrants)) if number not in own]
         games = [each for number in own for each in seated[number]]
-        mean, half = float(elo[own].mean()), Z_95 * math.sqrt(covariance[np.ix_(own, own)].mean())
+        mean, half = float(elo[own].mean()), ratings.margin(own)
         return Standing(
             name,
             mean,

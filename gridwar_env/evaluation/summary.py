@@ -45,6 +45,7 @@ class MatchResult:
     batched: tuple[bool, bool]
     promotion: Promotion | None  # None after a sequential test, whose early stop skews intervals
     sequential: Sequential | None
+    new_games: int | None = None  # those that no record held. None in a sweep.
 
     @property
     def mean_rounds(self) -> float:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gridwar_env.bots.factory import AgentLike
-from gridwar_env.bots.spelling import OptionValue, parse_spelling, spelled
+from gridwar_env.bots.spelling import OptionValue, parse_spelling, parse_value, spelled
 from gridwar_env.checks import InputError, shown
 from gridwar_env.core.streams import MATCH
 from gridwar_env.evaluation.archive import open_archive
@@ -65,4 +65,9 @@ def _cells(grid: Any) -> list[dict[str, OptionValue]]:
             raise InputError(f"the grid needs a list of values for {option}, not {shown(values)}")
     if (count := math.prod(map(len, grid.values()))) > MAX_CELLS:
         raise InputError(f"a sweep has at most {MAX_CELLS:,} cells, not {count:,}")
-    return [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
+    axes = [[parse_value(str(value)) for value in values] for values in grid.values()]
+    if any(
+        isinstance(value, float) and not math.isfinite(value) for axis in axes for value in axis
+    ):
+        raise InputError("the grid's numbers must be finite")
+    return [dict(zip(grid, values, strict=True)) for values in itertools.product(*axes)]

@@ -10,12 +10,11 @@ from typing import Protocol
 import loky
 
 from gridwar_env.checks import InputError
-from gridwar_env.evaluation.hosted import detach_from_terminal
+from gridwar_env.evaluation.children import become_child
 from gridwar_env.evaluation.jobs import Job, Table
 from gridwar_env.evaluation.records import GameRecord
 
 RETRIES = 3  # of a job whose worker died
-IDLE_SECONDS = 30  # after which a worker ends, such as one whose parent was killed
 
 
 class Workers(Protocol):
@@ -86,7 +85,5 @@ class Processes:
             self._pool = None
 
     def _submit(self, job: Job) -> Future[list[GameRecord]]:
-        self._pool = self._pool or loky.ProcessPoolExecutor(
-            self._count, timeout=IDLE_SECONDS, initializer=detach_from_terminal
-        )
+        self._pool = self._pool or loky.ProcessPoolExecutor(self._count, initializer=become_child)
         return self._pool.submit(play_in_worker, job)

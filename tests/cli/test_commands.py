@@ -26,7 +26,7 @@ def test_match_prints_the_counts_and_the_interval(gridwar):
 
 def test_match_reports_the_verdicts_and_forfeits(gridwar):
     assert "Promote    yes" in gridwar("match greedy random --games 20")[1]
-    assert "+50 Elo or more" in gridwar("match greedy random --sequential")[1]
+    assert "nearer +50 Elo than +0" in gridwar("match greedy random --sequential")[1]
     status, out, _ = gridwar(f"match {AGENTS}:Faulty:fault=raises hold --games 4 --max-rounds 2")
     assert (status, "forfeit 2" in out, "KeyError" in out) == (0, True, True)
 
@@ -45,7 +45,7 @@ def test_sweep_prints_its_table_and_saves_it(gridwar, tmp_path):
 
 def test_leaderboard_rates_several_agents_as_one_row(gridwar, tmp_path):
     (tmp_path / "roster.txt").write_text("rush\n")
-    line = "leaderboard roster.txt --rate hold random --name weak --games 4"
+    line = "leaderboard roster.txt --rate hold --rate random --name weak --games 4"
     rows = json.loads(gridwar(f"{line} --json")[1])["rows"]
     assert [(row["name"], len(row["members"])) for row in rows][-1] == ("weak", 2)
     assert "over 2 agents" in gridwar(line)[1]
@@ -91,6 +91,8 @@ def test_minutes_end_a_run(gridwar, tmp_path):
         ("sweep planner world=4", "Did you mean 'worlds'?"),
         ("leaderboard gone.txt", "gone.txt does not exist"),
         ("leaderboard --rate greedy", "is the same agent as"),
+        ("leaderboard --rate random --name hold", "already has a row named"),
+        ("match hold hold --records .", "is a folder"),
         ("leaderboard --name mine", "there are none"),
         ("train --config gone.toml", "gone.toml does not exist"),
         ("train --minutes -1", "minutes must be"),

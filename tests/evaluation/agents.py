@@ -1,5 +1,6 @@
 """Users' agents, good and bad. Tests name them by this file's path."""
 
+import multiprocessing
 import os
 import random
 import signal
@@ -48,7 +49,12 @@ class Faulty:
     def mumbles(self, game):
         return lambda: "up"
 
+    def delegates(self, game):
+        with multiprocessing.Pool(1) as pool:
+            return gw.Move(pool.apply(int))
+
     def sleeps(self, game):
+        print("sleeping", flush=True)
         while True:
             try:
                 time.sleep(60)

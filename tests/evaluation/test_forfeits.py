@@ -1,7 +1,10 @@
 import shutil
+import subprocess
+import sys
 import time
 
 import numba
+import psutil
 import pytest
 
 import gridwar_env as gw
@@ -74,5 +77,21 @@ def test_an_edit_in_mid_match_is_not_recorded_under_the_old_version(tmp_path):
     def edit(played, total):
         source.write_text(source.read_text() + "\n# edited\n")
 
-    with pytest.raises(ValueError, match="not those with which the evaluation began"):
+    with pytest.raises(ValueError, match="has changed since the evaluation began"):
         gw.match(f"{source}:Careless", "hold", progress=edit, **TINY)
+
+
+def test_a_class_may_start_processes_of_its_own():
+    assert gw.match(f"{AGENTS}:Faulty:fault=delegates", "hold", **TINY).draws == 4
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_no_process_outlives_a_killed_match(workers):
+    line = f"match {AGENTS}:Faulty:fault=sleeps hold --games 2 --size 2 --workers {workers}"
+    command = [sys.executable, "-m", "gridwar_env", *line.split()]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as match:
+        assert "sleeping\n" in match.stderr
+        children = psutil.Process(match.pid).children(recursive=True)
+        match.kill()
+        match.communicate(timeout=60)  # it ends when the last child has closed standard error
+    assert children

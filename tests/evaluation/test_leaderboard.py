@@ -85,6 +85,8 @@ def test_a_rosters_paths_start_at_its_folder_and_results_say_how_a_policy_chose(
         ("rush\n\nrsh", "line 3 of .*Did you mean 'rush'"),
         ("rush\nrush-v0", "line 2 of .*is the same agent as rush"),
         ("mine=rush", "line 1 of .*name = agent"),
+        ("greedy = rush", "that of the built-in"),
+        ("PPO #1 = rsh", "unknown agent 'rsh'"),
         ("# nobody", "names no agent"),
         ("greedy", "needs a row beside"),
         ("version = 2\nrush", "upgrade GridWar"),

@@ -96,9 +96,11 @@ def test_a_version_follows_what_plays_and_not_its_spelling(tmp_path):
     moved = shutil.copy(FORMATS / "run-v1" / "policy.safetensors", tmp_path / "other.safetensors")
     assert version(moved) == version(FORMATS / "run-v1") != version(f"{moved}:sample=true")
     assert version(Wrapped()) != version(Wrapped())
-    before = version(f"{AGENTS}:Faulty:fault={moved}")
+    assert version(f"{shutil.copy(AGENTS, tmp_path)}:Wrapped") != version(f"{AGENTS}:Wrapped")
+    spellings = [f"{AGENTS}:Faulty:fault={weights}" for weights in (moved, tmp_path)]
+    before = {version(spelling) for spelling in spellings}
     moved.write_bytes(b"other weights")
-    assert version(f"{AGENTS}:Faulty:fault={moved}") != before
+    assert not before & {version(spelling) for spelling in spellings}
 
 
 @pytest.mark.parametrize(
@@ -140,6 +142,6 @@ def test_stored_files_of_format_1_open_whole(tmp_path):
     assert {game.ending for game in games} == {"conquest", "round_limit", "forfeit"}
     stored = json.loads((folder / "leaderboard.json").read_text())
     board = gw.leaderboard(folder / "roster.txt", out=folder, games=4, **SMALL)
-    assert board.new_games == 0
+    assert board.new_games == 3 * 4  # the class has moved, and the rest is stored
     ratings = {row["name"]: row["elo"] for row in stored["rows"]}
     assert {row.name: row.elo for row in board.rows} == pytest.approx(ratings)

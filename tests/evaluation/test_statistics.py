@@ -5,7 +5,7 @@ import pytest
 
 from gridwar_env.evaluation.ratings import fit_ratings
 from gridwar_env.evaluation.sequential import ERROR_RATE, sequential_test
-from gridwar_env.evaluation.statistics import Z_95, contrast_interval, wilson_interval
+from gridwar_env.evaluation.statistics import contrast_interval, wilson_interval
 
 PAIR_POINTS = np.arange(5) / 2
 
@@ -23,6 +23,10 @@ def round_robin(elo, seeds, generator, shared_luck=0.0):
     upper = np.triu(np.ones((len(elo),) * 2, bool), 1)[..., None]
     points = (luck < chances).sum(axis=3) * 1.0
     return np.where(upper, points, 2 - points.transpose(1, 0, 2))
+
+
+def margins_of(fit):
+    return np.array([fit.margin([agent]) for agent in range(len(fit.elo))])
 
 
 def test_wilsons_interval_has_its_textbook_values():
@@ -81,9 +85,18 @@ def test_known_ratings_are_recovered_and_their_intervals_cover_them(shared_luck)
     truth, generator = np.array([0.0, -300, 50, 200, 450]), np.random.default_rng(0)
     fits = [fit_ratings(round_robin(truth, 100, generator, shared_luck), 0) for _ in range(400)]
     errors = np.array([fit.elo - truth for fit in fits])[:, 1:]
-    margins = Z_95 * np.sqrt([fit.covariance.diagonal()[1:] for fit in fits])
+    margins = np.array([margins_of(fit)[1:] for fit in fits])
     assert abs(errors.mean(axis=0)).max() < 12
     assert 0.93 <= np.mean(abs(errors) <= margins) <= 0.985
+
+
+@pytest.mark.parametrize("seeds", [30, 100])
+def test_the_intervals_hold_at_the_ends_of_a_long_ladder(seeds):
+    truth = np.array([0.0, 950, 860, 570, 440, 180, 140, 95, -410, -820, -1500, -1630])
+    generator = np.random.default_rng(0)
+    fits = [fit_ratings(round_robin(truth, seeds, generator), 0) for _ in range(400)]
+    covered = [abs(fit.elo - truth) <= margins_of(fit) for fit in fits]
+    assert np.mean(covered, axis=0).min() >= 0.92
 
 
 @pytest.mark.parametrize("agents", [2, 3, 30])
@@ -91,7 +104,8 @@ def test_known_ratings_are_recovered_and_their_intervals_cover_them(shared_luck)
 def test_unbeaten_winless_and_all_draw_tables_have_finite_ratings_and_intervals(agents, lead):
     ranks = np.arange(agents)
     points = 1.0 + lead * np.sign(ranks[:, None] - ranks)[..., None].repeat(100, axis=2)
-    elo, covariance = fit_ratings(points, anchor=0)
-    assert np.isfinite(covariance).all()
-    assert (covariance.diagonal()[1:] > 0).all()
+    fit = fit_ratings(points, anchor=0)
+    elo, margins = fit.elo, margins_of(fit)
+    assert np.isfinite([elo, margins]).all()
+    assert (margins[1:] > 0).all()
     assert (np.diff(elo) > 0).all() if lead else (elo == 0).all()

@@ -42,6 +42,11 @@ def test_workers_that_always_die_end_the_match_with_a_message():
         gw.match(Killer(), "rush", workers=2, games=2, **SMALL)
 
 
+def test_an_object_made_from_a_file_travels_to_the_workers():
+    result = gw.match(gw.make_agent(f"{AGENTS}:Wrapped"), "rush", workers=2, **OPTIONS)
+    assert outcome(result) == outcome(gw.match("greedy", "rush", **OPTIONS))
+
+
 def test_an_object_that_cannot_travel_is_named():
     agent = Wrapped()
     agent.lock = threading.Lock()

@@ -5,7 +5,7 @@ import html
 from pathlib import Path
 
 from gridwar_env.evaluation.reports.folder import as_json
-from gridwar_env.evaluation.reports.match import describe_forfeits
+from gridwar_env.evaluation.reports.match import describe_forfeits, how_it_chose
 from gridwar_env.evaluation.reports.tables import Table, markdown_text, milliseconds, one_line
 from gridwar_env.evaluation.standings import Leaderboard, Standing
 from gridwar_env.files import write_atomically
@@ -35,7 +35,7 @@ def leaderboard_title(board: Leaderboard) -> str:
 def standings_table(board: Leaderboard) -> Table:
     columns: dict[str, list[object]] = {
         "#": list(range(1, len(board.rows) + 1)),
-        "Agent": [row.name + _sampling(row) for row in board.rows],
+        "Agent": [row.name + how_it_chose(row.members) for row in board.rows],
         "Elo": [f"{round(row.elo):+}" for row in board.rows],
         "95% interval": [_interval(row) for row in board.rows],
         "Spread": [_spread(row) for row in board.rows],
@@ -69,12 +69,6 @@ def write_leaderboard(board: Leaderboard, folder: Path) -> None:
     texts = (_markdown(board), _html(board, pictures), _csv(board), as_json(board.to_dict()))
     for name, content in zip(FILES, (*texts, *pictures), strict=True):
         write_atomically(folder / name, content)  # type: ignore[arg-type]
-
-
-def _sampling(row: Standing) -> str:
-    policies = [version for version in row.members if version.startswith("policy@")]
-    ways = {"sampled" if each.endswith("sample=true") else "best move" for each in policies}
-    return f" ({', '.join(sorted(ways))})" if ways else ""
 
 
 def _interval(row: Standing) -> str:

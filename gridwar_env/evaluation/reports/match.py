@@ -1,6 +1,7 @@
 """A match as text."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from gridwar_env.evaluation.promotion import Promotion
 from gridwar_env.evaluation.reports.tables import milliseconds, one_line
@@ -19,7 +20,8 @@ _VERDICTS = {
 
 
 def describe_match(result: MatchResult) -> str:
-    a, b = map(one_line, result.agents)
+    named = zip(result.agents, result.versions, strict=True)
+    a, b = (one_line(name) + how_it_chose([version]) for name, version in named)
     score = "{:.1%} (95% interval {:.1%} to {:.1%})".format(result.score, *result.score_interval)
     endings = (f"{name.replace('_', ' ')} {count}" for name, count in result.endings.items())
     times = (
@@ -44,13 +46,20 @@ def describe_match(result: MatchResult) -> str:
         "Promote": _promotion(result.promotion) if result.promotion else [],
         "Test": [_sequential(result.sequential)] if result.sequential else [],
     }
-    title = f"{a} (A) against {b} (B): {result.games} games on {result.rules}, seed {result.seed}"
+    title = f"A = {a} against B = {b}: {result.games} games on {result.rules}, seed {result.seed}"
     body = (
         f"  {'' if number else name:<10} {text}"
         for name, texts in lines.items()
         for number, text in enumerate(texts)
     )
     return "\n".join([title, *body])
+
+
+def how_it_chose(versions: Iterable[str]) -> str:
+    """For policies, a remark to put after the name."""
+    policies = (version for version in versions if version.startswith("policy@"))
+    ways = {"sampled" if each.endswith("sample=true") else "best move" for each in policies}
+    return f" ({', '.join(sorted(ways))})" if ways else ""
 
 
 def describe_forfeits(causes: dict[str, int]) -> list[str]:
@@ -89,8 +98,8 @@ def _promotion(promotion: Promotion) -> list[str]:
 def _sequential(test: Sequential) -> str:
     lower, higher = (f"{each:+g}" for each in test.elo)
     verdict = {
-        "higher": f"A's lead is {higher} Elo or more, rather than {lower}",
-        "lower": f"A's lead is {lower} Elo or less, rather than {higher}",
+        "higher": f"A's lead is nearer {higher} Elo than {lower}, or above both",
+        "lower": f"A's lead is nearer {lower} Elo than {higher}, or below both",
         "undecided": f"undecided between {lower} and {higher} Elo: allow more --games",
     }[test.verdict]
     return f"{verdict} (log-likelihood ratio {test.log_likelihood_ratio:+.2f} of {test.bound:.2f})"

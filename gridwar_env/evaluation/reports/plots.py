@@ -34,7 +34,13 @@ def heat_map(names: Sequence[str], scores: Sequence[Sequence[float | None]]) -> 
         if not np.isnan(score):
             colour = "white" if abs(score - 0.5) > 0.3 else "black"
             axes.text(
-                col, row, f"{round(100 * score, 1):g}", ha="center", va="center", color=colour, size=8
+                col,
+                row,
+                f"{round(100 * score, 1):g}",
+                ha="center",
+                va="center",
+                color=colour,
+                size=8,
             )
     labels, places = [_label(name) for name in names], range(len(names))
     axes.set_yticks(places, labels, parse_math=False)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from gridwar_env.bots.spelling import spelled_options
 from gridwar_env.evaluation.reports.folder import as_json
+from gridwar_env.evaluation.reports.match import how_it_chose
 from gridwar_env.evaluation.reports.tables import Table, markdown_text, milliseconds
 from gridwar_env.evaluation.summary import Sweep
 from gridwar_env.files import write_atomically
@@ -13,8 +14,10 @@ FILES = ("SWEEP.md", "sweep.csv", "sweep.json", "sweep.png")
 
 def sweep_title(sweep: Sweep) -> str:
     first = sweep.matches[0]
+    agent = sweep.agent + how_it_chose(each.versions[0] for each in sweep.matches)
+    opponent = first.agents[1] + how_it_chose(first.versions[1:])
     games = f"{first.games} games a cell on {first.rules}, seed {first.seed}"
-    return f"{sweep.agent} against {first.agents[1]}: {games}"
+    return f"{agent} against {opponent}: {games}"
 
 
 def sweep_table(sweep: Sweep) -> Table:
@@ -42,9 +45,27 @@ def write_sweep(sweep: Sweep, folder: Path) -> None:
         Point(spelled_options(cell), each.ms_per_move[0], each.score, each.score_interval)
         for cell, each in results
     ]
-    columns = ("wins", "draws", "losses", "score", "score_low", "score_high", "ms_per_move")
+    columns = (
+        "wins",
+        "draws",
+        "losses",
+        "score",
+        "score_low",
+        "score_high",
+        "forfeits",
+        "ms_per_move",
+    )
     rows = [
-        (*cell.values(), m.wins, m.draws, m.losses, m.score, *m.score_interval, m.ms_per_move[0])
+        (
+            *cell.values(),
+            m.wins,
+            m.draws,
+            m.losses,
+            m.score,
+            *m.score_interval,
+            m.endings["forfeit"],
+            m.ms_per_move[0],
+        )
         for cell, m in results
     ]
     page = [
