@@ -1,6 +1,7 @@
 """Play two agents against each other, on each seed from both seats."""
 
 import dataclasses
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -52,5 +53,6 @@ def run(arguments: Sequence[str]) -> int:
     else:
         print(describe_match(result))
         if given.records:
-            print(f"Played {result.new_games:,} new games. Any others are from {given.records}.")
+            note = f"Played {result.new_games:,} new games. Any others are from {given.records}."
+            print(note, file=sys.stderr)
     return 0

@@ -59,11 +59,11 @@ def remarks(board: Leaderboard) -> list[str]:
 
 
 def write_leaderboard(board: Leaderboard, folder: Path) -> None:
-    from gridwar_env.evaluation.reports.plots import Point, against_cost, heat_map
+    from gridwar_env.evaluation.reports.plots import Point, heat_map, ratings_plot
 
     points = [Point(row.name, row.ms_per_move, row.elo, row.elo_interval) for row in board.rows]
     pictures = (
-        against_cost(points, leaderboard_title(board), "Elo above greedy", percent=False),
+        ratings_plot(points, leaderboard_title(board)),
         heat_map([row.name for row in board.rows], board.scores),
     )
     texts = (_markdown(board), _html(board, pictures), _csv(board), as_json(board.to_dict()))

@@ -1,6 +1,7 @@
 """The pictures of the reports, as PNG. Importing this loads matplotlib."""
 
 import io
+import itertools
 import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, NullFormatter, PercentFormatter
 
 from gridwar_env.evaluation.reports.tables import one_line
@@ -15,6 +17,8 @@ from gridwar_env.evaluation.statistics import Interval
 
 _LONGEST_LABEL = 32
 _FASTEST_MS = 1e-5
+_SHAPES = "s^DvP*X<>p"
+_MOST_KEYS = len(_SHAPES)  # and as many colours
 
 
 class Point(NamedTuple):
@@ -53,27 +57,52 @@ def heat_map(names: Sequence[str], scores: Sequence[Sequence[float | None]]) -> 
     return _png(figure)
 
 
-def against_cost(points: Sequence[Point], title: str, measure: str, percent: bool) -> bytes:
+def ratings_plot(points: Sequence[Point], title: str) -> bytes:
+    figure, axes = _against_cost(points, [("C0", "o")] * len(points), title, "Elo above greedy")
+    _place_labels(figure, axes, [_label(point.label) for point in points], _places(points))
+    return _png(figure)
+
+
+def sweep_plot(points: Sequence[Point], title: str) -> bytes:
+    """The colour shows the first option, and the shape the others."""
+    parts = [point.label.partition(",")[::2] for point in points]
+    firsts, others = (dict.fromkeys(column) for column in zip(*parts, strict=True))
+    colours = {first: f"C{number}" for number, first in enumerate(firsts)}
+    shapes = dict(zip(others, itertools.cycle(_SHAPES)))
+    styles = [(colours[first], shapes[other]) for first, other in parts]
+    figure, axes = _against_cost(points, styles, title, "Score")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    keys = [(name, colour, "o") for name, colour in colours.items()][:_MOST_KEYS]
+    keys += [(name, "grey", shape) for name, shape in shapes.items() if name][:_MOST_KEYS]
+    handles = [Line2D([], [], color=colour, marker=shape, ls="") for _, colour, shape in keys]
+    names = [_label(name) for name, *_ in keys]
+    for text in figure.legend(handles, names, loc="outside right", frameon=False).get_texts():
+        text.set_parse_math(False)
+    return _png(figure)
+
+
+def _places(points: Sequence[Point]) -> list[tuple[float, float]]:
+    return [(max(point.ms_per_move, _FASTEST_MS), point.value) for point in points]
+
+
+def _against_cost(
+    points: Sequence[Point], styles: list[tuple[str, str]], title: str, measure: str
+) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(8, 4.8), layout="constrained")
     axes = figure.subplots()
-    places = [(max(point.ms_per_move, _FASTEST_MS), point.value) for point in points]
-    for point, (cost, value) in zip(points, places, strict=True):
-        axes.plot([cost, cost], point.interval or (value, value), color="C0", alpha=0.5)
-        axes.plot(cost, value, "o", color="C0", markersize=5)
+    for point, (cost, value), (colour, shape) in zip(points, _places(points), styles, strict=True):
+        axes.plot([cost, cost], point.interval or (value, value), color=colour, alpha=0.5)
+        axes.plot(cost, value, shape, color=colour)
     axes.set(xscale="log", xlabel="Milliseconds a move", ylabel=f"{measure}, with its 95% interval")
     axes.set_title(one_line(title)[:90], parse_math=False)
     axes.xaxis.set_major_formatter(FuncFormatter(lambda cost, _: f"{cost:g}"))
-    low, high = axes.get_xlim()
-    axes.set_xlim(low / 2, high * 2)
     axes.xaxis.set_minor_formatter(NullFormatter())
-    if high / low < 5:
-        axes.set_xlim(low / 5, high * 5)  # so that some power of ten is in view
-    if percent:
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    low, high = axes.get_xlim()
+    room = 5 if high / low < 5 else 2  # so that some power of ten is in view
+    axes.set_xlim(low / room, high * room)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.3)
-    _place_labels(figure, axes, [_label(point.label) for point in points], places)
-    return _png(figure)
+    return figure, axes
 
 
 def _place_labels(

@@ -38,7 +38,7 @@ def sweep_table(sweep: Sweep) -> Table:
 
 
 def write_sweep(sweep: Sweep, folder: Path) -> None:
-    from gridwar_env.evaluation.reports.plots import Point, against_cost
+    from gridwar_env.evaluation.reports.plots import Point, sweep_plot
 
     results = list(zip(sweep.cells, sweep.matches, strict=True))
     points = [
@@ -79,7 +79,7 @@ def write_sweep(sweep: Sweep, folder: Path) -> None:
         "\n\n".join(page),
         Table((*sweep.cells[0], *columns), rows).csv(),
         as_json(sweep.to_dict()),
-        against_cost(points, sweep_title(sweep).rpartition(": ")[0], "Score", percent=True),
+        sweep_plot(points, sweep_title(sweep).rpartition(": ")[0]),
     )
     for name, content in zip(FILES, contents, strict=True):
         write_atomically(folder / name, content)
