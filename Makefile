@@ -10,7 +10,7 @@ quickstart: .venv/has-train
 	$(BIN)/gridwar match $(RUN) greedy --games 400
 
 test: check
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --durations 10
 
 check: .venv/has-dev
 	$(BIN)/ruff check .
