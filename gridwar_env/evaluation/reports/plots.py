@@ -76,7 +76,7 @@ def sweep_plot(points: Sequence[Point], title: str) -> bytes:
     keys += [(name, "grey", shape) for name, shape in shapes.items() if name][:_MOST_KEYS]
     handles = [Line2D([], [], color=colour, marker=shape, ls="") for _, colour, shape in keys]
     names = [_label(name) for name, *_ in keys]
-    for text in figure.legend(handles, names, loc="outside right", frameon=False).get_texts():
+    for text in figure.legend(handles, names, loc="outside right upper", frameon=False).get_texts():
         text.set_parse_math(False)
     return _png(figure)
 
