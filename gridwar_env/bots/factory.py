@@ -11,9 +11,9 @@ from gridwar_env.bots.players import ObjectPlayer
 from gridwar_env.bots.policy import PolicyAgent
 from gridwar_env.bots.policy_file import load_policy
 from gridwar_env.bots.protocol import Agent, BatchAgent, BatchPlayer
-from gridwar_env.bots.registry import BOTS
+from gridwar_env.bots.registry import BOTS, find_bot
 from gridwar_env.bots.spelling import parse_spelling
-from gridwar_env.bots.user_class import blamed_on, build_user_agent, describe
+from gridwar_env.bots.user_class import build_user_agent, describe, reset_agent
 from gridwar_env.checks import InputError, flag, known_keys, shown, suggestion
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.streams import checked_seed
@@ -32,10 +32,10 @@ def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
         return PolicyAgent(os.fspath(spelling), load_policy(Path(spelling)), False, seed)
     target, options = parse_spelling(spelling)
     name = spelling.strip()
-    if options and target.removesuffix("-v0") not in BOTS and os.path.exists(name):  # noqa: PTH110
+    if options and not find_bot(target) and os.path.exists(name):  # noqa: PTH110
         target, options = name, {}  # a path such as runs/12:00:lr=1
 
-    if bot := BOTS.get(target.removesuffix("-v0")):
+    if bot := find_bot(target):
         valid = [field.name for field in dataclasses.fields(bot.options)]
         known_keys(f"{target} option", options, valid)
         return BotAgent(name, bot, bot.options(**options), seed)
@@ -52,14 +52,12 @@ def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
     if "=" in class_name and source:
         raise InputError(f"in {shown(name)}, separate the options by commas, not by colons")
     is_policy = os.sep in source or source.endswith(".safetensors")
-    is_whole = source.removesuffix("-v0") in BOTS or ":" in source[2:] or is_policy
+    is_whole = find_bot(source) or ":" in source[2:] or is_policy
     if is_whole and not source.endswith(".py"):
         raise InputError(f"in {shown(name)}, the option {shown(class_name)} is not key=value")
     if source and class_name.isidentifier():
         agent = build_user_agent(source, class_name, options)
-        if reset := getattr(agent, "reset", None):
-            with blamed_on(f"{name}, in reset,"):
-                reset(seed)
+        reset_agent(name, agent, seed)
         return agent
 
     raise InputError(

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from gridwar_env.bots.mind import MIND, reseed
 from gridwar_env.bots.protocol import Agent, BatchPlayer
-from gridwar_env.bots.user_class import AgentError, blamed_on
+from gridwar_env.bots.user_class import AgentError, blamed_on, reset_agent
 from gridwar_env.checks import InputError, shown
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.game import Direction, Game, Move, as_move, play_checked
@@ -76,9 +76,7 @@ class ObjectPlayer(BatchPlayer):
     def reset(self, slots: Slots, seeds: Seeds) -> None:
         reseed(self._minds, slots, seeds)
         for slot, seed in zip(slots, seeds.tolist(), strict=True):
-            if reset := getattr(self._agents[slot], "reset", None):
-                with blamed_on(f"{self._name}, in reset,"):
-                    reset(seed)
+            reset_agent(self._name, self._agents[slot], seed)
 
     def play_turns(self, seats: Seats) -> int:
         moves = 0

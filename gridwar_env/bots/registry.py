@@ -30,3 +30,11 @@ BOTS: dict[str, Bot] = {
     "expectimax": expectimax.BOT,
     "planner": planner.BOT,
 }
+
+
+def find_bot(name: str) -> Bot | None:
+    return BOTS.get(name.removesuffix("-v0"))
+
+
+def versioned(name: str) -> str:
+    return name.removesuffix("-v0") + "-v0"

@@ -33,6 +33,12 @@ def blamed_on(name: str) -> Iterator[None]:
         raise AgentError(f"{name} raised {describe(error)}") from error
 
 
+def reset_agent(name: str, agent: Agent, seed: int) -> None:
+    if reset := getattr(agent, "reset", None):
+        with blamed_on(f"{name}, in reset,"):
+            reset(seed)
+
+
 def build_user_agent(source: str, class_name: str, options: dict[str, Any]) -> Agent:
     """Call the class with the options. `source` is a `.py` file or a module's name."""
     if source.endswith(".py") and not Path(source).expanduser().is_file():

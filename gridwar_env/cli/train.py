@@ -9,7 +9,7 @@ from pathlib import Path
 
 import tyro
 
-from gridwar_env.bots.registry import BOTS
+from gridwar_env.bots.registry import find_bot
 from gridwar_env.checks import InputError, needs_extra
 from gridwar_env.cli.output import INTERRUPTED, Switch, new_folder, print_json, progress_bar
 from gridwar_env.learn.config import RUN_CHECKPOINTS, RUN_CONFIG, TrainConfig, load_config
@@ -58,7 +58,7 @@ def run(arguments: Sequence[str]) -> int:
 
     finished = config.progress(progress.steps, progress.seconds) >= 1
     best = RunFolder(out).best() or {}
-    folder = shlex.quote(f"./{out}" if str(out).removesuffix("-v0") in BOTS else str(out))
+    folder = shlex.quote(f"./{out}" if find_bot(str(out)) else str(out))
     if given.json:
         totals = {"steps": progress.steps, "seconds": progress.seconds, "finished": finished}
         print_json({"out": str(out), **totals, "best": best})

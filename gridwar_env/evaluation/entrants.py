@@ -14,6 +14,7 @@ from gridwar_env.bots.compiled import BotAgent
 from gridwar_env.bots.factory import AgentLike, agent_name, as_agent
 from gridwar_env.bots.policy import PolicyAgent
 from gridwar_env.bots.protocol import Agent, BatchAgent
+from gridwar_env.bots.registry import versioned
 from gridwar_env.bots.spelling import parse_spelling, spelled
 from gridwar_env.bots.tactics.worlds import SearchOptions
 from gridwar_env.core.batch import Batch, Rules
@@ -96,4 +97,4 @@ def _own_version(agent: BatchAgent) -> str:
     # Only what differs from the defaults, so that a new option leaves old games valid.
     options = dataclasses.asdict(agent.options).items()
     changed = {key: value for key, value in options if value != defaults[key]}
-    return spelled(parse_spelling(agent.name).target.removesuffix("-v0") + "-v0", changed)
+    return spelled(versioned(parse_spelling(agent.name).target), changed)

@@ -32,9 +32,6 @@ class GuardedAgent(ABC):
         self.seconds += seconds
         return move
 
-    def close(self) -> None:  # noqa: B027
-        """Release what it holds."""
-
     @abstractmethod
     def call(self, method: str, argument: object) -> tuple[Any, float]:
         """The result, and the seconds that it took. It may raise `OutOfTime`."""

@@ -95,18 +95,17 @@ class Table:
         seats = (first_seats, 1 - first_seats)
         batch.start(batch.slots, seeds)
         players = [_seat(agent, batch) for agent in agents]
-        seconds, moves, forfeit = [0.0, 0.0], [0, 0], None
+        seconds, forfeit = [0.0, 0.0], None
         try:
             for side, player in enumerate(players):
                 player.reset(batch.slots, agent_seeds(seeds, seats[side]))
-            moved = True
-            while moved:
-                before = sum(moves)
+            moves = 1
+            while moves:
+                moves = 0
                 for side, player in enumerate(players):
                     began = time.perf_counter()
-                    moves[side] += player.play_turns(seats[side])
+                    moves += player.play_turns(seats[side])
                     seconds[side] += time.perf_counter() - began
-                moved = sum(moves) > before
         except AgentError as error:
             forfeit = int(seats[side][0]), str(error)[:MAX_CAUSE]
 

@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import os
 from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from gridwar_env.evaluation.entrants import Entrant, enter
 from gridwar_env.evaluation.reports.folder import records_in
 from gridwar_env.evaluation.reports.leaderboard import FILES, write_leaderboard
 from gridwar_env.evaluation.roster import read_roster
-from gridwar_env.evaluation.schedule import OnProgress, scheduling
+from gridwar_env.evaluation.schedule import OnProgress, Schedule
 from gridwar_env.evaluation.setup import Setup
 from gridwar_env.evaluation.standings import ANCHOR, Leaderboard, rank
 
@@ -48,7 +49,7 @@ def leaderboard(
     setup.require_room_for(len(places))
     with (
         open_archive(records, setup.rules) as archive,
-        scheduling(setup, archive, progress) as plan,
+        closing(Schedule(setup, archive, progress)) as plan,
     ):
         if roster is None:
             archive.recall(read_records(PUBLISHED / "records.jsonl")[0])

@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+from contextlib import closing
 from typing import Any
 
 from gridwar_env.bots.factory import AgentLike
@@ -10,7 +11,7 @@ from gridwar_env.core.streams import MATCH
 from gridwar_env.evaluation.archive import Archive, open_archive
 from gridwar_env.evaluation.entrants import Entrant, enter
 from gridwar_env.evaluation.promotion import DEFAULT_BUDGET_MS
-from gridwar_env.evaluation.schedule import OnProgress, Pair, Schedule, scheduling
+from gridwar_env.evaluation.schedule import OnProgress, Pair, Schedule
 from gridwar_env.evaluation.sequential import (
     DEFAULT_ELO,
     Sequential,
@@ -48,7 +49,7 @@ def match(
     seeds, test = setup.seeds(MATCH), None
     with (
         open_archive(records, setup.rules) as archive,
-        scheduling(setup, archive, progress) as plan,
+        closing(Schedule(setup, archive, progress)) as plan,
     ):
         if sequential:
             pairs, test = _play_until_settled(plan, entrants, seeds, elo)
@@ -61,7 +62,7 @@ def match(
 def match_for(purpose: int, a: AgentLike, b: AgentLike, setup: Setup) -> MatchResult:
     """On another stream of seeds: choosing a checkpoint never uses the games of a match."""
     entrants = enter(a, setup.rules), enter(b, setup.rules)
-    with scheduling(setup, Archive(), None) as plan:
+    with closing(Schedule(setup, Archive(), None)) as plan:
         return summarise(entrants, setup, plan.play([entrants], setup.seeds(purpose))[0])
 
 

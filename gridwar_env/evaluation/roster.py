@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from gridwar_env.bots.registry import BOTS
+from gridwar_env.bots.registry import BOTS, find_bot
 from gridwar_env.checks import InputError
 from gridwar_env.files import check_version, read_text
 
@@ -43,5 +43,5 @@ def read_roster(path: Path) -> list[Line]:
 def _beside(folder: Path, spelling: str) -> str:
     """A relative path starts at the roster's folder, if it is there."""
     first = spelling.partition(":")[0]
-    is_there = first.removesuffix("-v0") not in BOTS and os.path.exists(folder / first)  # noqa: PTH110
+    is_there = not find_bot(first) and os.path.exists(folder / first)  # noqa: PTH110
     return os.path.join(folder, spelling) if is_there else spelling  # noqa: PTH118 (it keeps "./")

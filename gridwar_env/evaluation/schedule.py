@@ -1,8 +1,7 @@
 """Plays the games that some pairings still lack. All are fixed beforehand, and all are finished."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import NamedTuple
 
 from gridwar_env.evaluation.archive import Archive
@@ -68,15 +67,6 @@ class Schedule:
     def _report(self) -> None:
         if self._progress:
             self._progress(self._archive.added, self._total)
-
-
-@contextmanager
-def scheduling(setup: Setup, archive: Archive, progress: OnProgress | None) -> Iterator[Schedule]:
-    schedule = Schedule(setup, archive, progress)
-    try:
-        yield schedule
-    finally:
-        schedule.close()
 
 
 def _jobs(pairing: Pairing, fixtures: list[Fixture], workers: int) -> list[Job]:

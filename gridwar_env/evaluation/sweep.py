@@ -4,6 +4,7 @@ import itertools
 import math
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from gridwar_env.evaluation.archive import open_archive
 from gridwar_env.evaluation.entrants import enter
 from gridwar_env.evaluation.reports.folder import records_in
 from gridwar_env.evaluation.reports.sweep import FILES, write_sweep
-from gridwar_env.evaluation.schedule import OnProgress, scheduling
+from gridwar_env.evaluation.schedule import OnProgress, Schedule
 from gridwar_env.evaluation.setup import Setup
 from gridwar_env.evaluation.summary import Sweep, summarise
 
@@ -45,7 +46,7 @@ def sweep(
     pairings = [(enter(spelled(target, fixed | cell), setup.rules), reference) for cell in cells]
     with (
         open_archive(records, setup.rules) as archive,
-        scheduling(setup, archive, progress) as plan,
+        closing(Schedule(setup, archive, progress)) as plan,
     ):
         played = plan.play(pairings, setup.seeds(MATCH))
         matches = [

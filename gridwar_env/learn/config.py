@@ -127,7 +127,8 @@ class TrainConfig:
         return options.observer.length
 
     def check_resumes(self, stored: "TrainConfig") -> None:
-        changeable = _CHANGEABLE if _loads(stored.opponent) else (*_CHANGEABLE, "opponent")
+        has_moved = self.opponent != stored.opponent and not _loads(stored.opponent)
+        changeable = (*_CHANGEABLE, "opponent") if has_moved else _CHANGEABLE
         for name, before in dataclasses.asdict(stored).items():
             if name not in changeable and getattr(self, name) != before:
                 raise InputError(

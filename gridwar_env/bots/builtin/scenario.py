@@ -25,7 +25,7 @@ from gridwar_env.core.state import (
 )
 from gridwar_env.core.streams import below, derive, uniform
 
-DEFEND, CAPTURE, ATTACK, SNEAK = range(4)
+# By scenario: defend base, capture, attack, sneak.
 BASE_SCORES = (70.0, 50.0, 40.0, 40.0)
 RANDOM_OFFSET = 25.0  # at most this, up or down
 PERSONALITIES = {
@@ -104,6 +104,12 @@ def defend_base(game: Header, cells: Cells, mind: Mind) -> int:
     return DOES_NOT_APPLY if step == HOLD else step
 
 
+@inlined
+def _enemy_holds_end_of_row(game: Header, cells: Cells) -> bool:
+    enemy = enemy_of(game.player)
+    return cells[index_of(game, row_of(game, game.active), (game.width - 1) * enemy)].owner == enemy
+
+
 @compiled
 def capture(game: Header, cells: Cells) -> int:
     """Take a cell of the enemy's home edge, or else head for the one in this row."""
@@ -114,8 +120,7 @@ def capture(game: Header, cells: Cells) -> int:
             game, cells, target, enemy
         ):
             return direction
-    end_of_row = index_of(game, row_of(game, game.active), (game.width - 1) * enemy)
-    if cells[end_of_row].owner == enemy and can_enter(game, cells, forward(game.player)):
+    if _enemy_holds_end_of_row(game, cells) and can_enter(game, cells, forward(game.player)):
         return forward(game.player)
     return DOES_NOT_APPLY
 
@@ -147,9 +152,8 @@ def _strongest_enemy_beside(game: Header, cells: Cells, index: int) -> float:
 @compiled
 def sneak(game: Header, cells: Cells, mind: Mind) -> int:
     """With no enemy stack in reach, go on toward the enemy's rear, round any stronger stack."""
-    enemy = enemy_of(game.player)
-    end_of_row = index_of(game, row_of(game, game.active), (game.width - 1) * enemy)
-    if cells[end_of_row].owner != enemy or _strongest_enemy_beside(game, cells, game.active) > 0:
+    in_reach = _strongest_enemy_beside(game, cells, game.active) > 0
+    if in_reach or not _enemy_holds_end_of_row(game, cells):
         return DOES_NOT_APPLY
     aside = UP if below(draw(mind), 2) else DOWN
     for direction in (forward(game.player), aside, UP + DOWN - aside):
