@@ -15,7 +15,7 @@ from match_speed import match_loops
 from timing import Subject, steps_per_second
 
 import gridwar_env as gw
-from gridwar_env.bots.registry import BOTS
+from gridwar_env.bots.registry import BUILT_INS
 from gridwar_env.checks import MissingExtraError
 
 Part = Literal["peers", "bots", "match", "footprint"]
@@ -60,7 +60,7 @@ def report_peers(seconds: float) -> None:
 
 def report_bots(seconds: float) -> None:
     rows = []
-    for name in BOTS:
+    for name in BUILT_INS:
         small, large = (bot_costs.microseconds_per_move(name, size, seconds) for size in (8, 100))
         rows.append((f"`{name}`", f"{small:,.2f}", f"{large:,.2f}", f"{large / small:.1f}×"))
     print_table(("µs a move", "8×8", "100×100", "Ratio"), rows)

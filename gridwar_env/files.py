@@ -22,6 +22,12 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         draft.unlink(missing_ok=True)
 
 
+def remove_drafts(folder: Path) -> None:
+    """Those of a process that was killed as it wrote. Nobody else may be writing there."""
+    for draft in folder.glob(".*.????????.part"):
+        draft.unlink()
+
+
 @contextmanager
 def locked(path: Path, refusal: str) -> Iterator[None]:
     """The system frees the lock when the process ends, also if it is killed."""

@@ -9,12 +9,12 @@ import itertools
 import numpy as np
 
 import gridwar_env as gw
-from gridwar_env.bots.registry import BOTS
+from gridwar_env.bots.registry import BUILT_INS
 from gridwar_env.render.text import render_text
 from tests.paths import DATA
 
 GAMES = {
-    **{name: (name, "greedy", {"size": 6, "seed": 1, "max_rounds": 8}) for name in BOTS},
+    **{name: (name, "greedy", {"size": 6, "seed": 1, "max_rounds": 8}) for name in BUILT_INS},
     "tiny": ("random", "random", {"size": 2, "seed": 3}),
     "odd": ("rush", "random", {"size": 5, "seed": 4, "max_rounds": 6, "tiebreak": "territory"}),
     "default": ("greedy", "greedy", {"seed": 0}),

@@ -112,11 +112,11 @@ def test_the_base_install_plays_a_policy_and_names_the_extras_that_it_lacks():
     code = f"""
 from gridwar_env.cli import main
 sys.stderr = sys.stdout
-main(["match", {str(FORMATS / "run-v1")!r}, "random", "--games", "2"])
+main(["match", "champion", {str(FORMATS / "run-v1-conv")!r}, "--games", "2", "--size", "4"])
 main(["train"])
 main(["match", "hold", "hold", "--ray", "local"])
 """
     printed = python("-c", WITHOUT_EXTRAS + code)
     assert "2 games" in printed
     assert "training needs the 'train' extra" in printed
-    assert "playing on Ray needs the 'ray' extra" in printed
+    assert "running on Ray needs the 'ray' extra" in printed

@@ -11,7 +11,7 @@ from gridwar_env.bots.players import ObjectPlayer
 from gridwar_env.bots.policy import PolicyAgent
 from gridwar_env.bots.policy_file import load_policy
 from gridwar_env.bots.protocol import Agent, BatchAgent, BatchPlayer
-from gridwar_env.bots.registry import BOTS, find_bot
+from gridwar_env.bots.registry import BUILT_INS, find_bot, find_policy, is_built_in
 from gridwar_env.bots.spelling import parse_spelling
 from gridwar_env.bots.user_class import build_user_agent, describe, reset_agent
 from gridwar_env.checks import InputError, flag, known_keys, shown, suggestion
@@ -32,7 +32,7 @@ def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
         return PolicyAgent(os.fspath(spelling), load_policy(Path(spelling)), False, seed)
     target, options = parse_spelling(spelling)
     name = spelling.strip()
-    if options and not find_bot(target) and os.path.exists(name):  # noqa: PTH110
+    if options and not is_built_in(target) and os.path.exists(name):  # noqa: PTH110
         target, options = name, {}  # a path such as runs/12:00:lr=1
 
     if bot := find_bot(target):
@@ -40,11 +40,12 @@ def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
         known_keys(f"{target} option", options, valid)
         return BotAgent(name, bot, bot.options(**options), seed)
 
-    path = os.path.expanduser(target)  # noqa: PTH111 (Path raises for an unknown user)
+    # Unlike os.path, Path raises for an unknown user.
+    path = find_policy(target) or os.path.expanduser(target)  # noqa: PTH111
     if os.path.exists(path) or target.endswith(".safetensors"):  # noqa: PTH110 (or a long name)
         if target.endswith(".py"):
             raise InputError(f"name the class in {target} too, as in {target}:MyBot")
-        known_keys("policy option", options, ["sample"])
+        known_keys(f"{target if is_built_in(target) else 'policy'} option", options, ["sample"])
         sample = flag("sample", options.get("sample", False))
         return PolicyAgent(name, load_policy(Path(path)), sample, seed)
 
@@ -52,7 +53,7 @@ def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
     if "=" in class_name and source:
         raise InputError(f"in {shown(name)}, separate the options by commas, not by colons")
     is_policy = os.sep in source or source.endswith(".safetensors")
-    is_whole = find_bot(source) or ":" in source[2:] or is_policy
+    is_whole = is_built_in(source) or ":" in source[2:] or is_policy
     if is_whole and not source.endswith(".py"):
         raise InputError(f"in {shown(name)}, the option {shown(class_name)} is not key=value")
     if source and class_name.isidentifier():
@@ -61,9 +62,9 @@ def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
         return agent
 
     raise InputError(
-        f"unknown agent {shown(target)}.{suggestion(target, BOTS)} It is not a built-in "
-        f"({', '.join(BOTS)}), an existing run folder or policy file, or a class such as "
-        "my_bot.py:MyBot."
+        f"unknown agent {shown(target)}.{suggestion(target, BUILT_INS)} It is not a built-in "
+        f"({', '.join(BUILT_INS)}), an existing run folder or policy file, or a class such "
+        "as my_bot.py:MyBot."
     )
 
 

@@ -1,35 +1,39 @@
 """An exported policy as an agent. It needs no torch."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env.bots.mind import MIND, draw, reseed, single_mind
+from gridwar_env.bots.convolution import board_features
+from gridwar_env.bots.dense import Array, Dense, forward, pack, run
+from gridwar_env.bots.mind import MIND, Mind, draw, reseed, single_mind
 from gridwar_env.bots.players import ObservingPlayer
-from gridwar_env.bots.policy_file import Array, PolicyData
+from gridwar_env.bots.policy_file import PolicyData
 from gridwar_env.bots.protocol import BatchAgent, BatchPlayer
 from gridwar_env.checks import InputError
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.game import Game, Move, batch_in_play
-from gridwar_env.core.jit import kernel
-from gridwar_env.core.state import Records, Slots
+from gridwar_env.core.jit import compiled, kernel
+from gridwar_env.core.state import DIRECTIONS, HOLD, Cells, Header, Records, Slots, stays_on_board
 from gridwar_env.core.streams import Seeds, uniform
-from gridwar_env.encoding.actions import Actions, Masks, count_actions, to_move
+from gridwar_env.encoding import local
+from gridwar_env.encoding.actions import Actions, Masks, count_actions, mirrored, to_move
 from gridwar_env.encoding.observations import Observations, Observer, observer
 
 
-@kernel
-def _dense(inputs: Array, weight: Array, bias: Array, rectify: bool, outputs: Array) -> None:
-    """Unlike BLAS, this rounds a row the same way in any batch, so batching changes no game."""
-    for row in range(len(inputs)):
-        sums = outputs[row]
-        for unit in range(len(bias)):
-            sums[unit] = bias[unit]
-        for feature, value in enumerate(inputs[row]):
-            if value > 0 or (value < 0 and not rectify):
-                for unit in range(len(bias)):
-                    sums[unit] += value * weight[feature, unit]
+@compiled
+def choose_by_network(game: Header, cells: Cells, mind: Mind, network: Dense) -> int:
+    """A dense policy on the "local" observation, in the form of a bot's `choose`."""
+    local.write(game, cells, game.player, network.values[0, : network.widths[0]])
+    forward(network)
+    logits, best = network.values[-1], HOLD
+    for action in DIRECTIONS:
+        allowed = stays_on_board(game, cells, mirrored(game.player, action))
+        if allowed and logits[action] > logits[best]:
+            best = action
+    return mirrored(game.player, best)
 
 
 @kernel
@@ -50,7 +54,16 @@ def _pick(
 class PolicyAgent(BatchAgent):
     def __init__(self, name: str, data: PolicyData, sample: bool, seed: int | None) -> None:
         self.name, self.data, self.sample = name, data, sample
+        self._pack()
         self.reset(seed)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self._pack()  # a copy of the weights is no longer aligned
+
+    def _pack(self) -> None:
+        self._network = pack(self.data.layers)
+        self._filters = [pack([layer]) for layer in self.data.filters]
 
     def reset(self, seed: int | None) -> None:
         self._minds = single_mind(seed)
@@ -65,19 +78,17 @@ class PolicyAgent(BatchAgent):
         return _PolicyPlayer(self, batch)
 
     def observer(self, size: int) -> Observer:
-        if self.data.observation == "board" and size != self.data.size:
+        if not self.data.plays(size):
             raise InputError(
-                f"{self.name} sees the whole board, so it plays size {self.data.size} only, "
-                f"not size {size}"
+                f"{self.name} is a dense network on the whole board, so it plays size "
+                f"{self.data.size} only, not size {size}"
             )
         return observer(self.data.observation, size, count_actions(self.data.fractions))
 
     def logits(self, observations: Observations) -> NDArray[np.float32]:
-        values = observations.reshape(len(observations), -1)
-        for number, (weight, bias) in enumerate(self.data.layers):
-            inputs, values = values, np.empty((len(values), len(bias)), np.float32)
-            _dense(inputs, weight, bias, number > 0, values)
-        return values
+        if self._filters:
+            return run(self._network, board_features(self._filters, observations))
+        return run(self._network, observations)
 
     def actions(
         self, observations: Observations, masks: Masks, minds: Records, slots: Slots

@@ -1,4 +1,6 @@
-"""The built-in bots by name. A bare name means version 0 for good."""
+"""The built-in agents by name. A bare name means version 0 for good."""
+
+from pathlib import Path
 
 from gridwar_env.bots.builtin import (
     allocator,
@@ -30,6 +32,24 @@ BOTS: dict[str, Bot] = {
     "expectimax": expectimax.BOT,
     "planner": planner.BOT,
 }
+
+# Each is a file in `shipped/`.
+POLICIES = {
+    "ppo": "A small network, trained by PPO against a mix of bots: the baseline.",
+    "champion": "The strongest agent: a network distilled from a search, which plays without one.",
+}
+
+BUILT_INS = (*BOTS, *POLICIES)
+
+
+def is_built_in(name: str) -> bool:
+    return name.removesuffix("-v0") in BUILT_INS
+
+
+def find_policy(name: str) -> Path | None:
+    if name.removesuffix("-v0") not in POLICIES:
+        return None
+    return Path(__file__).parent / "shipped" / f"{versioned(name)}.safetensors"
 
 
 def find_bot(name: str) -> Bot | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import tyro
 from rich.table import Table
 
-from gridwar_env.bots.registry import BOTS
+from gridwar_env.bots.registry import BOTS, POLICIES
 from gridwar_env.cli.output import Switch, console, print_json
 
 _OTHER_SPELLINGS = """
@@ -25,18 +25,20 @@ class _Arguments:
 def run(arguments: Sequence[str]) -> int:
     given = tyro.cli(_Arguments, args=arguments, prog="gridwar agents", description=__doc__)
     options = {name: dataclasses.asdict(bot.options()) for name, bot in BOTS.items()}
+    options |= {name: {"sample": False} for name in POLICIES}
+    summaries = {name: bot.summary for name, bot in BOTS.items()} | POLICIES
     if given.json:
         agents = [
-            {"name": name, "summary": bot.summary, "options": options[name]}
-            for name, bot in BOTS.items()
+            {"name": name, "summary": summary, "options": options[name]}
+            for name, summary in summaries.items()
         ]
         print_json({"agents": agents})
         return 0
     table = Table("Name", "How it plays", "Options and their defaults", box=None, pad_edge=False)
     table.columns[0].no_wrap = True
-    for name, bot in BOTS.items():
+    for name, summary in summaries.items():
         defaults = " ".join(f"{key}={value}".lower() for key, value in options[name].items())
-        table.add_row(name, bot.summary, defaults)
+        table.add_row(name, summary, defaults)
     console().print(table)
     print(_OTHER_SPELLINGS)
     return 0

@@ -1,4 +1,4 @@
-"""Train a policy with MaskablePPO, and leave a run folder."""
+"""Train a policy by PPO, a league or search distillation, and leave a run folder."""
 
 import dataclasses
 import shlex
@@ -9,10 +9,21 @@ from pathlib import Path
 
 import tyro
 
-from gridwar_env.bots.registry import find_bot
+from gridwar_env.bots.registry import is_built_in
 from gridwar_env.checks import InputError, needs_extra
-from gridwar_env.cli.output import INTERRUPTED, Switch, new_folder, print_json, progress_bar
-from gridwar_env.learn.config import RUN_CHECKPOINTS, RUN_CONFIG, TrainConfig, load_config
+from gridwar_env.cli.output import (
+    INTERRUPTED,
+    Switch,
+    new_folder,
+    playing,
+    print_json,
+    print_table,
+    progress_bar,
+)
+from gridwar_env.evaluation.reports.tables import Table
+from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.config_checks import check, check_resumes
+from gridwar_env.learn.config_file import RUN_CHECKPOINTS, RUN_CONFIG, load_config
 
 
 @dataclasses.dataclass(frozen=True)
@@ -36,6 +47,7 @@ def run(arguments: Sequence[str]) -> int:
     out = given.out or new_folder()
     with needs_extra("train", "training"):
         from gridwar_env.learn.checkpoint import Progress
+        from gridwar_env.learn.report import report
         from gridwar_env.learn.run_folder import RunFolder
         from gridwar_env.learn.train import train
 
@@ -58,17 +70,31 @@ def run(arguments: Sequence[str]) -> int:
 
     finished = config.progress(progress.steps, progress.seconds) >= 1
     best = RunFolder(out).best() or {}
-    folder = shlex.quote(f"./{out}" if find_bot(str(out)) else str(out))
-    if given.json:
-        totals = {"steps": progress.steps, "seconds": progress.seconds, "finished": finished}
-        print_json({"out": str(out), **totals, "best": best})
-    elif finished:
+    folder = shlex.quote(f"./{out}" if is_built_in(str(out)) else str(out))
+    if finished and not given.json:
         policy = "the policy of step {steps:,}, {selection_score:.1%} in selection".format(**best)
-        print(f"Saved in {out}: {policy}.")
-        print(f"Test it on fresh seeds: gridwar match {folder} {_match_arguments(config)}")
+        print(f"Saved in {out}: {policy}.", flush=True)
+    with playing(None) as on_progress:
+        table = report(config, out, on_progress) if finished and config.report else Table((), ())
+    if given.json:
+        rows = [dict(zip(table.header, row, strict=True)) for row in table.rows]
+        totals = {"steps": progress.steps, "seconds": progress.seconds, "finished": finished}
+        print_json({"out": str(out), **totals, "best": best, "report": rows})
+    elif finished:
+        if table.rows:
+            print_table(f"On {config.report_games} fresh games each:", _readable(table))
+        print(f"Test it further: gridwar match {folder} {_match_arguments(config)}")
     else:
         print(f"Stopped and saved. Go on with: gridwar train --out {folder} --resume")
     return 0 if finished else INTERRUPTED
+
+
+def _readable(report: Table) -> Table:
+    rows = [
+        (name, f"{wins}-{draws}-{losses}", f"{score:.1%}", f"{low:.1%} to {high:.1%}")
+        for name, wins, draws, losses, score, low, high in report.rows
+    ]
+    return Table(("Against", "Wins-draws-losses", "Score", "95% interval"), rows)
 
 
 def _parse(arguments: Sequence[str], base: TrainConfig) -> _Arguments:
@@ -91,9 +117,9 @@ def _settle(arguments: Sequence[str], given: _Arguments) -> TrainConfig:
     if given.settings.steps is not None or given.settings.minutes is not None:
         base = dataclasses.replace(base, steps=None, minutes=None)  # a new budget replaces the old
     config = _parse(arguments, base).settings
-    config.check()
+    check(config)
     if stored and given.out and (given.out / RUN_CHECKPOINTS).exists():
-        config.check_resumes(stored)
+        check_resumes(config, stored)
     return config
 
 

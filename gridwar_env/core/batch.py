@@ -1,5 +1,6 @@
 """Games under the same rules, in two arrays. Everything that plays a game holds one of these."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -90,9 +91,24 @@ class Batch(OwnsArrays):
 
     def extract(self, slot: int) -> Self:
         """A copy of one game, as a batch of its own."""
-        single = object.__new__(type(self))
-        single.rules = self.rules
-        single.slots = np.arange(1)
-        single.games = self.games[slot : slot + 1].copy()
-        single.boards = self.boards[slot : slot + 1].copy()
-        return single
+        games, boards = self.games[slot : slot + 1], self.boards[slot : slot + 1]
+        return self._holding(self.rules, games.copy(), boards.copy())
+
+    def take(self, slots: Slots) -> Self:
+        """A copy of some games, which may be none."""
+        return self._holding(self.rules, self.games.take(slots), self.boards.take(slots, axis=0))
+
+    @classmethod
+    def joined(cls, batches: Sequence[Self]) -> Self:
+        """The games of batches under the same rules."""
+        # As bytes, since NumPy would copy records field by field, and change their type.
+        games = np.concatenate([batch.games.view(np.uint8) for batch in batches])
+        boards = np.concatenate([batch.boards.view(np.uint8) for batch in batches])
+        return cls._holding(batches[0].rules, games.view(HEADER), boards.view(CELL))
+
+    @classmethod
+    def _holding(cls, rules: Rules, games: Records, boards: Records) -> Self:
+        batch = object.__new__(cls)
+        batch.rules, batch.slots = rules, np.arange(len(games))
+        batch.games, batch.boards = games, boards
+        return batch

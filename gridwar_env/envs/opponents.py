@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gridwar_env.bots.factory import AgentLike, agent_name, batch_player
 from gridwar_env.bots.players import ActionFunction, FunctionPlayer
-from gridwar_env.bots.protocol import BatchPlayer, agent_seeds
+from gridwar_env.bots.protocol import BatchAgent, BatchPlayer, agent_seeds
 from gridwar_env.checks import InputError, real_number
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.pickling import OwnsArrays
@@ -26,6 +26,7 @@ Opponent = Single | Mapping[Any, float] | list[Single]
 
 @dataclass(eq=False)
 class _Member(OwnsArrays):
+    source: Single
     name: str
     player: BatchPlayer
     seats: Seats  # NOBODY in the games that it does not play
@@ -38,6 +39,7 @@ class Opponents(OwnsArrays):
         self._batch, self._options = batch, options
         self._members: list[_Member] = []
         self.names: NDArray[np.object_] = np.full(len(batch), None)
+        self._mix: list[_Member] = []
         self.change(opponent)
 
     def change(self, opponent: Opponent) -> None:
@@ -71,6 +73,10 @@ class Opponents(OwnsArrays):
         self.names[slots] = member.name
 
     def _enlist(self, opponent: Single) -> _Member:
+        if isinstance(opponent, BatchAgent):  # it cannot change, so its games stay in one batch
+            for member in (*self._mix, *self._members):
+                if member.source is opponent:
+                    return member
         batch, options = self._batch, self._options
         player: BatchPlayer
         if callable(opponent) and not hasattr(opponent, "act"):
@@ -79,7 +85,7 @@ class Opponents(OwnsArrays):
             )
         else:
             player = batch_player(opponent, batch)
-        return _Member(agent_name(opponent), player, np.full(len(batch), NOBODY, np.int8))
+        return _Member(opponent, agent_name(opponent), player, np.full(len(batch), NOBODY, np.int8))
 
 
 def _as_mix(opponent: Opponent) -> list[tuple[Single, float]]:

@@ -3,7 +3,7 @@
 import itertools
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 from unittest import mock
@@ -13,7 +13,7 @@ from gridwar_env.evaluation.jobs import Job
 from gridwar_env.evaluation.records import GameRecord
 from gridwar_env.evaluation.workers import RETRIES, play_in_worker
 
-with needs_extra("ray", "playing on Ray"):
+with needs_extra("ray", "running on Ray"):
     import ray
 
 _QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
@@ -51,37 +51,57 @@ def local_ray(cores: int) -> Iterator[None]:
             ray.shutdown()
 
 
-class Cluster:
-    """Uses the Ray that this process is connected to, or else connects, or starts a local one."""
-
-    def __init__(self, address: str, cores: int) -> None:
-        self._cleanup = ExitStack()
+@contextmanager
+def connected(address: str, cores: int) -> Iterator[None]:
+    """Use the Ray that this process is connected to, or else connect, or start a local one."""
+    with ExitStack() as cleanup:
         if ray.is_initialized():
             pass
         elif address == "local":
-            self._cleanup.enter_context(local_ray(cores))
+            cleanup.enter_context(local_ray(cores))
         else:
             try:
                 ray.init(address=address, **_QUIET)
             except (ConnectionError, ValueError, RuntimeError) as error:
                 raise InputError(f"cannot connect to Ray at {address!r}: {error}") from error
-            self._cleanup.callback(ray.shutdown)
-        self._task = ray.remote(num_cpus=1, max_retries=RETRIES)(play_in_worker)
+            cleanup.callback(ray.shutdown)
+        yield
+
+
+def as_task(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A function that starts `function` on a core of the cluster. See `result_of`."""
+    return ray.remote(num_cpus=1, max_retries=RETRIES)(function).remote
+
+
+def share(value: object) -> Any:
+    """An argument that many tasks take, sent once."""
+    return ray.put(value)
+
+
+def result_of(task: Any) -> Any:
+    try:
+        return ray.get(task)
+    except ray.exceptions.RayTaskError as error:
+        raise error.cause from None
+    except ray.exceptions.RayError as error:
+        raise InputError(f"Ray could not finish a job: {error}") from error
+
+
+class Cluster:
+    def __init__(self, address: str, cores: int) -> None:
+        self._cleanup = ExitStack()
+        self._cleanup.enter_context(connected(address, cores))
+        self._start = as_task(play_in_worker)
         self._running: list[Any] = []
 
     def play(self, jobs: Iterator[Job]) -> Iterator[list[GameRecord]]:
         while True:
             room = 2 * int(ray.cluster_resources().get("CPU", 1)) - len(self._running)
-            self._running += map(self._task.remote, itertools.islice(jobs, max(room, 0)))
+            self._running += map(self._start, itertools.islice(jobs, max(room, 0)))
             if not self._running:
                 return
             (done,), self._running = ray.wait(self._running)
-            try:
-                yield ray.get(done)
-            except ray.exceptions.RayTaskError as error:
-                raise error.cause from None
-            except ray.exceptions.RayError as error:
-                raise InputError(f"Ray could not finish a job: {error}") from error
+            yield result_of(done)
 
     def close(self) -> None:
         with self._cleanup:

@@ -88,9 +88,8 @@ def _own_version(agent: BatchAgent) -> str:
     if isinstance(agent, PolicyAgent):
         data = agent.data
         digest = hashlib.sha256(json.dumps([data.observation, data.fractions]).encode())
-        for layer in data.layers:
-            for array in layer:
-                digest.update(repr(array.shape).encode() + array.tobytes())
+        for array in data.arrays().values():
+            digest.update(repr(array.shape).encode() + array.tobytes())
         return spelled(f"policy@{digest.hexdigest()[:16]}", {"sample": agent.sample})
     assert isinstance(agent, BotAgent)
     defaults: dict[str, Any] = dataclasses.asdict(type(agent.options)())

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from gridwar_env.bots.registry import BOTS, find_bot
+from gridwar_env.bots.registry import is_built_in
 from gridwar_env.checks import InputError
 from gridwar_env.files import check_version, read_text
 
@@ -26,7 +26,7 @@ def read_roster(path: Path) -> list[Line]:
         if not text or text.startswith("#"):
             continue
         name, equals, spelling = text.partition(" = ")
-        if not equals or (name.partition(":")[0] in BOTS and ":" in name):
+        if not equals or (is_built_in(name.partition(":")[0]) and ":" in name):
             name = spelling = text
         if not equals and re.match(r"\w+ ?= ?", text) and not (path.parent / text).exists():
             raise InputError(f"line {number} of {path}: write name = agent, with both spaces")
@@ -43,5 +43,5 @@ def read_roster(path: Path) -> list[Line]:
 def _beside(folder: Path, spelling: str) -> str:
     """A relative path starts at the roster's folder, if it is there."""
     first = spelling.partition(":")[0]
-    is_there = not find_bot(first) and os.path.exists(folder / first)  # noqa: PTH110
+    is_there = not is_built_in(first) and os.path.exists(folder / first)  # noqa: PTH110
     return os.path.join(folder, spelling) if is_there else spelling  # noqa: PTH118 (it keeps "./")

@@ -42,8 +42,7 @@ class Setup:
         return cls(**options).checked()
 
     def checked(self) -> Self:
-        if self.ray is not None and not (isinstance(self.ray, str) and self.ray):
-            raise InputError(f"ray must be an address, 'auto' or 'local', not {shown(self.ray)}")
+        check_ray(self.ray)
         return dataclasses.replace(
             self,
             games=checked_games("games", self.games),
@@ -67,6 +66,11 @@ class Setup:
                 f"{pairings:,} pairings of {self.games:,} games pass the limit of "
                 f"{MAX_GAMES:,} games"
             )
+
+
+def check_ray(address: object) -> None:
+    if address is not None and not (isinstance(address, str) and address):
+        raise InputError(f"ray must be an address, 'auto' or 'local', not {shown(address)}")
 
 
 def checked_games(name: str, games: int) -> int:

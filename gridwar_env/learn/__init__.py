@@ -1,1 +1,1 @@
-"""Training. All but `config` needs the `train` extra."""
+"""Training. All but the modules of the config need the `train` extra."""

@@ -62,3 +62,31 @@ def load_checkpoint(path: Path) -> tuple[Tensors, Progress]:
         raise
     except (safetensors.SafetensorError, ValueError, KeyError, TypeError) as error:
         raise DamagedCheckpointError(f"the checkpoint {path} is damaged ({error})") from error
+
+
+def within(prefix: str, tensors: Tensors) -> Tensors:
+    return {f"{prefix}/{name}": tensor for name, tensor in tensors.items()}
+
+
+def part_of(tensors: Tensors, prefix: str) -> Tensors:
+    """Undoes `within`."""
+    start = f"{prefix}/"
+    return {key.removeprefix(start): each for key, each in tensors.items() if key.startswith(start)}
+
+
+def training_state(network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> Tensors:
+    tensors = within("weights", network.state_dict())
+    for number, moments in optimizer.state_dict()["state"].items():
+        tensors |= within(f"optimizer/{number}", moments)
+    return tensors
+
+
+def restore_training(
+    tensors: Tensors, network: torch.nn.Module, optimizer: torch.optim.Optimizer
+) -> None:
+    state = optimizer.state_dict()
+    for key, tensor in part_of(tensors, "optimizer").items():
+        number, name = key.split("/")
+        state["state"].setdefault(int(number), {})[name] = tensor
+    network.load_state_dict(part_of(tensors, "weights"))
+    optimizer.load_state_dict(state)

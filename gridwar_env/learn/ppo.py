@@ -1,25 +1,48 @@
 """MaskablePPO on the native vector environment, one update at a time."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecMonitor
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
 from gridwar_env.bots.policy_file import PolicyData
-from gridwar_env.checks import InputError
-from gridwar_env.core.streams import TRAINING, derive_seeds
-from gridwar_env.learn.checkpoint import Tensors
+from gridwar_env.learn.checkpoint import Tensors, part_of, restore_training, training_state, within
 from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.learner import training_seed, usable_device
+from gridwar_env.learn.networks import BoardFeatures, export_policy, import_policy
+from gridwar_env.learn.rivals import League, Mix
 from gridwar_env.sb3 import GridWarVecEnv
+
+CRITIC_FIRST = 0.03  # of a run that starts from a policy: a new critic's advice would harm it
+
+
+class _CountingEnv(GridWarVecEnv):
+    def __init__(self, config: TrainConfig, rivals: Mix) -> None:
+        everyone = [rival.agent for rival in rivals.rivals]  # so that each is checked now
+        super().__init__(config.num_envs, list(everyone), **config.env_options())
+        self._rivals = rivals
+
+    def step_wait(self) -> VecEnvStepReturn:
+        observations, rewards, dones, infos = super().step_wait()
+        for slot in np.flatnonzero(dones):
+            self._rivals.count(infos[slot]["opponent"], infos[slot]["outcome"])
+        return observations, rewards, dones, infos
 
 
 class PPO:
     def __init__(self, config: TrainConfig) -> None:
         self._config = config
-        self._env = GridWarVecEnv(config.num_envs, config.opponent, **config.env_options())
-        torch.set_num_threads(config.threads)
+        self.rivals = League(config) if config.method == "league" else Mix(config)
+        self._env = _CountingEnv(config, self.rivals)
+        self._weights: object = None
         torch.distributions.Distribution.set_default_validate_args(False)
+        network: dict[str, Any] = {"net_arch": list(config.hidden), "activation_fn": torch.nn.ReLU}
+        if config.network == "conv":
+            network["features_extractor_class"] = lambda _: BoardFeatures(config.channels)
         self.model = MaskablePPO(
             "MlpPolicy",
             VecMonitor(self._env),
@@ -30,76 +53,56 @@ class PPO:
             gae_lambda=config.gae_lambda,
             clip_range=config.clip_range,
             ent_coef=config.entropy_bonus,
-            policy_kwargs={"net_arch": list(config.hidden), "activation_fn": torch.nn.ReLU},
-            device=_usable_device(config.device),
-            seed=self._seed(0) >> 32,
+            policy_kwargs=network,
+            device=usable_device(config.device),
+            seed=training_seed(config, 0) >> 32,
         )
         self.model.set_logger(Logger(folder=None, output_formats=[]))
-        self._env.seed(self._seed(0))
+        self._env.seed(training_seed(config, 0))
+        policy = self.model.policy
+        self.actor = torch.nn.Sequential(
+            policy.features_extractor, policy.mlp_extractor.policy_net, policy.action_net
+        )
 
     @property
     def steps(self) -> int:
         return self.model.num_timesteps
 
+    def start_from(self, policy: PolicyData, extras: Tensors) -> None:
+        import_policy(self.actor, policy)
+
     def update(self, progress: float) -> dict[str, float]:
-        """Play one rollout, learn from it, and return what there is to log."""
         model = self.model
+        self.rivals.advance(self.steps, self.export)
+        if (weights := self.rivals.weights()) != self._weights:
+            self._env.set_opponent(weights)
+            self._weights = weights
+        self.actor.requires_grad_(self._config.start_from is None or progress >= CRITIC_FIRST)
         model.lr_schedule = lambda _: self._config.learning_rate * max(1 - progress, 0)
         model.learn(model.n_steps * model.n_envs, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
         metrics = {name: float(value) for name, value in model.logger.name_to_value.items()}
         if games := model.ep_info_buffer:
             metrics["rollout/ep_rew_mean"] = float(np.mean([game["r"] for game in games]))
             metrics["rollout/ep_len_mean"] = float(np.mean([game["l"] for game in games]))
-        return metrics
+        return metrics | self.rivals.metrics()
 
     def export(self) -> PolicyData:
-        policy, config = self.model.policy, self._config
-        layers = [
-            (layer.weight.numpy(force=True).T.copy(), layer.bias.numpy(force=True).copy())
-            for layer in (*policy.mlp_extractor.policy_net, policy.action_net)
-            if isinstance(layer, torch.nn.Linear)
-        ]
-        return PolicyData(layers, config.observation, config.fractions, config.size)
+        return export_policy(self.actor, self._config)
 
     def state(self) -> Tensors:
         policy = self.model.policy
-        tensors = {f"weights/{name}": value for name, value in policy.state_dict().items()}
-        for number, moments in policy.optimizer.state_dict()["state"].items():
-            tensors |= {f"optimizer/{number}/{name}": value for name, value in moments.items()}
-        return tensors
+        # The actor and the critic share a conv network's tower, and a file cannot share a tensor.
+        own = {key: each.clone() for key, each in training_state(policy, policy.optimizer).items()}
+        return own | within("rivals", self.rivals.state())
 
     def restore(self, tensors: Tensors, steps: int) -> None:
-        """Go on from `state()`. The games start afresh, on seeds that the run has not used."""
-        policy = self.model.policy
-        weights, optimizer = {}, policy.optimizer.state_dict()
-        for key, value in tensors.items():
-            match key.split("/"):
-                case ["weights", name]:
-                    weights[name] = value
-                case ["optimizer", number, name]:
-                    optimizer["state"].setdefault(int(number), {})[name] = value
-        try:
-            policy.load_state_dict(weights)
-        except RuntimeError as error:
-            raise InputError(f"the checkpoint does not fit the run's config: {error}") from error
-        policy.optimizer.load_state_dict(optimizer)
-        self.model.num_timesteps = steps
-        self.model._n_updates = (
-            steps // (self.model.n_steps * self.model.n_envs) * self.model.n_epochs
-        )
-        self.model.set_random_seed(self._seed(steps) >> 32)
-        self._env.seed(self._seed(steps))
+        model = self.model
+        restore_training(tensors, model.policy, model.policy.optimizer)
+        self.rivals.restore(part_of(tensors, "rivals"), self.export())
+        model.num_timesteps = steps
+        model._n_updates = steps // (model.n_steps * model.n_envs) * model.n_epochs
+        model.set_random_seed(training_seed(self._config, steps) >> 32)
+        self._env.seed(training_seed(self._config, steps))
 
-    def _seed(self, steps: int) -> int:
-        return derive_seeds(self._config.seed, TRAINING, steps).item()
-
-
-def _usable_device(name: str) -> torch.device:
-    """Stable-baselines3 would fall back to the CPU without a word."""
-    try:
-        device = torch.device(name)
-        torch.zeros(1, device=device).cpu()
-    except (RuntimeError, AssertionError, ImportError) as error:
-        cause = str(error).splitlines()[0].split(". ")[0]
-        raise InputError(f"torch cannot use the device {name!r}: {cause}") from error
-    return device
+    def close(self) -> None:
+        """There is nothing to release."""

@@ -6,7 +6,8 @@ import io
 import json
 import logging
 import platform
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,8 @@ import tomli_w
 
 from gridwar_env.bots.policy_file import RUN_POLICY, PolicyData, load_policy, save_policy
 from gridwar_env.checks import InputError
-from gridwar_env.files import locked, write_atomically
+from gridwar_env.evaluation.reports.tables import Table
+from gridwar_env.files import locked, remove_drafts, write_atomically
 from gridwar_env.learn.checkpoint import (
     DamagedCheckpointError,
     Evaluation,
@@ -24,7 +26,8 @@ from gridwar_env.learn.checkpoint import (
     load_checkpoint,
     save_checkpoint,
 )
-from gridwar_env.learn.config import RUN_CHECKPOINTS, RUN_CONFIG, TrainConfig, config_table
+from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.config_file import RUN_CHECKPOINTS, RUN_CONFIG, config_table
 from gridwar_env.learn.curve import plot_curve
 
 CHECKPOINTS_KEPT = 3
@@ -38,6 +41,7 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.tensorboard = path / "tensorboard"
+        self.report = path / "report.csv"
         self._checkpoints = path / RUN_CHECKPOINTS
 
     def require_unused(self) -> None:
@@ -52,9 +56,13 @@ class RunFolder:
         if (self.path / RUN_POLICY).exists():
             raise InputError(f"{self.path} has a policy, but no checkpoint to resume from")
 
-    def locked(self) -> AbstractContextManager[None]:
+    @contextmanager
+    def locked(self) -> Iterator[None]:
         self.path.mkdir(parents=True, exist_ok=True)
-        return locked(self.path / _LOCK, f"another process is training in {self.path}")
+        with locked(self.path / _LOCK, f"another process is training in {self.path}"):
+            for folder in (self.path, self._checkpoints):
+                remove_drafts(folder)
+            yield
 
     def save_config(self, config: TrainConfig) -> None:
         write_atomically(self.path / RUN_CONFIG, tomli_w.dumps(config_table(config)))
@@ -69,6 +77,9 @@ class RunFolder:
         save_checkpoint(path, tensors, progress)
         for old in [other for other in self._newest_first() if other <= path][CHECKPOINTS_KEPT:]:
             old.unlink()
+
+    def has_checkpoint(self) -> bool:
+        return bool(self._newest_first())
 
     def load_checkpoint(self) -> tuple[Tensors, Progress] | None:
         """The newest one that is whole, or `None` if the run has saved none."""
@@ -106,6 +117,9 @@ class RunFolder:
 
     def save_plot(self, evaluations: list[Evaluation], opponent: str) -> None:
         write_atomically(self.path / "curve.png", plot_curve(evaluations, opponent))
+
+    def save_report(self, table: Table) -> None:
+        write_atomically(self.report, table.csv())
 
     def _newest_first(self) -> list[Path]:
         return sorted(self._checkpoints.glob("step-*.safetensors"), reverse=True)

@@ -5,19 +5,23 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from torch.utils.tensorboard import SummaryWriter
 
 from gridwar_env.bots.policy import PolicyAgent
 from gridwar_env.checks import InputError
+from gridwar_env.core.batch import Rules
 from gridwar_env.core.streams import SELECTION
+from gridwar_env.evaluation.entrants import enter
 from gridwar_env.evaluation.match import match_for
 from gridwar_env.evaluation.setup import Setup
-from gridwar_env.learn.checkpoint import Evaluation, Progress
+from gridwar_env.learn.checkpoint import Evaluation, Progress, Tensors
 from gridwar_env.learn.config import TrainConfig
-from gridwar_env.learn.ppo import PPO
+from gridwar_env.learn.config_checks import check
+from gridwar_env.learn.learner import Learner
+from gridwar_env.learn.methods import make_learner
 from gridwar_env.learn.run_folder import RunFolder
 
 
@@ -28,26 +32,51 @@ def train(
     on_update: Callable[[Progress], None] = lambda progress: None,
 ) -> Progress:
     """Train until the budget is used, or until Ctrl-C, and leave a run folder in `out`."""
-    config.check()
+    check(config)
     folder = RunFolder(out)
     if not resume:
         folder.require_unused()
-    learner = PPO(config)  # before anything is written: it checks the opponent and the device
-    with folder.locked(), _stop_requests() as stop:
+    # Before anything is written, these check the agents and the device.
+    for agent in (config.opponent, *config.report):
+        enter(agent, Rules(config.size, config.max_rounds, config.tiebreak))
+    has_begun = resume and folder.has_checkpoint()
+    with (
+        closing(make_learner(config, fresh=not has_begun)) as learner,
+        folder.locked(),
+        _stop_requests() as stop,
+    ):
         progress = Progress()
         if not resume:
             folder.require_unused()  # another run may have come and gone since
         elif checkpoint := folder.load_checkpoint():
             tensors, progress = checkpoint
-            if progress.evaluations and progress.evaluations[-1].steps == progress.steps:
-                _require_budget(config, progress)
-            learner.restore(tensors, progress.steps)
+            if _is_finished(config, progress):
+                if not config.report or folder.report.exists():
+                    raise InputError(
+                        f"the run has used its budget, with {progress.steps:,} steps in "
+                        f"{progress.seconds / 60:.1f} minutes: give a larger total with --steps "
+                        "or --minutes"
+                    )
+                folder.save_curve(progress.evaluations)  # it was stopped just before its end
+                folder.save_plot(progress.evaluations, config.opponent)
+                return progress
+            _restore(learner, tensors, progress.steps)
         else:
             folder.require_no_results()
         folder.save_config(config)
+        folder.report.unlink(missing_ok=True)  # it is that of an earlier end
         with SummaryWriter(str(folder.tensorboard), purge_step=progress.steps + 1) as log:
             _Run(config, folder, learner, progress, log).go(stop, on_update)
     return progress
+
+
+def _restore(learner: Learner, tensors: Tensors, steps: int) -> None:
+    try:
+        learner.restore(tensors, steps)
+    except InputError:
+        raise
+    except (KeyError, IndexError, ValueError, RuntimeError) as error:
+        raise InputError(f"the checkpoint does not fit the run's config: {error!r}") from error
 
 
 class _Run:
@@ -55,7 +84,7 @@ class _Run:
         self,
         config: TrainConfig,
         folder: RunFolder,
-        learner: PPO,
+        learner: Learner,
         progress: Progress,
         log: SummaryWriter,
     ) -> None:
@@ -76,11 +105,10 @@ class _Run:
                 self.log.add_scalar(name, value, progress.steps)
             last = stop.is_set() or config.progress(progress.steps, progress.seconds) >= 1
             if last or progress.steps // config.eval_every > before // config.eval_every:
-                self.folder.save_checkpoint(
-                    self.learner.state(), progress
-                )  # should evaluating fail
+                state = self.learner.state()
+                self.folder.save_checkpoint(state, progress)  # should evaluating fail
                 self.evaluate()
-                self.folder.save_checkpoint(self.learner.state(), progress)
+                self.folder.save_checkpoint(state, progress)
                 self.folder.save_curve(progress.evaluations)
             on_update(progress)
         self.folder.save_plot(progress.evaluations, config.opponent)
@@ -111,12 +139,9 @@ class _Run:
             self.folder.save_policy(policy, config, evaluation)
 
 
-def _require_budget(config: TrainConfig, progress: Progress) -> None:
-    if config.progress(progress.steps, progress.seconds) >= 1:
-        raise InputError(
-            f"the run has used its budget, with {progress.steps:,} steps in "
-            f"{progress.seconds / 60:.1f} minutes: give a larger total with --steps or --minutes"
-        )
+def _is_finished(config: TrainConfig, progress: Progress) -> bool:
+    is_evaluated = bool(progress.evaluations) and progress.evaluations[-1].steps == progress.steps
+    return is_evaluated and config.progress(progress.steps, progress.seconds) >= 1
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""What every registered bot promises."""
+"""What every built-in agent promises."""
 
 import pickle
 
@@ -8,11 +8,15 @@ import pytest
 
 import gridwar_env as gw
 from gridwar_env.bots.protocol import agent_seeds
-from gridwar_env.bots.registry import BOTS
+from gridwar_env.bots.registry import BOTS, BUILT_INS
 from gridwar_env.core.batch import Batch, Rules
 from tests.boards import mid_game, rebuilt, snapshot
 
-pytestmark = pytest.mark.parametrize("name", BOTS)
+pytestmark = pytest.mark.parametrize("name", BUILT_INS)
+
+
+def options_of(name):
+    return vars(BOTS[name].options()) if name in BOTS else ["sample"]
 
 
 def self_play(name, game, seeds=(0, 1), limit=10**9, show=lambda game: game):
@@ -105,11 +109,11 @@ def test_it_moves_on_the_largest_board(name):
 def test_an_unknown_option_is_refused_with_the_valid_ones(name):
     with pytest.raises(ValueError, match=f"unknown {name} option 'colour'") as refusal:
         gw.make_agent(f"{name}:colour=red")
-    assert all(option in str(refusal.value) for option in vars(BOTS[name].options()))
+    assert all(option in str(refusal.value) for option in options_of(name))
 
 
 def test_an_option_out_of_range_is_refused_with_its_range(name):
-    for option in vars(BOTS[name].options()):
+    for option in options_of(name):
         for value in ("-1", "1e99", "nan", "purple"):
             with pytest.raises(ValueError, match=f"{option} must be (a|one of|true)"):
                 gw.make_agent(f"{name}:{option}={value}")

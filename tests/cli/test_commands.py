@@ -2,11 +2,19 @@ import json
 
 import pytest
 
-from gridwar_env.bots.registry import BOTS
-from gridwar_env.learn.config import load_config
+from gridwar_env.bots.registry import BUILT_INS
+from gridwar_env.learn.config_file import load_config
 from tests.evaluation.results import AGENTS
 
-SMALL = "size = 3\nhidden = [8]\nnum_envs = 4\nrollout_steps = 8\neval_games = 2\nseed = 5\n"
+SMALL = """
+size = 3
+hidden = [8]
+num_envs = 4
+rollout_steps = 8
+eval_games = 2
+seed = 5
+report = []
+"""
 
 
 def test_match_prints_one_json_object(gridwar):
@@ -53,8 +61,10 @@ def test_leaderboard_rates_several_agents_as_one_row(gridwar, tmp_path):
 
 
 def test_agents_lists_every_bot(gridwar):
-    assert [bot["name"] for bot in json.loads(gridwar("agents --json")[1])["agents"]] == list(BOTS)
-    assert all(name in gridwar("agents")[1] for name in BOTS)
+    assert [bot["name"] for bot in json.loads(gridwar("agents --json")[1])["agents"]] == list(
+        BUILT_INS
+    )
+    assert all(name in gridwar("agents")[1] for name in BUILT_INS)
 
 
 def test_flags_win_over_the_config_file_and_a_resumed_run_keeps_both(gridwar, tmp_path):
@@ -66,6 +76,17 @@ def test_flags_win_over_the_config_file_and_a_resumed_run_keeps_both(gridwar, tm
     assert (config.size, config.seed, config.steps) == (3, 0, 96)
     assert "the run has size = 3, not 4" in gridwar("train --out run --resume --size 4")[2]
     assert json.loads(gridwar("match run greedy --games 2 --json")[1])["games"] == 2
+
+
+def test_a_run_ends_with_a_table_even_if_it_was_stopped_just_before(gridwar, tmp_path):
+    (tmp_path / "small.toml").write_text(SMALL)
+    line = "train --out run --config small.toml --steps 64 --report hold rush --report-games 4"
+    assert [row.split()[0] for row in gridwar(line)[1].splitlines()[3:5]] == ["hold", "rush"]
+    assert "has used its budget" in gridwar("train --out run --resume")[2]
+    (tmp_path / "run" / "report.csv").unlink()
+    result = json.loads(gridwar("train --out run --resume --json")[1])
+    match = json.loads(gridwar("match run rush --size 3 --games 4 --seed 5 --json")[1])
+    assert (result["steps"], result["report"][1]["score"]) == (64, match["score"])
 
 
 def test_minutes_end_a_run(gridwar, tmp_path):
@@ -98,6 +119,8 @@ def test_minutes_end_a_run(gridwar, tmp_path):
         ("train --minutes -1", "minutes must be"),
         ("train --resume", "needs --out"),
         ("train --resume --out gone", "no run to resume"),
+        ("train --report gredy", "Did you mean 'greedy'?"),
+        ("train --start-from greedy", "has no weights"),
         ("train --stpes 5", "--stpes"),
     ],
 )

@@ -1,7 +1,16 @@
 from pathlib import Path
 
+import pytest
+
 AGENTS = Path(__file__).with_name("agents.py")
 SMALL = {"size": 4, "max_rounds": 12}
+
+# Ray leaves files open, and warns of its own plans.
+with_ray = pytest.mark.filterwarnings(
+    "ignore::ResourceWarning",
+    "ignore::FutureWarning:ray",
+    "ignore::pytest.PytestUnraisableExceptionWarning",
+)
 
 
 def untimed(result):

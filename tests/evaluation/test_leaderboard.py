@@ -7,7 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import gridwar_env as gw
-from gridwar_env.bots.registry import BOTS
+from gridwar_env.bots.registry import BUILT_INS
 from gridwar_env.evaluation.archive import read_records
 from gridwar_env.evaluation.leaderboard import PUBLISHED
 from gridwar_env.evaluation.roster import read_roster
@@ -126,7 +126,7 @@ def test_reports_replace_no_file_that_they_did_not_write(tmp_path):
 
 def test_the_published_leaderboard_has_every_bot_and_follows_from_its_records():
     board = gw.leaderboard()
-    assert (board.new_games, {row.name for row in board.rows}) == (0, set(BOTS))
+    assert (board.new_games, {row.name for row in board.rows}) == (0, set(BUILT_INS))
     published = json.loads((ROOT / "baselines" / "leaderboard.json").read_text())
     assert [row.elo for row in board.rows] == pytest.approx(
         [row["elo"] for row in published["rows"]]
@@ -135,7 +135,7 @@ def test_the_published_leaderboard_has_every_bot_and_follows_from_its_records():
 
 def test_the_published_games_are_those_that_the_bots_play_today(tmp_path):
     stored = {game.key: game for game in read_records(PUBLISHED / "records.jsonl")[0]}
-    for name in BOTS.keys() - {"greedy"}:
+    for name in set(BUILT_INS) - {"greedy"}:
         gw.match(name, "greedy", games=2, records=tmp_path / "today.jsonl")
     for game in read_records(tmp_path / "today.jsonl")[0]:
         assert (game.winner, game.moves) == (stored[game.key].winner, stored[game.key].moves)
@@ -143,5 +143,5 @@ def test_the_published_games_are_those_that_the_bots_play_today(tmp_path):
 
 def test_rating_an_agent_plays_only_its_own_pairings():
     board = gw.leaderboard(rate=f"{AGENTS}:Faulty:fault=raises", games=2)
-    assert board.new_games == 2 * len(BOTS)
-    assert len(board.rows) == len(BOTS) + 1
+    assert board.new_games == 2 * len(BUILT_INS)
+    assert len(board.rows) == len(BUILT_INS) + 1

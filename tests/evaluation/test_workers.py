@@ -8,18 +8,11 @@ import ray
 import gridwar_env as gw
 from gridwar_env.evaluation.cluster import local_ray
 from tests.evaluation.agents import Killer, Wrapped
-from tests.evaluation.results import AGENTS, SMALL, outcome, untimed
+from tests.evaluation.results import AGENTS, SMALL, outcome, untimed, with_ray
 from tests.paths import FORMATS, ROOT
 
 ROSTER = ["random", "rush", f"{FORMATS / 'run-v1'}:sample=true", f"{AGENTS}:Faulty:fault=raises"]
 OPTIONS = {"games": 20, **SMALL}
-
-# Ray leaves files open, and warns of its own plans.
-with_ray = pytest.mark.filterwarnings(
-    "ignore::ResourceWarning",
-    "ignore::FutureWarning:ray",
-    "ignore::pytest.PytestUnraisableExceptionWarning",
-)
 
 
 @pytest.fixture(scope="module")

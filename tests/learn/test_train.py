@@ -1,60 +1,21 @@
-import dataclasses
 import os
 import shutil
 import signal
 
-import numpy as np
 import pytest
 import torch
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import gridwar_env as gw
-from gridwar_env.bots.policy import PolicyAgent
-from gridwar_env.learn.config import TrainConfig, load_config
+from gridwar_env.learn.config_file import load_config
 from gridwar_env.learn.ppo import PPO
 from gridwar_env.learn.run_folder import RunFolder
 from gridwar_env.learn.train import train
-from tests.boards import mid_game
+from tests.learn.runs import TINY, logged, tiny
 from tests.paths import FORMATS
-
-TINY = TrainConfig(
-    steps=512,
-    size=4,
-    max_rounds=10,
-    hidden=(16,),
-    num_envs=8,
-    rollout_steps=16,
-    batch_size=64,
-    eval_every=128,
-    eval_games=4,
-)
-
-
-def tiny(**changes):
-    return dataclasses.replace(TINY, **changes)
-
-
-def last_weights(path):
-    tensors, _ = RunFolder(path).load_checkpoint()
-    return torch.cat([tensors[name].ravel() for name in sorted(tensors)])
-
-
-def logged(path, name):
-    return [
-        event.value for event in EventAccumulator(str(path / "tensorboard")).Reload().Scalars(name)
-    ]
 
 
 def contents(path):
     return {file: file.read_bytes() for file in path.rglob("*") if file.is_file()}
-
-
-def test_training_learns_to_beat_random(tmp_path):
-    config = TrainConfig(opponent="random", size=4, steps=40_000, num_envs=64, batch_size=256)
-    untrained = PolicyAgent("untrained", PPO(config).export(), sample=True, seed=0)
-    train(config, tmp_path)
-    assert gw.match(untrained, "random", games=200, size=4).score < 0.65
-    assert gw.match(tmp_path, "random", games=200, size=4).score > 0.9
 
 
 def test_a_run_leaves_its_folder_with_the_best_policy(tmp_path):
@@ -67,15 +28,6 @@ def test_a_run_leaves_its_folder_with_the_best_policy(tmp_path):
     assert gw.make_agent(tmp_path).data.training["selection_score"] == max(scores)
 
 
-def test_the_same_seed_and_steps_give_the_same_weights(tmp_path):
-    train(TINY, tmp_path / "a")
-    train(tiny(eval_every=10**6), tmp_path / "b")  # so evaluating does not reseed the learner
-    train(tiny(seed=1), tmp_path / "c")
-    first, same, other = (last_weights(tmp_path / name) for name in "abc")
-    assert torch.equal(first, same)
-    assert not torch.equal(first, other)
-
-
 def test_loading_an_opponent_does_not_reseed_the_learner():
     before = torch.get_rng_state()
     gw.make_agent(FORMATS / "run-v1", seed=3).act(gw.Game())
@@ -86,16 +38,6 @@ def test_training_uses_both_seats():
     env = PPO(tiny(num_envs=64))._env
     env.reset()
     assert {info["seat"] for info in env.reset_infos} == {0, 1}
-
-
-@pytest.mark.parametrize("observation", ["local", "board"])
-def test_the_exported_policy_computes_what_torch_does(observation):
-    learner = PPO(tiny(observation=observation, hidden=(16, 8), fractions=(0.5, 1.0)))
-    learner.update(0)
-    seen = np.stack([gw.observe(mid_game(seed, 20, 4), observation)[0] for seed in range(20)])
-    expected = learner.model.policy.get_distribution(torch.tensor(seen)).distribution.probs
-    logits = PolicyAgent("exported", learner.export(), False, 0).logits(seen)
-    assert torch.allclose(torch.tensor(logits).softmax(1), expected, atol=1e-6)
 
 
 def test_ctrl_c_saves_and_resume_continues_counters_schedule_and_optimiser(tmp_path):
@@ -158,17 +100,16 @@ def test_a_run_is_never_overwritten(tmp_path):
         train(TINY, tmp_path, resume=True)
 
 
-@pytest.mark.parametrize("change", [{"opponent": "gredy"}, {"device": "abacus"}])
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"opponent": "gredy"},
+        {"device": "abacus"},
+        {"start_from": "gone.safetensors"},
+        {"playout_policy": "gredy", "method": "distill"},
+    ],
+)
 def test_a_bad_setting_writes_nothing(tmp_path, change):
     with pytest.raises(ValueError, match=next(iter(change.values()))):
         train(tiny(**change), tmp_path / "run")
     assert not list(tmp_path.iterdir())
-
-
-def test_a_stored_run_of_format_1_plays_and_resumes(tmp_path):
-    run = shutil.copytree(FORMATS / "run-v1", tmp_path / "run")
-    assert gw.match(run, "random", games=100, size=4).score > 0.9
-    config, (_, stored) = load_config(run / "config.toml"), RunFolder(run).load_checkpoint()
-    resumed = train(dataclasses.replace(config, steps=stored.steps + 1), run, resume=True)
-    assert resumed.evaluations[:-1] == stored.evaluations
-    assert resumed.evaluations[-1].score > 0.9

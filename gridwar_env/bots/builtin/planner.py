@@ -25,7 +25,7 @@ class PlannerOptions(SearchOptions):
         one_of("policy", self.policy, POLICIES)
 
     def kit(self, size: int) -> PlayoutKit:
-        return playout_kit(size, self.budget(), 1, POLICIES[self.policy])
+        return playout_kit(size, self.budget(), 1, POLICIES[self.policy].options().kit(size))
 
     def variant(self, choose: Choose) -> Choose:
         return choose_by_playouts(POLICIES[self.policy])

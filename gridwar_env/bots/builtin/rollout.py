@@ -20,7 +20,7 @@ class RolloutOptions(SearchOptions):
         whole_number("rounds", self.rounds, 1, MAX_ROUNDS)
 
     def kit(self, size: int) -> PlayoutKit:
-        return playout_kit(size, self.budget(), self.rounds, random.BOT)
+        return playout_kit(size, self.budget(), self.rounds, random.BOT.options().kit(size))
 
     def variant(self, choose: Choose) -> Choose:
         return choose_by_playouts(random.BOT)

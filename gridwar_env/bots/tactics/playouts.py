@@ -50,13 +50,13 @@ class PlayoutKit(NamedTuple):
     values: Values
 
 
-def playout_kit(size: int, budget: Budget, rounds: int, policy: Bot) -> PlayoutKit:
+def playout_kit(size: int, budget: Budget, rounds: int, policy: Any) -> PlayoutKit:
     scratch = Batch(1, Rules(size))
     window, turns = (np.zeros(WINDOW**2, np.intp) for _ in range(2))
     return PlayoutKit(
         budget,
         rounds,
-        policy.options().kit(size),
+        policy,
         scratch.games,
         scratch.boards,
         np.zeros(1, MIND),
@@ -68,7 +68,12 @@ def playout_kit(size: int, budget: Budget, rounds: int, policy: Bot) -> PlayoutK
 
 @cache
 def choose_by_playouts(policy: Bot) -> Choose:
-    return variant(choose, policy=policy.choose, play_out=variant(_play_out, policy=policy.choose))
+    return variant(choose, policy=policy.choose, play_out=play_out_by(policy.choose))
+
+
+@cache
+def play_out_by(policy: Choose) -> Callable[..., float]:
+    return variant(_play_out, policy=policy)
 
 
 policy: Any = None  # each variant has its own
@@ -86,11 +91,13 @@ def _list_window(game: Header, window: Indices) -> int:
     return side * side
 
 
-def _play_out(kit: PlayoutKit, window: Indices, world: np.uint64, direction: int) -> float:
+def _play_out(
+    kit: PlayoutKit, window: Indices, world: np.uint64, direction: int, fraction: float
+) -> float:
     """What the kit's game is worth to its mover after this move, and the rounds that follow."""
     game, cells, mind = kit.games[0], kit.boards[0], kit.minds[0]
     player, moves = game.player, 0
-    activate(game, cells, direction, 1.0)
+    activate(game, cells, direction, fraction)
     for number in range(kit.rounds):
         if number > 0 and not game.over:
             end_round(game, cells)
@@ -122,7 +129,7 @@ def choose(game: Header, cells: Cells, mind: Mind, kit: PlayoutKit) -> int:
         for direction in range(LEFT + 1):
             if stays_on_board(game, cells, direction):
                 copy_game(game, cells, kit.games, kit.boards[0])
-                kit.values[direction] += play_out(kit, window, world, direction)  # noqa: F821
+                kit.values[direction] += play_out(kit, window, world, direction, 1.0)  # noqa: F821
         if is_past(deadline):
             break
     return best_direction(game, cells, kit.values, favourite)

@@ -1,0 +1,1 @@
+"""Search distillation: playouts value the actions, and the policy learns those values."""

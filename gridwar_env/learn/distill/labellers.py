@@ -1,0 +1,69 @@
+"""Labels positions on threads or on Ray, while the learner trains. Both give the same labels."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import loky
+
+from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.distill.labels import Examples, Positions, Search, label
+
+CELLS_IN_A_JOB = 2**15
+
+Pending = Callable[[], list[Examples]]  # waits for them
+
+
+class Threads:
+    """Playouts and torch both release the interpreter's lock."""
+
+    def __init__(self, cores: int) -> None:
+        # The learner's own thread is one of the cores: it joins in when it has trained.
+        self._pool = ThreadPoolExecutor(cores - 1) if cores > 1 else None
+
+    def start(self, search: Search, positions: Positions) -> Pending:
+        jobs = _jobs(search.config, positions)
+        if self._pool is None:
+            return lambda: [label(search, job) for job in jobs]
+        futures = [self._pool.submit(label, search, job) for job in jobs]
+
+        def finish() -> list[Examples]:
+            own = {}
+            for number in reversed(range(len(jobs))):
+                if futures[number].cancel():
+                    own[number] = label(search, jobs[number])
+            return [own.get(number) or futures[number].result() for number in range(len(jobs))]
+
+        return finish
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+
+class RayTasks:
+    def __init__(self, address: str, cores: int) -> None:
+        from gridwar_env.evaluation import cluster  # it needs the `ray` extra
+
+        self._cluster, self._cleanup = cluster, ExitStack()
+        self._cleanup.enter_context(cluster.connected(address, cores))
+        self._start = cluster.as_task(label)
+
+    def start(self, search: Search, positions: Positions) -> Pending:
+        shared = self._cluster.share(search)
+        tasks = [self._start(shared, job) for job in _jobs(search.config, positions)]
+        return lambda: list(map(self._cluster.result_of, tasks))
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+
+def labeller(config: TrainConfig) -> Threads | RayTasks:
+    cores = config.workers or loky.cpu_count()
+    return RayTasks(config.ray, cores) if config.ray else Threads(cores)
+
+
+def _jobs(config: TrainConfig, positions: Positions) -> list[Positions]:
+    """Their size does not depend on the cores, as torch's rounding depends on the batch."""
+    size, slots = max(1, CELLS_IN_A_JOB // (config.size**2 * config.worlds)), positions.batch.slots
+    return [positions.take(slots[start : start + size]) for start in range(0, len(slots), size)]

@@ -1,0 +1,123 @@
+"""The learner of search distillation."""
+
+import numpy as np
+import torch
+
+from gridwar_env.bots.compiled import BotAgent
+from gridwar_env.bots.factory import make_agent
+from gridwar_env.bots.policy import PolicyAgent
+from gridwar_env.bots.policy_file import PolicyData
+from gridwar_env.checks import InputError
+from gridwar_env.learn.checkpoint import Tensors, part_of, within
+from gridwar_env.learn.config import SELF, TrainConfig
+from gridwar_env.learn.distill.labellers import labeller
+from gridwar_env.learn.distill.labels import Positions, Search
+from gridwar_env.learn.distill.leaves import PlayoutPolicy
+from gridwar_env.learn.distill.replay import Replay
+from gridwar_env.learn.distill.self_play import SelfPlay
+from gridwar_env.learn.distill.value import ValueLearner
+from gridwar_env.learn.learner import training_seed, usable_device
+from gridwar_env.learn.networks import export_policy, import_policy, policy_network
+from gridwar_env.learn.optimizer import Optimizer
+
+LOGITS_PER_LABEL = 10.0  # so that the exported policy seldom samples a clearly worse move
+
+
+class Student:
+    """A step is a labelled position. Labelling runs an update behind play, beside the training."""
+
+    def __init__(self, config: TrainConfig) -> None:
+        self._config, self._device = config, usable_device(config.device)
+        torch.manual_seed(training_seed(config, 0))
+        self.actor = policy_network(config).to(self._device)
+        self._optimizer = Optimizer(self.actor, config)
+        self._value = ValueLearner(config, self._device) if config.value_channels else None
+        self._fixed_playouts = _playout_policy(config, self.export())
+        self._replay = Replay(config.replay_size)
+        self._owed = 0  # examples that are yet to be learned from
+        self._positions: Positions | None = None  # played, and yet to be labelled
+        self._begin_at(0)
+        self._labeller = labeller(config)
+
+    def start_from(self, policy: PolicyData, extras: Tensors) -> None:
+        import_policy(self.actor, policy, LOGITS_PER_LABEL)
+        if self._value:
+            weights, own = part_of(extras, "value/weights"), self._value.network.state_dict()
+            if _shapes(weights) == _shapes(own):
+                self._value.network.load_state_dict(weights)
+
+    def update(self, progress: float) -> dict[str, float]:
+        policy = self.export()
+        playouts = self._fixed_playouts or policy
+        while self._positions is None or not len(self._positions.batch):
+            self._positions, _ = self._games.play(policy, playouts)
+        search = Search(self._config, playouts, self._value.frozen() if self._value else None)
+        count, pending = len(self._positions.batch), self._labeller.start(search, self._positions)
+
+        self._positions, moments = self._games.play(policy, playouts)
+        metrics = {"train/learning_rate": self._config.learning_rate * max(1 - progress, 0)}
+        if losses := self._fit(progress):
+            metrics["train/loss"] = float(np.mean(losses))
+        if self._value:
+            metrics["train/value_loss"] = self._value.learn(moments, progress, self._random)
+
+        for examples in pending():
+            self._replay.add(*examples)
+            self._owed += self._config.epochs * len(examples.labels)
+        self.steps += count
+        return metrics
+
+    def export(self) -> PolicyData:
+        return export_policy(self.actor, self._config, LOGITS_PER_LABEL)
+
+    def state(self) -> Tensors:
+        value = within("value", self._value.optimizer.state()) if self._value else {}
+        return self._optimizer.state() | value
+
+    def restore(self, tensors: Tensors, steps: int) -> None:
+        self._optimizer.restore(tensors)
+        if self._value:
+            self._value.optimizer.restore(part_of(tensors, "value"))
+        self._begin_at(steps)
+
+    def close(self) -> None:
+        self._labeller.close()
+
+    def _begin_at(self, steps: int) -> None:
+        self.steps = steps
+        self._random = np.random.default_rng(training_seed(self._config, steps))
+        self._games = SelfPlay(self._config, self._random)
+        self._positions = None
+
+    def _fit(self, progress: float) -> list[float]:
+        """Fit the differences between the actions that were played out."""
+        losses = []
+        steps, self._owed = divmod(self._owed, self._config.batch_size)
+        for _ in range(steps):
+            drawn = self._replay.draw(self._config.batch_size, self._random)
+            seen, labels, known = (torch.from_numpy(each).to(self._device) for each in drawn)
+            errors = (self.actor(seen.float()) - labels) * known
+            errors = errors - known * errors.sum(1, keepdim=True) / known.sum(1, keepdim=True)
+            loss = errors.square().sum(1).mean()
+            self._optimizer.step(loss, progress)
+            losses.append(loss.item())
+        return losses
+
+
+def _shapes(tensors: Tensors) -> dict[str, torch.Size]:
+    return {name: tensor.shape for name, tensor in tensors.items()}
+
+
+def _playout_policy(config: TrainConfig, own: PolicyData) -> PlayoutPolicy | None:
+    """`None` stands for the learner, as it is at each update."""
+    agent = None if config.playout_policy == SELF else make_agent(config.playout_policy)
+    if isinstance(agent, BotAgent):
+        return agent
+    if agent is None or (isinstance(agent, PolicyAgent) and not agent.sample):
+        policy = agent.data if agent else own
+        if policy.observation == "local" and policy.fractions == (1.0,):
+            return policy if agent else None
+    raise InputError(
+        f"playout_policy {config.playout_policy!r} cannot play in compiled playouts. Name a bot, "
+        "such as front_goal, or a policy that sees 'local', sends whole stacks and does not sample"
+    )

@@ -1,0 +1,99 @@
+"""The learned value of a playout's end: the lead that is to come, discounted."""
+
+import copy
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import nn
+
+from gridwar_env.bots.dense import Array
+from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.distill.leaves import PLANES, Flags, Leaves
+from gridwar_env.learn.distill.replay import Replay
+from gridwar_env.learn.networks import Tower, dense_layers, weighted
+from gridwar_env.learn.optimizer import Optimizer
+
+# Both are per recorded position. On 8x8, a round has about ten of those.
+DISCOUNT = 0.97
+TRACE_DECAY = 0.85
+
+BATCH_SIZE = 256
+HEAD_WIDTH = 32
+_CELLS_AT_ONCE = 2**14  # whose channels stay in the processor's cache
+_CELLS_KEPT = 2**22
+
+
+class Moment(NamedTuple):
+    """Each game just after a move."""
+
+    leaves: Leaves
+    signs: Array  # +1 where player 0 made that move, and −1 where player 1 did
+    last: Flags  # the game ended or was cut short, and another follows in its slot
+
+
+class ValueNetwork(nn.Module):
+    def __init__(self, channels: Sequence[int]) -> None:
+        super().__init__()
+        self.tower = Tower(PLANES, channels)
+        self.head = nn.Sequential(*dense_layers([channels[-1] + 1, HEAD_WIDTH, 1]))
+        for each in weighted(self.head)[-1].parameters():
+            nn.init.zeros_(each)  # it begins as the lead itself
+
+    def forward(self, planes: torch.Tensor, leads: torch.Tensor) -> torch.Tensor:
+        pooled = 4 * self.tower(planes.permute(0, 3, 1, 2)).mean(1)  # a mean varies little
+        return leads + self.head(torch.cat([pooled, leads[:, None]], 1))[:, 0]
+
+    @torch.no_grad()
+    def values(self, leaves: Leaves) -> Array:
+        """For a network on the CPU."""
+        at_once = max(1, _CELLS_AT_ONCE // leaves.planes.shape[1] ** 2)
+        planes, leads = (torch.from_numpy(each).split(at_once) for each in leaves[:2])
+        values = torch.cat(list(map(self, planes, leads))).numpy()
+        return np.where(leaves.over, leaves.leads, values)
+
+
+class ValueLearner:
+    """Learns by TD(λ) from the policy's games against itself."""
+
+    def __init__(self, config: TrainConfig, device: torch.device) -> None:
+        self._device = device
+        self.network = ValueNetwork(config.value_channels).to(device)
+        self.optimizer = Optimizer(self.network, config)
+        self._replay = Replay(max(BATCH_SIZE, _CELLS_KEPT // config.size**2))
+
+    def frozen(self) -> ValueNetwork:
+        self.network.zero_grad()
+        return copy.deepcopy(self.network).cpu()
+
+    def learn(
+        self, moments: Sequence[Moment], progress: float, random: np.random.Generator
+    ) -> float:
+        """Return the mean squared error."""
+        network = self.frozen()
+        targets = td_targets(moments, [network.values(moment.leaves) for moment in moments])
+        for moment, target in zip(moments, targets, strict=False):
+            self._replay.add(moment.leaves.planes, moment.leaves.leads, target)
+        losses = []
+        for step in range(max(1, sum(map(len, targets)) // BATCH_SIZE)):
+            drawn = self._replay.draw(BATCH_SIZE, random)
+            planes, leads, wanted = (torch.from_numpy(each).to(self._device) for each in drawn)
+            values = self.network(planes.flip(1) if step % 2 else planes, leads)
+            loss = nn.functional.mse_loss(values, wanted)
+            self.optimizer.step(loss, progress)
+            losses.append(loss.item())
+        return float(np.mean(losses))
+
+
+def td_targets(moments: Sequence[Moment], values: Sequence[Array]) -> list[Array]:
+    """For every moment but the last. A game that was cut short is worth its estimate."""
+    targets: list[Array] = []
+    target = values[-1]
+    for number in reversed(range(len(moments) - 1)):
+        now, then = moments[number], moments[number + 1]
+        later = (1 - TRACE_DECAY) * values[number + 1] + TRACE_DECAY * target
+        ahead = now.signs * then.signs * ((1 - DISCOUNT) * then.leaves.leads + DISCOUNT * later)
+        target = np.where(now.last, values[number], ahead)
+        targets.append(target)
+    return targets[::-1]

@@ -1,0 +1,38 @@
+"""From a config to the learner of its method."""
+
+from pathlib import Path
+
+import torch
+
+from gridwar_env.bots.factory import make_agent
+from gridwar_env.bots.policy import PolicyAgent
+from gridwar_env.bots.policy_file import PolicyData
+from gridwar_env.bots.registry import is_built_in
+from gridwar_env.checks import InputError
+from gridwar_env.learn.checkpoint import Tensors
+from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.distill.student import Student
+from gridwar_env.learn.learner import Learner
+from gridwar_env.learn.networks import check_fits
+from gridwar_env.learn.ppo import PPO
+from gridwar_env.learn.run_folder import RunFolder
+
+
+def make_learner(config: TrainConfig, fresh: bool = True) -> Learner:
+    """One that is to be restored is not `fresh`, and does without the policy to start from."""
+    torch.set_num_threads(config.threads)
+    start = _start(config.start_from, config) if fresh and config.start_from else None
+    learner = Student(config) if config.method == "distill" else PPO(config)
+    if start:
+        learner.start_from(*start)
+    return learner
+
+
+def _start(spelling: str, config: TrainConfig) -> tuple[PolicyData, Tensors]:
+    agent = make_agent(spelling)
+    if not isinstance(agent, PolicyAgent):
+        raise InputError(f"start_from must name a policy, and {spelling} has no weights")
+    check_fits(agent.data, config)
+    folder = RunFolder(Path(spelling).expanduser())
+    checkpoint = None if is_built_in(spelling) else folder.load_checkpoint()
+    return agent.data, checkpoint[0] if checkpoint else {}

@@ -1,0 +1,28 @@
+"""The table that ends a run: its best policy against a few agents, on a match's seeds."""
+
+from pathlib import Path
+
+from gridwar_env.checks import InputError
+from gridwar_env.evaluation.match import match
+from gridwar_env.evaluation.reports.tables import Table
+from gridwar_env.evaluation.schedule import OnProgress
+from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.run_folder import RunFolder
+
+_HEADER = ("opponent", "wins", "draws", "losses", "score", "low", "high")
+
+
+def report(config: TrainConfig, out: Path, progress: OnProgress | None = None) -> Table:
+    rules = {name: getattr(config, name) for name in ("size", "max_rounds", "tiebreak")}
+    rows = []
+    for opponent in config.report:
+        result = match(
+            out, opponent, games=config.report_games, seed=config.seed, progress=progress, **rules
+        )
+        if result.forfeits:  # they would pass for the policy's wins
+            raise InputError(next(iter(result.forfeits)))
+        counts = result.wins, result.draws, result.losses
+        rows.append((opponent, *counts, result.score, *result.score_interval))
+    table = Table(_HEADER, rows)
+    RunFolder(out).save_report(table)
+    return table

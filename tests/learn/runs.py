@@ -1,0 +1,43 @@
+"""Tiny runs of each method, and ways to look into their folders."""
+
+import dataclasses
+
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.run_folder import RunFolder
+
+TINY = TrainConfig(
+    steps=512,
+    size=4,
+    max_rounds=10,
+    hidden=(16,),
+    num_envs=8,
+    rollout_steps=16,
+    batch_size=64,
+    eval_every=128,
+    eval_games=4,
+    report=(),
+)
+METHODS = {
+    "ppo": {"mix": ("hold", "random")},
+    "league": {"snapshot_every": 128, "pool_size": 3},
+    "distill": {"value_channels": (4,), "replay_size": 1000, "workers": 1},
+}
+CONV = {"observation": "board", "network": "conv", "channels": (8, 8, 4)}
+
+
+def tiny(method=None, **changes):
+    own = {"method": method, **METHODS[method]} if method else {}
+    return dataclasses.replace(TINY, **own | changes)
+
+
+def last_weights(path):
+    tensors, _ = RunFolder(path).load_checkpoint()
+    return torch.cat([tensors[name].ravel() for name in sorted(tensors)])
+
+
+def logged(path, name):
+    events = EventAccumulator(str(path / "tensorboard")).Reload().Scalars(name)
+    return [event.value for event in events]
