@@ -102,7 +102,8 @@ def write_curves(runs: list[Run]) -> None:
         for run in (run for run in runs if run.name == name):
             rows = [(float(row["seconds"]), float(row["score"])) for row in run.rows("curve.csv")]
             points += [(name, run.seed, *row) for row in rows]
-            curves.append(np.interp(times, *np.transpose(rows), left=np.nan))
+            seconds, scores = np.transpose(rows)
+            curves.append(np.interp(times, seconds, scores, left=np.nan))
         style = "--" if "conv" in name else "-"
         (line,) = axes.plot(times, np.mean(curves, axis=0), style, label=name)
         spread = np.min(curves, axis=0), np.max(curves, axis=0)
