@@ -52,7 +52,9 @@ class TrainConfig:
     epochs: int = 2
     """How often each example is learned from."""
     learning_rate: float = 1e-3
-    """At the start. It falls in a straight line to zero at the end of the run."""
+    """At the start of the run."""
+    final_learning_rate: float = 0.0
+    """At its end, reached in a straight line. Above 0, it suits a run that another goes on from."""
 
     mix: tuple[str, ...] = ()
     """(ppo, league) The agents to train against, the easiest first."""
@@ -115,6 +117,10 @@ class TrainConfig:
 
     def env_options(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _ENV_OPTIONS}
+
+    def learning_rate_at(self, progress: float) -> float:
+        fall = self.learning_rate - self.final_learning_rate
+        return self.final_learning_rate + fall * max(1 - progress, 0)
 
     def progress(self, steps: int, seconds: float) -> float:
         """How much of the budget is used: the run ends at 1."""

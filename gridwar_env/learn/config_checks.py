@@ -93,6 +93,7 @@ def check_each(config: TrainConfig) -> int:
         real_number(name, getattr(config, name), 0, 1, above=True)
     for name in ("gamma", "gae_lambda", "entropy_bonus", "promote_at", "weight_decay"):
         real_number(name, getattr(config, name), 0, 1)
+    real_number("final_learning_rate", config.final_learning_rate, 0, 1)
     for name in ("focus", "mirror"):
         flag(name, getattr(config, name))
     check_ray(config.ray)

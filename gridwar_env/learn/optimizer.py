@@ -28,8 +28,8 @@ class Optimizer:
 
     def step(self, loss: torch.Tensor, progress: float) -> None:
         self._steps += 1
-        share = min(max(1 - progress, 0), int(self._steps) / WARM_UP_STEPS)
-        rate = share * self._config.learning_rate
+        warmth = int(self._steps) / WARM_UP_STEPS
+        rate = min(self._config.learning_rate_at(progress), warmth * self._config.learning_rate)
         self._network.zero_grad()
         loss.backward()
         for group in self._adam.param_groups:

@@ -78,7 +78,7 @@ class PPO:
             self._env.set_opponent(weights)
             self._weights = weights
         self.actor.requires_grad_(self._config.start_from is None or progress >= CRITIC_FIRST)
-        model.lr_schedule = lambda _: self._config.learning_rate * max(1 - progress, 0)
+        model.lr_schedule = lambda _: self._config.learning_rate_at(progress)
         model.learn(model.n_steps * model.n_envs, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
         metrics = {name: float(value) for name, value in model.logger.name_to_value.items()}
         if games := model.ep_info_buffer:

@@ -55,7 +55,7 @@ class Student:
         count, pending = len(self._positions.batch), self._labeller.start(search, self._positions)
 
         self._positions, moments = self._games.play(policy, playouts)
-        metrics = {"train/learning_rate": self._config.learning_rate * max(1 - progress, 0)}
+        metrics = {"train/learning_rate": self._config.learning_rate_at(progress)}
         if losses := self._fit(progress):
             metrics["train/loss"] = float(np.mean(losses))
         if self._value:
