@@ -18,22 +18,22 @@ from gridwar_env.evaluation.reports.tables import Table
 
 HERE = Path(__file__).resolve().parent
 RUNS = HERE.parent / "runs" / "short"
-SECONDS = 90
+SECONDS = 60
 SEEDS = (11, 12, 13)
 CORES = 2  # each run has one
 
-PPO = "ppo --eval-every 400000"
-DISTILL = "distill --workers 1 --eval-every 60000"
+PPO = "ppo --eval-every 250000"
+DISTILL = "distill --workers 1 --eval-every 40000"
 CONV = "--observation board --network conv --report-games 200 --eval-games 100"
 
 # Each is a config's name, and flags.
 CURVES = {
     "ppo": PPO,
-    "league": "league --eval-every 400000",
+    "league": "league --eval-every 250000",
     "distill": DISTILL,
-    "ppo, conv": f"{PPO} {CONV} --eval-every 150000",
+    "ppo, conv": f"{PPO} {CONV} --eval-every 120000",
     "distill, conv": f"{DISTILL} {CONV} --playout-policy front_goal --epochs 1 --batch-size 256 "
-    "--num-envs 64 --eval-every 40000",
+    "--num-envs 64 --eval-every 30000",
 }
 CHANGES = {
     "ppo, no curriculum": f"{PPO} --promote-at 0",
@@ -96,7 +96,7 @@ def write_table(runs: list[Run]) -> None:
 
 def write_curves(runs: list[Run]) -> None:
     figure = Figure(figsize=(7.5, 4.2), dpi=120, layout="constrained")
-    axes, times, points = figure.subplots(), np.linspace(0, SECONDS, 91), []
+    axes, times, points = figure.subplots(), np.arange(SECONDS + 1), []
     for name in CURVES:
         curves = []
         for run in (run for run in runs if run.name == name):

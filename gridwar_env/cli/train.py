@@ -75,7 +75,7 @@ def run(arguments: Sequence[str]) -> int:
         policy = "the policy of step {steps:,}, {selection_score:.1%} in selection".format(**best)
         print(f"Saved in {out}: {policy}.", flush=True)
     with playing(None) as on_progress:
-        table = report(config, out, on_progress) if finished and config.report else Table((), ())
+        table = report(config, out, on_progress) if finished else Table((), ())
     if given.json:
         rows = [dict(zip(table.header, row, strict=True)) for row in table.rows]
         totals = {"steps": progress.steps, "seconds": progress.seconds, "finished": finished}

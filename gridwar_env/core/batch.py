@@ -104,7 +104,9 @@ class Batch(OwnsArrays):
         # As bytes, since NumPy would copy records field by field, and change their type.
         games = np.concatenate([batch.games.view(np.uint8) for batch in batches])
         boards = np.concatenate([batch.boards.view(np.uint8) for batch in batches])
-        return cls._holding(batches[0].rules, games.view(HEADER), boards.view(CELL))
+        return cls._holding(
+            batches[0].rules, games.view(HEADER), np.ascontiguousarray(boards).view(CELL)
+        )
 
     @classmethod
     def _holding(cls, rules: Rules, games: Records, boards: Records) -> Self:

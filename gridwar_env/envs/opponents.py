@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gridwar_env.bots.factory import AgentLike, agent_name, batch_player
 from gridwar_env.bots.players import ActionFunction, FunctionPlayer
-from gridwar_env.bots.protocol import BatchAgent, BatchPlayer, agent_seeds
+from gridwar_env.bots.protocol import BatchPlayer, agent_seeds
 from gridwar_env.checks import InputError, real_number
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.pickling import OwnsArrays
@@ -42,9 +42,11 @@ class Opponents(OwnsArrays):
         self._mix: list[_Member] = []
         self.change(opponent)
 
-    def change(self, opponent: Opponent) -> None:
+    def change(self, opponent: Opponent, reload: bool = True) -> None:
+        """Without `reload`, those already here are not built again, and keep their one batch."""
         mix = _as_mix(opponent)
-        self._mix = [self._enlist(single) for single, _ in mix]
+        known = {} if reload else {id(each.source): each for each in (*self._members, *self._mix)}
+        self._mix = [known.get(id(single)) or self._enlist(single) for single, _ in mix]
         totals = np.cumsum([weight for _, weight in mix])
         self._thresholds = totals / totals[-1]
 
@@ -73,10 +75,6 @@ class Opponents(OwnsArrays):
         self.names[slots] = member.name
 
     def _enlist(self, opponent: Single) -> _Member:
-        if isinstance(opponent, BatchAgent):  # it cannot change, so its games stay in one batch
-            for member in (*self._mix, *self._members):
-                if member.source is opponent:
-                    return member
         batch, options = self._batch, self._options
         player: BatchPlayer
         if callable(opponent) and not hasattr(opponent, "act"):

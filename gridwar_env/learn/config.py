@@ -5,6 +5,7 @@ from typing import Any
 
 DEFAULT_MINUTES = 5.0
 SELF = "self"  # as the playout policy: the learner
+VALUE_EVERY = 6  # moves between the positions that distillation's value network learns from
 
 _ENV_OPTIONS = ("size", "max_rounds", "tiebreak", "fractions", "observation", "reward", "shaping")
 

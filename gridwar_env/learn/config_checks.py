@@ -12,13 +12,13 @@ from gridwar_env.core.streams import MAX_SEED
 from gridwar_env.encoding.board import PLANES
 from gridwar_env.envs.options import EnvOptions
 from gridwar_env.evaluation.setup import MAX_WORKERS, check_ray, checked_games
-from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.config import SELF, VALUE_EVERY, TrainConfig
 
-MAX_NUMBERS = 2**30  # in a rollout, or in the examples that distillation keeps
+MAX_NUMBERS = 2**30  # in a rollout, a gradient step, or the examples that distillation keeps
 MAX_WEIGHTS = 2**25
 MAX_LAYERS = 16
 MAX_AGENTS = 64
-VALUE_EVERY = 6  # moves between the positions that the value network learns from
+BOARD_NUMBERS = 16  # about what distillation keeps for a cell of a recorded position
 
 _PPO = ("mix", "reward", "shaping", "gamma", "gae_lambda", "clip_range", "entropy_bonus")
 _OWN_SETTINGS = {
@@ -52,9 +52,13 @@ def check(config: TrainConfig) -> None:
     _check_network(config, inputs)
     rollout = config.num_envs * config.rollout_steps
     _check_room("a rollout", rollout * inputs, "num_envs or rollout_steps")
+    planes = config.size**2 * sum(config.channels) if config.network == "conv" else 0
+    step = config.batch_size if config.method == "distill" else min(config.batch_size, rollout)
+    _check_room("a gradient step", step * (inputs + planes + sum(config.hidden)), "batch_size")
     if config.method == "distill":
         _check_room("the kept examples", config.replay_size * inputs, "replay_size")
-        _check_room("a gradient step", config.batch_size * inputs, "batch_size")
+        boards = rollout * config.size**2 * max(BOARD_NUMBERS, *config.value_channels, 0)
+        _check_room("a rollout's boards", boards // VALUE_EVERY, "num_envs or rollout_steps")
         whole_number("rollout_steps", config.rollout_steps, 2 * VALUE_EVERY, 2**20)
     elif rollout % config.batch_size == 1:
         raise InputError(
@@ -115,7 +119,7 @@ def _has_moved(name: str, before: object, now: object) -> bool:
     if name == "mix" and isinstance(before, tuple) and isinstance(now, tuple):
         pairs = zip(before, now, strict=False)
         return len(before) == len(now) and not any(_loads(old) for old, new in pairs if old != new)
-    return name in ("opponent", "playout_policy") and before != "self" and not _loads(str(before))
+    return name in ("opponent", "playout_policy") and before != SELF and not _loads(str(before))
 
 
 def _loads(agent: str) -> bool:

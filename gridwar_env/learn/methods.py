@@ -1,5 +1,6 @@
 """From a config to the learner of its method."""
 
+import logging
 from pathlib import Path
 
 import torch
@@ -9,13 +10,15 @@ from gridwar_env.bots.policy import PolicyAgent
 from gridwar_env.bots.policy_file import PolicyData
 from gridwar_env.bots.registry import is_built_in
 from gridwar_env.checks import InputError
-from gridwar_env.learn.checkpoint import Tensors
+from gridwar_env.learn.checkpoint import DamagedCheckpointError, Tensors
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.distill.student import Student
 from gridwar_env.learn.learner import Learner
 from gridwar_env.learn.networks import check_fits
 from gridwar_env.learn.ppo import PPO
 from gridwar_env.learn.run_folder import RunFolder
+
+_log = logging.getLogger(__name__)
 
 
 def make_learner(config: TrainConfig, fresh: bool = True) -> Learner:
@@ -33,6 +36,10 @@ def _start(spelling: str, config: TrainConfig) -> tuple[PolicyData, Tensors]:
     if not isinstance(agent, PolicyAgent):
         raise InputError(f"start_from must name a policy, and {spelling} has no weights")
     check_fits(agent.data, config)
-    folder = RunFolder(Path(spelling).expanduser())
-    checkpoint = None if is_built_in(spelling) else folder.load_checkpoint()
+    checkpoint = None
+    if config.method == "distill" and not is_built_in(spelling):
+        try:
+            checkpoint = RunFolder(Path(spelling).expanduser()).load_checkpoint()
+        except DamagedCheckpointError as error:
+            _log.warning("The value network begins anew: %s", error)
     return agent.data, checkpoint[0] if checkpoint else {}

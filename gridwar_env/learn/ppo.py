@@ -17,7 +17,7 @@ from gridwar_env.learn.networks import BoardFeatures, export_policy, import_poli
 from gridwar_env.learn.rivals import League, Mix
 from gridwar_env.sb3 import GridWarVecEnv
 
-CRITIC_FIRST = 0.03  # of a run that starts from a policy: a new critic's advice would harm it
+CRITIC_FIRST = 8  # updates, in a run that starts from a policy: a new critic would mislead it
 
 
 class _CountingEnv(GridWarVecEnv):
@@ -25,6 +25,9 @@ class _CountingEnv(GridWarVecEnv):
         everyone = [rival.agent for rival in rivals.rivals]  # so that each is checked now
         super().__init__(config.num_envs, list(everyone), **config.env_options())
         self._rivals = rivals
+
+    def reweigh(self) -> None:
+        self._versus.opponents.change(self._rivals.weights(), reload=False)
 
     def step_wait(self) -> VecEnvStepReturn:
         observations, rewards, dones, infos = super().step_wait()
@@ -38,7 +41,6 @@ class PPO:
         self._config = config
         self.rivals = League(config) if config.method == "league" else Mix(config)
         self._env = _CountingEnv(config, self.rivals)
-        self._weights: object = None
         torch.distributions.Distribution.set_default_validate_args(False)
         network: dict[str, Any] = {"net_arch": list(config.hidden), "activation_fn": torch.nn.ReLU}
         if config.network == "conv":
@@ -74,10 +76,9 @@ class PPO:
     def update(self, progress: float) -> dict[str, float]:
         model = self.model
         self.rivals.advance(self.steps, self.export)
-        if (weights := self.rivals.weights()) != self._weights:
-            self._env.set_opponent(weights)
-            self._weights = weights
-        self.actor.requires_grad_(self._config.start_from is None or progress >= CRITIC_FIRST)
+        self._env.reweigh()
+        updates = self.steps // (model.n_steps * model.n_envs)
+        self.actor.requires_grad_(self._config.start_from is None or updates >= CRITIC_FIRST)
         model.lr_schedule = lambda _: self._config.learning_rate_at(progress)
         model.learn(model.n_steps * model.n_envs, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
         metrics = {name: float(value) for name, value in model.logger.name_to_value.items()}
@@ -98,7 +99,8 @@ class PPO:
     def restore(self, tensors: Tensors, steps: int) -> None:
         model = self.model
         restore_training(tensors, model.policy, model.policy.optimizer)
-        self.rivals.restore(part_of(tensors, "rivals"), self.export())
+        if rivals := part_of(tensors, "rivals"):  # a run against one agent may have saved none
+            self.rivals.restore(rivals, self.export())
         model.num_timesteps = steps
         model._n_updates = steps // (model.n_steps * model.n_envs) * model.n_epochs
         model.set_random_seed(training_seed(self._config, steps) >> 32)

@@ -1,5 +1,6 @@
 """Whom PPO's learner meets: a mix of agents, with or without a curriculum, or a league."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -21,6 +22,7 @@ LEAST_WEIGHT = 0.02  # in a league, so that a beaten rival is not forgotten
 class Rival:
     name: str
     agent: AgentLike
+    share: int = 1
     score: float = 0.5  # the learner's
     games: int = 0
 
@@ -34,7 +36,8 @@ class Mix:
 
     def __init__(self, config: TrainConfig) -> None:
         self._config = config
-        self.rivals = [_rival(spelling) for spelling in config.mix or (config.opponent,)]
+        shares = Counter(spelling.strip() for spelling in config.mix or (config.opponent,))
+        self.rivals = [_rival(spelling, share) for spelling, share in shares.items()]
 
     def count(self, name: str, outcome: int) -> None:
         for rival in self.rivals:
@@ -47,7 +50,7 @@ class Mix:
     def weights(self) -> dict[AgentLike, float]:
         weights: dict[AgentLike, float] = {}
         for place, rival in enumerate(self.rivals):
-            weights[rival.agent] = weights.get(rival.agent, 0) + 1
+            weights[rival.agent] = rival.share
             is_beaten = rival.games >= GAMES_TO_PROMOTE and rival.score >= self._config.promote_at
             next_has_joined = any(later.games for later in self.rivals[place + 1 :])
             if self._config.promote_at and not is_beaten and not next_has_joined:
@@ -85,7 +88,9 @@ class League(Mix):
             self._add(steps, export())
 
     def weights(self) -> dict[AgentLike, float]:
-        return {rival.agent: LEAST_WEIGHT + (1 - rival.score) ** 2 for rival in self.rivals}
+        return {
+            each.agent: each.share * (LEAST_WEIGHT + (1 - each.score) ** 2) for each in self.rivals
+        }
 
     def metrics(self) -> dict[str, float]:
         bots, pool = self.rivals[: self._bots], self.rivals[self._bots :]
@@ -111,7 +116,7 @@ class League(Mix):
         self.rivals.append(Rival(name, PolicyAgent(name, policy, sample=True, seed=0)))
 
 
-def _rival(spelling: str) -> Rival:
+def _rival(spelling: str, share: int) -> Rival:
     """A user's class stays a spelling, so that each game can build its own."""
     agent = make_agent(spelling)
-    return Rival(spelling.strip(), agent if isinstance(agent, BatchAgent) else spelling)
+    return Rival(spelling, agent if isinstance(agent, BatchAgent) else spelling, share)

@@ -27,7 +27,7 @@ from gridwar_env.learn.checkpoint import (
     save_checkpoint,
 )
 from gridwar_env.learn.config import TrainConfig
-from gridwar_env.learn.config_file import RUN_CHECKPOINTS, RUN_CONFIG, config_table
+from gridwar_env.learn.config_file import RUN_CHECKPOINTS, RUN_CONFIG, config_table, load_config
 from gridwar_env.learn.curve import plot_curve
 
 CHECKPOINTS_KEPT = 3
@@ -117,6 +117,11 @@ class RunFolder:
 
     def save_plot(self, evaluations: list[Evaluation], opponent: str) -> None:
         write_atomically(self.path / "curve.png", plot_curve(evaluations, opponent))
+
+    def has_report_for(self, config: TrainConfig) -> bool:
+        stored = load_config(self.path / RUN_CONFIG)
+        is_same = (stored.report, stored.report_games) == (config.report, config.report_games)
+        return is_same and self.report.exists()
 
     def save_report(self, table: Table) -> None:
         write_atomically(self.report, table.csv())

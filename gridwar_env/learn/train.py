@@ -51,13 +51,15 @@ def train(
         elif checkpoint := folder.load_checkpoint():
             tensors, progress = checkpoint
             if _is_finished(config, progress):
-                if not config.report or folder.report.exists():
+                if not config.report or folder.has_report_for(config):
                     raise InputError(
                         f"the run has used its budget, with {progress.steps:,} steps in "
                         f"{progress.seconds / 60:.1f} minutes: give a larger total with --steps "
                         "or --minutes"
                     )
-                folder.save_curve(progress.evaluations)  # it was stopped just before its end
+                folder.report.unlink(missing_ok=True)
+                folder.save_config(config)
+                folder.save_curve(progress.evaluations)  # it may have been killed just before these
                 folder.save_plot(progress.evaluations, config.opponent)
                 return progress
             _restore(learner, tensors, progress.steps)

@@ -83,6 +83,7 @@ def test_a_run_ends_with_a_table_even_if_it_was_stopped_just_before(gridwar, tmp
     line = "train --out run --config small.toml --steps 64 --report hold rush --report-games 4"
     assert [row.split()[0] for row in gridwar(line)[1].splitlines()[3:5]] == ["hold", "rush"]
     assert "has used its budget" in gridwar("train --out run --resume")[2]
+    assert "random" in gridwar("train --out run --resume --report random rush")[1]
     (tmp_path / "run" / "report.csv").unlink()
     result = json.loads(gridwar("train --out run --resume --json")[1])
     match = json.loads(gridwar("match run rush --size 3 --games 4 --seed 5 --json")[1])

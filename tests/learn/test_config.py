@@ -33,6 +33,8 @@ def test_a_file_from_windows_reads_like_a_clean_one(tmp_path):
         ("method = 'distill'\nmix = ['rush']", "mix is a setting of method 'ppo', not 'distill'"),
         ("method = 'distill'\nreplay_size = 100_000_000", "lower replay_size"),
         ("method = 'distill'\nrollout_steps = 4", "rollout_steps must be a whole number from 12"),
+        ("method = 'distill'\nsize = 100\nnum_envs = 2048", "a rollout's boards would hold"),
+        ("observation = 'board'\nnetwork = 'conv'\nchannels = [60000]", "lower batch_size"),
         ("promote_at = 0.5", "needs a mix"),
         ("version = 2", "upgrade GridWar"),
     ],

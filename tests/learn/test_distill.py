@@ -10,6 +10,7 @@ from gridwar_env.bots.policy import choose_by_network
 from gridwar_env.core.game import batch_of
 from gridwar_env.learn.distill.labels import Positions, Search, label
 from gridwar_env.learn.distill.leaves import Leaves
+from gridwar_env.learn.distill.self_play import SelfPlay
 from gridwar_env.learn.distill.value import DISCOUNT, Moment, td_targets
 from gridwar_env.learn.methods import make_learner
 from gridwar_env.learn.optimizer import _orthogonalised
@@ -121,3 +122,19 @@ def test_a_run_that_starts_from_another_s_folder_takes_over_its_value_network(tm
 def test_a_policy_that_cannot_run_in_a_playout_is_refused(change):
     with pytest.raises(ValueError, match="Name a bot"):
         make_learner(tiny("distill", **change))
+
+
+def test_one_game_at_a_time_learns_with_another_policy_in_the_playouts(tmp_path):
+    config = tiny("distill", num_envs=1, steps=100, playout_policy=str(FORMATS / "run-v1"))
+    assert train(config, tmp_path).steps >= 100
+    assert RunFolder(tmp_path).load_checkpoint()[0]["steps"] > 0
+
+
+def test_focus_draws_more_positions_at_the_front():
+    def share_at_the_front(focus):
+        policy = gw.make_agent(FORMATS / "run-v1").data
+        config = tiny("distill", size=8, num_envs=64, rollout_steps=100, focus=focus)
+        batch = SelfPlay(config, np.random.default_rng(0)).play(policy, policy)[0].batch
+        return (batch.boards["front_distance"][batch.slots, batch.games["active"]] == 1).mean()
+
+    assert share_at_the_front(True) > share_at_the_front(False) + 0.15

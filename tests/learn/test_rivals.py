@@ -1,9 +1,10 @@
-import gymnasium
 import pytest
 
 import gridwar_env as gw
-from gridwar_env.learn.ppo import PPO
+from gridwar_env.learn.methods import make_learner
+from gridwar_env.learn.ppo import CRITIC_FIRST, PPO
 from gridwar_env.learn.rivals import League, Mix
+from tests.evaluation.results import AGENTS
 from tests.learn.runs import tiny
 from tests.paths import FORMATS
 
@@ -61,11 +62,24 @@ def test_a_full_pool_drops_its_easiest_snapshot_and_survives_a_resume():
     assert met(resumed) == pytest.approx(met(league))
 
 
-def test_new_weights_leave_an_opponent_s_games_in_one_batch():
-    agent = gw.make_agent(FORMATS / "run-v1")
-    env = gymnasium.make_vec("GridWar-v0", 16, opponent=agent, size=3, max_rounds=2)
-    env.reset(seed=0)
-    for weight in range(1, 30):
-        env.set_opponent({agent: weight})
-        env.step([2] * 16)
-        assert len(env._versus.opponents._members) == 1
+def test_an_agent_named_twice_has_twice_the_share_and_does_not_skip_the_curriculum():
+    mix = Mix(tiny(mix=("greedy", "rush", "greedy"), promote_at=0.9))
+    count(mix, "greedy", [-1])
+    assert met(mix) == {"greedy": 2}
+
+
+def test_new_weights_do_not_build_a_rival_again():
+    learner = PPO(tiny("league", mix=(f"{AGENTS}:Wrapped",), max_rounds=2, snapshot_every=10**6))
+    learner.update(0)
+    players = [member.player for member in learner._env._versus.opponents._mix]
+    learner.update(0)
+    assert [member.player for member in learner._env._versus.opponents._mix] == players
+
+
+def test_a_run_that_starts_from_a_policy_first_trains_its_critic_alone():
+    learner = make_learner(tiny(start_from=str(FORMATS / "run-v1")))
+    unchanged = []
+    for _ in range(CRITIC_FIRST + 1):
+        learner.update(0)
+        unchanged.append((learner.export().layers[0][0] == snapshot().layers[0][0]).all())
+    assert unchanged == [True] * CRITIC_FIRST + [False]

@@ -100,7 +100,7 @@ class Playouts:
         self._kernel = specialised(_play_out_each, play_out=play_out_by(choose))
         kit = playout_kit(size, Budget(worlds, np.inf), 1, own_kit)
         self._kit = kit._replace(window=room_for_area(radius), turns=room_for_area(radius))
-        self._fractions, self._radius = np.array(fractions), radius
+        self._fractions, self._radius = np.array(fractions, np.float64), radius
 
     def leaves(self, batch: Batch, wanted: Flags, seeds: Seeds) -> Leaves:
         """By game, then by `wanted` action, each of which must be legal, and then by world."""

@@ -10,8 +10,7 @@ from gridwar_env.core.batch import Batch
 from gridwar_env.core.streams import MAX_SEED, Seeds
 from gridwar_env.encoding.actions import Actions, play_actions
 from gridwar_env.envs.options import EnvOptions
-from gridwar_env.learn.config import TrainConfig
-from gridwar_env.learn.config_checks import VALUE_EVERY
+from gridwar_env.learn.config import VALUE_EVERY, TrainConfig
 from gridwar_env.learn.distill.labels import Positions
 from gridwar_env.learn.distill.leaves import PlayoutPolicy, Playouts
 from gridwar_env.learn.distill.value import Moment
@@ -28,6 +27,7 @@ class SelfPlay:
     def __init__(self, config: TrainConfig, random: np.random.Generator) -> None:
         self._config, self._random = config, random
         self._options = EnvOptions(config.env_options())
+        self._fractions = np.array(self._options.fractions)
         self._batch = Batch(config.num_envs, self._options.rules)
         self._batch.start(self._batch.slots, self._seeds(config.num_envs))
 
@@ -36,7 +36,7 @@ class SelfPlay:
     ) -> tuple[Positions, list[Moment]]:
         """Make `rollout_steps` moves in each game."""
         config, batch = self._config, self._batch
-        agent, fractions = PolicyAgent("", policy, False, 0), np.array(config.fractions)
+        agent = PolicyAgent("", policy, False, 0)
         just_the_move = Playouts(playout_policy, config.size, config.fractions, 0, 1)
         drawn, logits, moments = [], [], []
         for step in range(1, config.rollout_steps + 1):
@@ -48,7 +48,7 @@ class SelfPlay:
             logits.append(preferences[slots])
             actions = self._noisy(preferences, PLAY_TEMPERATURE).argmax(axis=1)
             if step % VALUE_EVERY:
-                play_actions(batch, batch.slots, actions, fractions, False)
+                play_actions(batch, batch.slots, actions, self._fractions, False)
             else:
                 moments.append(self._record_and_play(just_the_move, actions))
         return self._positions(Batch.joined(drawn), np.concatenate(logits)), moments
@@ -68,7 +68,7 @@ class SelfPlay:
         chosen = np.eye(self._options.actions, dtype=np.bool_)[actions]
         leaves = just_the_move.leaves(batch, chosen, batch.games["seed"])
         signs = 1 - 2 * batch.games["player"].astype(np.float32)
-        play_actions(batch, batch.slots, actions, np.array(self._config.fractions), False)
+        play_actions(batch, batch.slots, actions, self._fractions, False)
         last = batch.games["over"].copy()
         if self._config.focus:
             may_stop = batch.games["seed"] % PLAYED_TO_THE_END > 0
