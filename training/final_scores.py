@@ -3,6 +3,7 @@
 The games are kept in runs/, so that a second call plays only those of a changed policy.
 """
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,13 @@ from gridwar_env.evaluation.reports.tables import Table
 
 HERE = Path(__file__).resolve().parent
 RECORDS = HERE.parent / "runs" / "final-scores.jsonl"
+WORKERS = int(os.environ.get("WORKERS", "2"))
 GAMES = 400
 SIZES = {4: 400, 6: 400, 8: 400, 12: 400, 16: 400, 24: 100, 32: 100}  # with their games
 
 
 def cells(policy: str, opponent: str, **options: Any) -> tuple[str, str]:
-    result = gw.match(policy, opponent, seed=0, workers=2, records=RECORDS, **options)
+    result = gw.match(policy, opponent, seed=0, workers=WORKERS, records=RECORDS, **options)
     low, high = result.score_interval
     counts = f"{result.wins}-{result.draws}-{result.losses}"
     print(policy, opponent, result.rules, counts, flush=True)
