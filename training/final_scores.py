@@ -12,14 +12,15 @@ from gridwar_env.bots.registry import BOTS
 from gridwar_env.evaluation.reports.tables import Table
 
 HERE = Path(__file__).resolve().parent
-RECORDS = HERE.parent / "runs" / "final-scores.jsonl"
+RECORDS = HERE.parent / "runs" / "final-scores"
 WORKERS = int(os.environ.get("WORKERS", "2"))
 GAMES = 400
 SIZES = {4: 400, 6: 400, 8: 400, 12: 400, 16: 400, 24: 100, 32: 100}  # with their games
 
 
 def cells(policy: str, opponent: str, **options: Any) -> tuple[str, str]:
-    result = gw.match(policy, opponent, seed=0, workers=WORKERS, records=RECORDS, **options)
+    records = RECORDS / f"{options.get('size', 'default')}.jsonl"  # one file holds one rule set
+    result = gw.match(policy, opponent, seed=0, workers=WORKERS, records=records, **options)
     low, high = result.score_interval
     counts = f"{result.wins}-{result.draws}-{result.losses}"
     print(policy, opponent, result.rules, counts, flush=True)
@@ -43,7 +44,7 @@ def by_size() -> str:
 
 
 def main() -> None:
-    RECORDS.parent.mkdir(exist_ok=True)
+    RECORDS.mkdir(parents=True, exist_ok=True)
     parts = [
         "# The shipped policies",
         "Each seed is played from both seats. A draw is half, and each score has its 95% interval.",
