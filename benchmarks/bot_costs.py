@@ -8,6 +8,7 @@ from timing import Subject, steps_per_second
 
 import gridwar_env as gw
 from gridwar_env.bots.factory import batch_player
+from gridwar_env.bots.registry import POLICIES
 from gridwar_env.bots.tactics.allocations import (
     AllocationKit,
     AllocationOptions,
@@ -22,11 +23,12 @@ SEARCHES = ("rollout", "expectimax", "planner")
 def microseconds_per_move(name: str, size: int, seconds: float) -> float:
     """The batched mean over whole games against `greedy`, with the engine's time for the move.
 
-    A search would take too long over a whole large game, so there it plays the first round.
+    A search or a policy would take too long over a whole large game, so it plays the first round.
     """
-    is_search = name in SEARCHES
-    rules = Rules(size, max_rounds=1 if is_search and size > 8 else 100)
-    batch = Batch(max(2, (2**9 if is_search else 2**16) // size**2), rules)
+    is_search, is_policy = name in SEARCHES, name in POLICIES
+    rules = Rules(size, max_rounds=1 if (is_search or is_policy) and size > 8 else 100)
+    fewest = 64 if is_policy else 2  # a policy returns to Python for each batch of moves
+    batch = Batch(max(fewest, (2**9 if is_search else 2**16) // size**2), rules)
     seats = (batch.slots % 2).astype(np.int8)
     bot, greedy = batch_player(name, batch), batch_player("greedy", batch)
     bot.play_turns(np.full_like(seats, -1))  # compiles
