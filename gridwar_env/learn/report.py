@@ -6,10 +6,17 @@ from gridwar_env.checks import InputError
 from gridwar_env.evaluation.match import match
 from gridwar_env.evaluation.reports.tables import Table
 from gridwar_env.evaluation.schedule import OnProgress
+from gridwar_env.evaluation.summary import MatchResult
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.run_folder import RunFolder
 
 _HEADER = ("opponent", "wins", "draws", "losses", "score", "low", "high")
+
+
+def refuse_forfeits(result: MatchResult) -> None:
+    """They would pass for the policy's wins."""
+    if result.forfeits:
+        raise InputError(next(iter(result.forfeits)))
 
 
 def report(config: TrainConfig, out: Path, progress: OnProgress | None = None) -> Table:
@@ -19,8 +26,7 @@ def report(config: TrainConfig, out: Path, progress: OnProgress | None = None) -
         result = match(
             out, opponent, games=config.report_games, seed=config.seed, progress=progress, **rules
         )
-        if result.forfeits:  # they would pass for the policy's wins
-            raise InputError(next(iter(result.forfeits)))
+        refuse_forfeits(result)
         counts = result.wins, result.draws, result.losses
         rows.append((opponent, *counts, result.score, *result.score_interval))
     table = Table(_HEADER, rows)

@@ -22,6 +22,7 @@ from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_checks import check
 from gridwar_env.learn.learner import Learner
 from gridwar_env.learn.methods import make_learner
+from gridwar_env.learn.report import refuse_forfeits
 from gridwar_env.learn.run_folder import RunFolder
 
 
@@ -123,8 +124,7 @@ class _Run:
         )
         learner = PolicyAgent("the learner", policy, sample=False, seed=0)
         result = match_for(SELECTION, learner, config.opponent, setup)
-        if result.forfeits:  # they would pass for the learner's wins
-            raise InputError(next(iter(result.forfeits)))
+        refuse_forfeits(result)
         evaluation = Evaluation(
             self.progress.steps,
             round(self.progress.seconds, 1),

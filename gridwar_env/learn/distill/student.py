@@ -32,7 +32,7 @@ class Student:
         self.actor = policy_network(config).to(self._device)
         self._optimizer = Optimizer(self.actor, config)
         self._value = ValueLearner(config, self._device) if config.value_channels else None
-        self._fixed_playouts = _playout_policy(config, self.export())
+        self._fixed_playouts = _playout_policy(config)
         self._replay = Replay(config.replay_size)
         self._owed = 0  # examples that are yet to be learned from
         self._positions: Positions | None = None  # played, and yet to be labelled
@@ -108,15 +108,21 @@ def _shapes(tensors: Tensors) -> dict[str, torch.Size]:
     return {name: tensor.shape for name, tensor in tensors.items()}
 
 
-def _playout_policy(config: TrainConfig, own: PolicyData) -> PlayoutPolicy | None:
+def _moves_in_playouts(policy: PolicyData | TrainConfig) -> bool:
+    return policy.observation == "local" and policy.fractions == (1.0,)
+
+
+def _playout_policy(config: TrainConfig) -> PlayoutPolicy | None:
     """`None` stands for the learner, as it is at each update."""
-    agent = None if config.playout_policy == SELF else make_agent(config.playout_policy)
-    if isinstance(agent, BotAgent):
-        return agent
-    if agent is None or (isinstance(agent, PolicyAgent) and not agent.sample):
-        policy = agent.data if agent else own
-        if policy.observation == "local" and policy.fractions == (1.0,):
-            return policy if agent else None
+    if config.playout_policy == SELF:
+        if _moves_in_playouts(config):
+            return None
+    else:
+        agent = make_agent(config.playout_policy)
+        if isinstance(agent, BotAgent):
+            return agent
+        if isinstance(agent, PolicyAgent) and not agent.sample and _moves_in_playouts(agent.data):
+            return agent.data
     raise InputError(
         f"playout_policy {config.playout_policy!r} cannot play in compiled playouts. Name a bot, "
         "such as front_goal, or a policy that sees 'local', sends whole stacks and does not sample"
