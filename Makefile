@@ -3,14 +3,23 @@ BIN := .venv/bin
 TORCH := torch==2.13.0
 RUN := runs/quickstart-$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: quickstart test check benchmark
+.PHONY: quickstart play test test-full chromium check benchmark
 
 quickstart: .venv/has-train
 	$(BIN)/python training/train.py --out $(RUN) --minutes 3
 	$(BIN)/gridwar match $(RUN) greedy --games 400
 
-test: check
-	$(BIN)/pytest -q -n 2 --durations 10
+play: .venv/has-viewer
+	$(BIN)/gridwar play
+
+test: check chromium
+	$(BIN)/pytest -q -n 2 --dist loadgroup --durations 10 -m "not slow"
+
+test-full: test
+	$(BIN)/pytest -q --durations 10 -m slow
+
+chromium:
+	@tests/viewer/find_chromium.sh --install > /dev/null
 
 check: .venv/has-dev
 	$(BIN)/ruff check .
@@ -23,6 +32,10 @@ benchmark: .venv/has-peers
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
+
+.venv/has-viewer: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check -e ".[viewer]"
+	touch $@
 
 .venv/has-%: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --disable-pip-version-check $(TORCH) -e ".[train,$*]"

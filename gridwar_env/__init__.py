@@ -18,6 +18,7 @@ from gridwar_env.evaluation.match import match
 from gridwar_env.evaluation.standings import Leaderboard
 from gridwar_env.evaluation.summary import MatchResult, Sweep
 from gridwar_env.evaluation.sweep import sweep
+from gridwar_env.replays.replay import Replay
 
 __version__ = "0.1.0"
 
@@ -30,6 +31,7 @@ __all__ = [
     "Leaderboard",
     "MatchResult",
     "Move",
+    "Replay",
     "Sweep",
     "env",
     "leaderboard",

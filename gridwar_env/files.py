@@ -11,6 +11,9 @@ from gridwar_env.checks import InputError
 
 def write_atomically(path: Path, content: bytes | str) -> None:
     """Replace `path` with `content`. If that is cut short, the earlier file stays as it was."""
+    if path.is_dir() or not path.parent.is_dir():
+        why = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+        raise InputError(f"cannot write {path}: {why}")
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
     try:
         with draft.open("xb") as file:
@@ -20,6 +23,20 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_new(path: Path, content: bytes) -> bool:
+    """Write `path` unless it exists, and return whether it was written."""
+    try:
+        path.touch(exist_ok=False)  # it keeps the name from other processes
+    except FileExistsError:
+        return False
+    try:
+        write_atomically(path, content)
+    except BaseException:
+        path.unlink()
+        raise
+    return True
 
 
 def remove_drafts(folder: Path) -> None:
@@ -46,6 +63,11 @@ def check_file(path: Path, kind: str, max_bytes: int) -> None:
         raise InputError(f"{kind} {path} {'is not a file' if path.exists() else 'does not exist'}")
     if path.stat().st_size > max_bytes:
         raise InputError(f"{kind} {path} is larger than the limit of {max_bytes:,} bytes")
+
+
+def read_bytes(path: Path, kind: str, max_bytes: int) -> bytes:
+    check_file(path, kind, max_bytes)
+    return path.read_bytes()
 
 
 def read_text(path: Path, kind: str, max_bytes: int) -> str:

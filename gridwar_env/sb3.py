@@ -11,6 +11,7 @@ from gridwar_env.core.pickling import OwnsArrays
 from gridwar_env.encoding.actions import Masks, checked_actions
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.envs.opponents import Opponent
+from gridwar_env.envs.single import GridWarEnv
 from gridwar_env.envs.versus import Versus, info_rows
 
 with needs_extra("train", "gridwar_env.sb3"):
@@ -36,8 +37,9 @@ class GridWarVecEnv(OwnsArrays, VecEnv):
         self._versus = Versus(num_envs, opponent, seat, options)
         self._slots = self._versus.batch.slots
         checked = self._versus.options
-        self.render_mode = checked.render_mode
+        self.render_mode = checked.renderer.mode
         super().__init__(len(self._slots), checked.observation_space(), checked.action_space())
+        self.metadata = dict(GridWarEnv.metadata)
 
     def reset(self) -> Observations:
         self._versus.reset(self._slots, self._seeds)
@@ -73,11 +75,16 @@ class GridWarVecEnv(OwnsArrays, VecEnv):
         self._versus.opponents.change(opponent)
 
     def render(self, mode: str | None = None) -> Any:
-        self._versus.require_ready()
-        return self._versus.options.render_all(self._versus.batch)
+        """With "rgb_array", one picture of all the games, as `VecVideoRecorder` expects."""
+        if self.render_mode == "rgb_array":
+            return super().render(mode)
+        return self._versus.frames()
+
+    def get_images(self) -> tuple[Any, ...]:
+        return self._versus.frames()
 
     def close(self) -> None:
-        """There is nothing to release."""
+        self._versus.close()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
@@ -93,7 +100,7 @@ class GridWarVecEnv(OwnsArrays, VecEnv):
     ) -> list[Any]:
         chosen = list(self._get_indices(indices))
         if method_name in ("action_masks", "render"):
-            results = getattr(self, method_name)()
+            results = self.get_images() if method_name == "render" else self.action_masks()
             return [results[slot] for slot in chosen]
         if method_name != "set_opponent":
             raise AttributeError(f"the games have no method {method_name!r}")

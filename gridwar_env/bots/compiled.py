@@ -2,18 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from gridwar_env.bots.mind import MIND, Mind, reseed, single_mind
-from gridwar_env.bots.protocol import BatchAgent, BatchPlayer
+from gridwar_env.bots.protocol import Appraisal, BatchAgent, BatchPlayer
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.game import Direction, Game, Move, batch_in_play
 from gridwar_env.core.jit import specialised
 from gridwar_env.core.rounds import play
 from gridwar_env.core.state import Cells, Header, Records, Seats, Slots
 from gridwar_env.core.streams import Seeds
+from gridwar_env.core.tape import NO_TAPE, note
 
 NoKit = tuple[()]
 Choose = Callable[[Header, Cells, Mind, Any], int]
@@ -23,6 +24,8 @@ Choose = Callable[[Header, Cells, Mind, Any], int]
 class Options:
     """A bot's options: a subclass lists them as fields, and checks them in `__post_init__`."""
 
+    searches: ClassVar[bool] = False
+
     def kit(self, size: int) -> Any:
         """What `choose` gets as its last argument: a tuple of settings and working arrays."""
         return ()
@@ -30,6 +33,10 @@ class Options:
     def variant(self, choose: Choose) -> Choose:
         """The function to compile, for a bot whose options change the code itself."""
         return choose
+
+    def values(self, kit: Any) -> list[float]:
+        """By direction, what a search found in the one decision that `kit` has been used for."""
+        return []
 
 
 @dataclass(frozen=True)
@@ -48,14 +55,33 @@ def _decide(games: Records, boards: Records, minds: Records, kit: Any) -> int:
     return choose(games[0], boards[0], minds[0], kit)
 
 
-def _play_turns(games: Records, boards: Records, minds: Records, kit: Any, seats: Seats) -> int:
+def _play_turns(
+    games: Records,
+    boards: Records,
+    minds: Records,
+    kit: Any,
+    seats: Seats,
+    tape: Records,
+    most: int,
+) -> int:
+    """With `most` above 0, a game stops after that many moves, or at the end of its round."""
     moves = 0
     for slot in range(len(games)):
         game, cells = games[slot], boards[slot]
+        round_number, last = game.round_number, moves + most
         while game.player == seats[slot] and not game.over:
-            play(game, cells, choose(game, cells, minds[slot], kit), 1.0)
+            direction = choose(game, cells, minds[slot], kit)
+            note(game, tape, slot, direction, 1.0)
+            play(game, cells, direction, 1.0)
             moves += 1
+            if most and (moves == last or game.round_number != round_number):
+                break
     return moves
+
+
+def _decision(bot: Bot, options: Options, batch: Batch, minds: Records, kit: Any) -> Direction:
+    decide = specialised(_decide, choose=options.variant(bot.choose))
+    return Direction(decide(batch.games, batch.boards, minds, kit))
 
 
 class BotAgent(BatchAgent):
@@ -72,8 +98,7 @@ class BotAgent(BatchAgent):
         batch = batch_in_play(game)
         if game.size != self._kit_size:
             self._kit, self._kit_size = self.options.kit(game.size), game.size
-        decide = specialised(_decide, choose=self.options.variant(self.bot.choose))
-        return Move(Direction(decide(batch.games, batch.boards, self._minds, self._kit)))
+        return Move(_decision(self.bot, self.options, batch, self._minds, self._kit))
 
     def player(self, batch: Batch) -> BatchPlayer:
         return _BotPlayer(self.bot, self.options, batch)
@@ -85,12 +110,25 @@ class BotAgent(BatchAgent):
 class _BotPlayer(BatchPlayer):
     def __init__(self, bot: Bot, options: Options, batch: Batch) -> None:
         self._bot, self._options, self._batch = bot, options, batch
+        self.searches = options.searches
         self._kit = options.kit(batch.rules.size)
         self._minds: Records = np.zeros(len(batch), MIND)
 
     def reset(self, slots: Slots, seeds: Seeds) -> None:
         reseed(self._minds, slots, seeds)
 
-    def play_turns(self, seats: Seats) -> int:
+    def play_some(self, seats: Seats, most: int) -> int:
         play_turns = specialised(_play_turns, choose=self._options.variant(self._bot.choose))
-        return play_turns(self._batch.games, self._batch.boards, self._minds, self._kit, seats)
+        batch = self._batch
+        tape = NO_TAPE if batch.tape is None else batch.tape
+        return play_turns(batch.games, batch.boards, self._minds, self._kit, seats, tape, most)
+
+    def play_turns(self, seats: Seats) -> int:
+        return self.play_some(seats, 0)
+
+    def appraise(self, game: Game) -> Appraisal:
+        kit, minds = self._options.kit(game.size), self._minds[:1].copy()
+        choice = _decision(self._bot, self._options, batch_in_play(game), minds, kit)
+        if values := self._options.values(kit):
+            return Appraisal(choice, "value", {way: values[way] for way in game.legal_directions()})
+        return Appraisal(choice, "choice", {})

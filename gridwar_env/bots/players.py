@@ -33,13 +33,11 @@ class ObservingPlayer(BatchPlayer):
     @abstractmethod
     def actions(self, observations: Observations, masks: Masks, slots: Slots) -> Actions: ...
 
-    def play_turns(self, seats: Seats) -> int:
-        moves = 0
-        while len(slots := self._batch.waiting_for(seats)):
+    def play_some(self, seats: Seats, most: int) -> int:
+        if len(slots := self._batch.waiting_for(seats)):
             actions = self.actions(*self._observer.many(self._batch, slots, seats[slots]), slots)
             play_actions(self._batch, slots, actions, self._fractions, self._strict)
-            moves += len(slots)
-        return moves
+        return len(slots)
 
 
 class FunctionPlayer(ObservingPlayer):
@@ -78,16 +76,14 @@ class ObjectPlayer(BatchPlayer):
         for slot, seed in zip(slots, seeds.tolist(), strict=True):
             reset_agent(self._name, self._agents[slot], seed)
 
-    def play_turns(self, seats: Seats) -> int:
-        moves = 0
-        while slots := self._batch.waiting_for(seats).tolist():
-            for slot in slots:
-                world = self._world(slot)
-                with blamed_on(f"{self._name}, in act,"):
-                    move = self._agents[slot].act(world)
-                self._play(slot, move)
-            moves += len(slots)
-        return moves
+    def play_some(self, seats: Seats, most: int) -> int:
+        slots = self._batch.waiting_for(seats).tolist()
+        for slot in slots:
+            world = self._world(slot)
+            with blamed_on(f"{self._name}, in act,"):
+                move = self._agents[slot].act(world)
+            self._play(slot, move)
+        return len(slots)
 
     def _world(self, slot: int) -> Game:
         self._minds["draws"][slot] += 1

@@ -11,10 +11,10 @@ from gridwar_env.bots.dense import Array, Dense, forward, pack, run
 from gridwar_env.bots.mind import MIND, Mind, draw, reseed, single_mind
 from gridwar_env.bots.players import ObservingPlayer
 from gridwar_env.bots.policy_file import PolicyData
-from gridwar_env.bots.protocol import BatchAgent, BatchPlayer
+from gridwar_env.bots.protocol import Appraisal, BatchAgent, BatchPlayer
 from gridwar_env.checks import InputError
 from gridwar_env.core.batch import Batch
-from gridwar_env.core.game import Game, Move, batch_in_play
+from gridwar_env.core.game import Direction, Game, Move, batch_in_play
 from gridwar_env.core.jit import compiled, kernel
 from gridwar_env.core.state import DIRECTIONS, HOLD, Cells, Header, Records, Slots, stays_on_board
 from gridwar_env.core.streams import Seeds, uniform
@@ -112,3 +112,14 @@ class _PolicyPlayer(ObservingPlayer):
 
     def actions(self, observations: Observations, masks: Masks, slots: Slots) -> Actions:
         return self._agent.actions(observations, masks, self._minds, slots)
+
+    def appraise(self, game: Game) -> Appraisal:
+        agent, batch = self._agent, batch_in_play(game)
+        observation, mask = self._observer.one(batch, game.player)
+        (chosen,) = agent.actions(observation[None], mask[None], self._minds.copy(), batch.slots)
+        logits = np.where(mask, agent.logits(observation[None])[0], -np.inf)
+        weights = np.exp(logits - logits.max())
+        ways = [to_move(game, each, agent.data.fractions).direction for each in range(len(mask))]
+        chances = np.bincount(ways, weights / weights.sum(), len(Direction)).tolist()
+        scores = {way: chances[way] for way in game.legal_directions()}
+        return Appraisal(ways[chosen], "probability", scores)

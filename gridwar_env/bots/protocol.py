@@ -1,12 +1,12 @@
 """What an agent is."""
 
 from abc import ABC, abstractmethod
-from typing import Protocol
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from gridwar_env.core.batch import Batch
-from gridwar_env.core.game import Game, Move
+from gridwar_env.core.game import Direction, Game, Move
 from gridwar_env.core.pickling import OwnsArrays
 from gridwar_env.core.state import Seats, Slots
 from gridwar_env.core.streams import AGENT, Seeds, derive_seeds
@@ -19,19 +19,40 @@ class Agent(Protocol):
         """The move for `game.active`, in the board's own frame."""
 
 
+class Appraisal(NamedTuple):
+    """What an agent makes of a decision."""
+
+    choice: Direction
+    kind: Literal["probability", "value", "choice"]
+    scores: dict[Direction, float]  # a value is the mean lead in worth that a search expects
+
+
 class BatchPlayer(OwnsArrays, ABC):
     """An agent at work on the games of one batch, with a memory of its own for each."""
+
+    searches = False  # and so may take long over a move
 
     @abstractmethod
     def reset(self, slots: Slots, seeds: Seeds) -> None:
         """New games begin in `slots`."""
 
     @abstractmethod
+    def play_some(self, seats: Seats, most: int) -> int:
+        """Like `play_turns`, but make from 1 to `most` moves in a game, all in one round."""
+
     def play_turns(self, seats: Seats) -> int:
         """Play each game for as long as `seats[slot]` is to move, and count the moves.
 
         A game whose seat is `NOBODY` is left alone.
         """
+        moves = 0
+        while more := self.play_some(seats, 1):
+            moves += more
+        return moves
+
+    def appraise(self, game: Game) -> Appraisal | None:
+        """As the player of slot 0 would, without changing how it plays. A user's agent cannot."""
+        return None
 
 
 class BatchAgent(OwnsArrays, ABC):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib import metadata
 
 from gridwar_env.checks import InputError, MissingExtraError, known_keys
-from gridwar_env.cli import agents, leaderboard, match, sweep, train
+from gridwar_env.cli import agents, leaderboard, match, play, replay, sweep, train
 from gridwar_env.cli.output import INTERRUPTED
 
 _COMMANDS = {
@@ -15,6 +15,8 @@ _COMMANDS = {
     "sweep": sweep,
     "leaderboard": leaderboard,
     "agents": agents,
+    "play": play,
+    "replay": replay,
 }
 _USER_ERROR = 2
 

@@ -24,6 +24,8 @@ class _Arguments:
     """The reference."""
     records: Path | None = None
     """A file of games. Those in it are not played again, and new ones are added."""
+    replays: Path | None = None
+    """A folder to save each game in, for `gridwar replay`."""
     budget_ms: float = DEFAULT_BUDGET_MS
     """A is promoted only if its mean move takes no longer."""
     sequential: Switch = False
@@ -42,6 +44,7 @@ def run(arguments: Sequence[str]) -> int:
             given.a,
             given.b,
             records=given.records,
+            replays=given.replays,
             budget_ms=given.budget_ms,
             sequential=given.sequential,
             elo=given.elo,

@@ -55,6 +55,8 @@ def _next_seeds(games: Records, slots: Slots, seeds: Seeds) -> None:
 class Batch(OwnsArrays):
     """`games[slot]` is a game's header and `boards[slot]` its cells. Call `start` before play."""
 
+    tape: Records | None = None  # where the moves are noted. Copies of games have none.
+
     def __init__(self, count: int, rules: Rules) -> None:
         count = whole_number("num_envs", count, 1, rules.largest_batch)
         stride = rules.size + 2

@@ -15,6 +15,7 @@ from gridwar_env.core.rounds import draw_order, play
 from gridwar_env.core.setup import survey
 from gridwar_env.core.state import NOBODY, Records, col_of, index_of, row_of, stays_on_board
 from gridwar_env.core.streams import WORLD, checked_seed, consecutive_seeds, derive
+from gridwar_env.core.tape import note
 
 
 class Direction(IntEnum):
@@ -68,6 +69,8 @@ def play_checked(batch: Batch, slot: int, direction: object, fraction: object) -
     """Play a move that comes from a user, or raise and leave the game as it was."""
     _refuse_if_over(batch, slot)
     way, share = as_move(direction, fraction)
+    if batch.tape is not None:
+        note(batch.games[slot], batch.tape, slot, way, share)
     if not _play_if_on_board(batch.games, batch.boards, slot, int(way), share):
         cell = Game._of(batch.extract(slot)).active
         raise InputError(f"{way.name} from {cell} leaves the board")
@@ -216,6 +219,12 @@ class Game:
         else:
             status = "drawn" if self.winner is None else f"won by player {self.winner}"
         return f"<Game {self.size}x{self.size}, round {self.round}, {status}>"
+
+    def _repr_png_(self) -> bytes:
+        """How a notebook shows it."""
+        from gridwar_env.render.picture import png
+
+        return png(self)
 
     def _grid(self, field: str) -> NDArray[Any]:
         return self._batch.grid(0, field).copy()

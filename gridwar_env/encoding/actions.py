@@ -21,6 +21,7 @@ from gridwar_env.core.state import (
     Slots,
     stays_on_board,
 )
+from gridwar_env.core.tape import note
 
 MAX_FRACTIONS = 64
 
@@ -95,10 +96,15 @@ def is_masked(game: Header, cells: Cells, action: int, fractions: Fractions) -> 
 
 
 @inlined
+def _move_of(game: Header, masked: bool, action: int, fractions: Fractions) -> tuple[int, float]:
+    return decode(game.player, 0 if masked else action, fractions)
+
+
+@inlined
 def play_action(game: Header, cells: Cells, action: int, fractions: Fractions) -> bool:
     """Play an action, or hold if it is masked, and return whether it was."""
     masked = is_masked(game, cells, action, fractions)
-    direction, fraction = decode(game.player, 0 if masked else action, fractions)
+    direction, fraction = _move_of(game, masked, action, fractions)
     play(game, cells, direction, fraction)
     return masked
 
@@ -114,6 +120,26 @@ def _play_actions(
 ) -> None:
     for place, slot in enumerate(slots):
         masked[place] = play_action(games[slot], boards[slot], actions[place], fractions)
+
+
+@kernel
+def _note_actions(
+    games: Records,
+    boards: Records,
+    tape: Records,
+    slots: Slots,
+    actions: Actions,
+    fractions: Fractions,
+) -> None:
+    for place, slot in enumerate(slots):
+        masked = is_masked(games[slot], boards[slot], actions[place], fractions)
+        direction, fraction = _move_of(games[slot], masked, actions[place], fractions)
+        note(games[slot], tape, slot, direction, fraction)
+
+
+def note_actions(batch: Batch, slots: Slots, actions: Actions, fractions: Fractions) -> None:
+    if batch.tape is not None:
+        _note_actions(batch.games, batch.boards, batch.tape, slots, actions, fractions)
 
 
 @kernel
@@ -140,6 +166,7 @@ def play_actions(
     """Play checked actions, and return which were masked. If `strict` refuses one, play none."""
     if strict:
         refuse_masked(batch, slots, actions, fractions)
+    note_actions(batch, slots, actions, fractions)
     masked = np.empty(len(slots), np.bool_)
     _play_actions(batch.games, batch.boards, slots, actions, fractions, masked)
     return masked

@@ -15,9 +15,10 @@ from gridwar_env.core.jit import kernel
 from gridwar_env.core.pickling import OwnsArrays
 from gridwar_env.core.state import Records
 from gridwar_env.core.streams import consecutive_seeds
-from gridwar_env.encoding.actions import Fractions, play_action, refuse_masked
+from gridwar_env.encoding.actions import Fractions, note_actions, play_action, refuse_masked
 from gridwar_env.encoding.rewards import standing
-from gridwar_env.envs.options import RENDER_MODES, EnvOptions
+from gridwar_env.envs.options import EnvOptions
+from gridwar_env.envs.rendering import RENDER_FPS, RENDER_MODES
 
 AGENTS = ("player_0", "player_1")
 
@@ -39,6 +40,7 @@ class GridWarAEC(OwnsArrays, AECEnv):  # type: ignore[misc]
     metadata: ClassVar[dict[str, Any]] = {
         "name": "gridwar_v0",
         "render_modes": list(RENDER_MODES),
+        "render_fps": RENDER_FPS,
         "is_parallelizable": False,
     }
 
@@ -46,7 +48,9 @@ class GridWarAEC(OwnsArrays, AECEnv):  # type: ignore[misc]
         self._options = EnvOptions(options)
         self._fractions = np.array(self._options.fractions)
         self._game: Game | None = None
-        self.render_mode = self._options.render_mode
+        self._batch = Batch(1, self._options.rules)
+        self._recorder = self._options.recorder(self._batch)
+        self.render_mode = self._options.renderer.mode
         self.possible_agents = list(AGENTS)
         self.agents: list[str] = []
         self.action_spaces = {agent: self._options.action_space() for agent in AGENTS}
@@ -72,11 +76,14 @@ class GridWarAEC(OwnsArrays, AECEnv):  # type: ignore[misc]
         return self.action_spaces[one_of("agent", agent, AGENTS)]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        batch = Batch(1, self._options.rules)
-        if seed is None and self._game is not None:
-            batch.start(batch.slots, self._game._batch.next_seeds(batch.slots))
-        else:
-            batch.start(batch.slots, consecutive_seeds(seed, 1))
+        batch, goes_on = self._batch, seed is None and self._game is not None
+        seeds = batch.next_seeds(batch.slots) if goes_on else consecutive_seeds(seed, 1)
+        if self._recorder:
+            self._recorder.save(batch.slots)
+            self._recorder.begin(0)
+        if self._game is not None:
+            self._game._batch = batch.extract(0)  # whoever kept the last game keeps it as it was
+        batch.start(batch.slots, seeds)
         self._game = Game._of(batch)
         self.agents = list(AGENTS)
         self.agent_selection = AGENTS[self._game.player]
@@ -85,6 +92,7 @@ class GridWarAEC(OwnsArrays, AECEnv):  # type: ignore[misc]
         self.terminations = dict.fromkeys(AGENTS, False)
         self.truncations = dict.fromkeys(AGENTS, False)
         self.infos = {agent: {"illegal": False} for agent in AGENTS}
+        self._options.renderer.show(batch)
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
         if agent not in AGENTS:
@@ -106,10 +114,12 @@ class GridWarAEC(OwnsArrays, AECEnv):  # type: ignore[misc]
         if self.terminations[mover] or self.truncations[mover]:
             self._was_dead_step(action)
             return
-        options, batch = self._options, self.game._batch
+        options, batch = self._options, self._batch
         action = whole_number("action", action, 0, options.actions - 1)
         if options.strict:
             refuse_masked(batch, batch.slots, np.array([action]), self._fractions)
+        if self._recorder:
+            note_actions(batch, batch.slots, np.array([action]), self._fractions)
         masked, reward, player, over = _step(
             batch.games, batch.boards, action, self._fractions, options.shaping
         )
@@ -121,12 +131,18 @@ class GridWarAEC(OwnsArrays, AECEnv):  # type: ignore[misc]
         self.agent_selection = AGENTS[player]
         if over:
             self.terminations = dict.fromkeys(AGENTS, True)
+            if self._recorder:
+                self._recorder.save_finished()
+        if self.render_mode:
+            options.renderer.show(batch)
 
-    def render(self) -> str | None:
-        return self._options.render(self.game._batch, 0)
+    def render(self) -> Any:
+        return self._options.renderer.frames(self.game._batch)[0]
 
     def close(self) -> None:
-        """There is nothing to release."""
+        self._options.renderer.close()
+        if self._recorder:
+            self._recorder.save(self._batch.slots)
 
     def _require_agents(self) -> None:
         if not self.agents:

@@ -42,9 +42,11 @@ class BatchEnv(OwnsArrays):
         self._options = EnvOptions(options)
         self._batch = Batch(num_envs, self._options.rules)
         self._ledger = Ledger(self._batch, self._options.shaping)
+        self._recorder = self._options.recorder(self._batch)
         self._fractions = np.array(self._options.fractions)
         self._started = False
         self._no_finals = np.empty((0, 2, *self._options.observer.shape), np.float32)
+        self.render_mode = self._options.renderer.mode
         self.num_envs = len(self._batch)
         self.single_observation_space = self._options.observation_space()
         self.single_action_space = self._options.action_space()
@@ -67,23 +69,30 @@ class BatchEnv(OwnsArrays):
         illegal = play_actions(batch, batch.slots, checked, self._fractions, self._options.strict)
         return self._report(self._ledger.collect(batch.slots), illegal)
 
-    def render(self) -> tuple[str | None, ...]:
+    def render(self) -> tuple[Any, ...]:
         self._require_start()
-        return self._options.render_all(self._batch)
+        return self._options.renderer.frames(self._batch)
 
     def close(self) -> None:
-        """There is nothing to release."""
+        self._options.renderer.close()
+        if self._recorder:
+            self._recorder.save(self._batch.slots)
 
     def _require_start(self) -> None:
         if not self._started:
             raise ResetNeeded("call reset() first")
 
     def _start(self, slots: Slots, seeds: Seeds) -> None:
+        if self._recorder:
+            self._recorder.save(slots)
+            for slot in slots.tolist():
+                self._recorder.begin(slot)
         self._batch.start(slots, seeds)
         self._ledger.open(slots)
 
     def _report(self, rewards: NDArray[np.float64], illegal: NDArray[np.bool_]) -> BatchStep:
         batch, observer = self._batch, self._options.observer
+        self._options.renderer.show(batch)
         terminated, winner = batch.games["over"].copy(), batch.games["winner"].copy()
         finals = self._no_finals
         if len(finished := np.flatnonzero(terminated)):

@@ -8,12 +8,11 @@ import numpy as np
 
 from gridwar_env.checks import flag, known_keys, one_of, real_number
 from gridwar_env.core.batch import Batch, Rules
-from gridwar_env.core.game import Game
 from gridwar_env.encoding.actions import checked_fractions, count_actions
 from gridwar_env.encoding.observations import KINDS, observer
-from gridwar_env.render.text import render_text
+from gridwar_env.envs.rendering import Renderer
+from gridwar_env.replays.recorder import Recorder
 
-RENDER_MODES = ("ansi",)
 MAX_SHAPING = 1e6
 
 _RULES = [field.name for field in dataclasses.fields(Rules)]
@@ -24,6 +23,7 @@ _DEFAULTS: dict[str, Any] = {
     "shaping": 10.0,
     "strict": False,
     "render_mode": None,
+    "replays": None,
 }
 
 
@@ -42,7 +42,8 @@ class EnvOptions:
         shaping = real_number("shaping", options["shaping"], 0, MAX_SHAPING)
         self.shaping = shaping if reward == "shaped" else 0.0
         self.strict = flag("strict", options["strict"])
-        self.render_mode = one_of("render_mode", options["render_mode"], (None, *RENDER_MODES))
+        self.renderer = Renderer(options["render_mode"])
+        self._replays = options["replays"]
 
     def observation_space(self) -> "gymnasium.spaces.Box[np.float32]":  # not generic in 1.2.2
         return gymnasium.spaces.Box(self.observer.low, self.observer.high, dtype=np.float32)
@@ -50,10 +51,5 @@ class EnvOptions:
     def action_space(self) -> gymnasium.spaces.Discrete[np.int64]:
         return gymnasium.spaces.Discrete(self.actions)
 
-    def render(self, batch: Batch, slot: int) -> str | None:
-        if self.render_mode is None:
-            return None
-        return render_text(Game._of(batch.extract(slot)))
-
-    def render_all(self, batch: Batch) -> tuple[str | None, ...]:
-        return tuple(self.render(batch, slot) for slot in range(len(batch)))
+    def recorder(self, batch: Batch) -> Recorder | None:
+        return None if self._replays is None else Recorder(self._replays, batch)

@@ -12,14 +12,14 @@ from gridwar_env.core.streams import checked_seed
 from gridwar_env.encoding.actions import Masks
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.envs.opponents import Opponent
-from gridwar_env.envs.options import RENDER_MODES
+from gridwar_env.envs.rendering import RENDER_FPS, RENDER_MODES
 from gridwar_env.envs.versus import Versus, info_rows
 
 
 class GridWarEnv(gymnasium.Env[Observations, np.int64]):
     """A step is one of the learner's activations, and all of the opponent's that follow it."""
 
-    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 8}  # noqa: RUF012
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(
         self, opponent: Opponent = "greedy", seat: int | str = "random", **options: Any
@@ -29,7 +29,7 @@ class GridWarEnv(gymnasium.Env[Observations, np.int64]):
         self._game = Game._of(self._versus.batch)
         self.observation_space = self._versus.options.observation_space()
         self.action_space = self._versus.options.action_space()
-        self.render_mode = self._versus.options.render_mode
+        self.render_mode = self._versus.options.renderer.mode
 
     @property
     def game(self) -> Game:
@@ -69,8 +69,10 @@ class GridWarEnv(gymnasium.Env[Observations, np.int64]):
         self._versus.opponents.change(opponent)
 
     def render(self) -> Any:
-        self._versus.require_ready()
-        return self._versus.options.render(self._versus.batch, 0)
+        return self._versus.frames()[0]
+
+    def close(self) -> None:
+        self._versus.close()
 
     def _view(self) -> tuple[Observations, dict[str, Any]]:
         observations, info = self._versus.view(self._versus.batch.slots)

@@ -41,7 +41,7 @@ class GridWarVectorEnv(OwnsArrays, VectorEnv[Observations, Any, Any]):
         self.num_envs = len(self._slots)
         self._finished = np.zeros(self.num_envs, np.bool_)  # and not yet reset
         self.metadata = GridWarEnv.metadata | {"autoreset_mode": self._mode}
-        self.render_mode = self._versus.options.render_mode
+        self.render_mode = self._versus.options.renderer.mode
         self.single_observation_space = self._versus.options.observation_space()
         self.single_action_space = self._versus.options.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -88,8 +88,10 @@ class GridWarVectorEnv(OwnsArrays, VectorEnv[Observations, Any, Any]):
         self._versus.opponents.change(opponent)
 
     def render(self) -> Any:
-        self._versus.require_ready()
-        return self._versus.options.render_all(self._versus.batch)
+        return self._versus.frames()
+
+    def close_extras(self, **_: Any) -> None:
+        self._versus.close()
 
     def _seed_list(self, seed: int | Sequence[int | None] | None) -> Sequence[int | None]:
         if seed is None:

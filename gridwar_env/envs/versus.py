@@ -46,6 +46,7 @@ class Versus(OwnsArrays):
         self.batch = Batch(count, self.options.rules)
         self.opponents = Opponents(opponent, self.batch, self.options)
         self._ledger = Ledger(self.batch, self.options.shaping)
+        self._recorder = self.options.recorder(self.batch)
         self._seats: Seats = np.zeros(count, np.int8)
         self._illegal = np.zeros(count, np.bool_)
         self._seeded = False
@@ -61,6 +62,8 @@ class Versus(OwnsArrays):
         for place, seed in enumerate(seeds):
             if seed is not None or not self._seeded:
                 game_seeds[place] = checked_seed(seed)
+        if self._recorder:
+            self._recorder.save(slots)
         self._seeded, self._ready = True, False
         self.batch.start(slots, game_seeds)
         self._ledger.open(slots)
@@ -69,6 +72,11 @@ class Versus(OwnsArrays):
             derive_seeds(game_seeds, SEAT) % 2 if self._seat == "random" else self._seat
         )
         self.opponents.take_seats(slots, game_seeds, 1 - self._seats[slots])
+        if self._recorder:
+            for slot, seat in zip(slots.tolist(), self._seats[slots].tolist(), strict=True):
+                names = [self.opponents.names[slot]] * 2
+                names[seat] = "learner"
+                self._recorder.begin(slot, names, seat)
         self._let_opponents_play()
 
     def restart(self, slots: Slots) -> None:
@@ -107,6 +115,15 @@ class Versus(OwnsArrays):
         self.require_ready()
         return self.options.observer.masks(self.batch, self._seats)
 
+    def frames(self) -> tuple[Any, ...]:
+        self.require_ready()
+        return self.options.renderer.frames(self.batch)
+
+    def close(self) -> None:
+        self.options.renderer.close()
+        if self._recorder:
+            self._recorder.save(self.batch.slots)
+
     def require_ready(self) -> None:
         if not self._ready:
             why = "the opponent's last turn failed" if self._seeded else "no game has started"
@@ -115,3 +132,6 @@ class Versus(OwnsArrays):
     def _let_opponents_play(self) -> None:
         self.opponents.play_turns()
         self._ready = True
+        if self._recorder:
+            self._recorder.save_finished()
+        self.options.renderer.show(self.batch)

@@ -16,7 +16,6 @@ from gridwar_env.bots.policy import PolicyAgent
 from gridwar_env.bots.protocol import Agent, BatchAgent
 from gridwar_env.bots.registry import versioned
 from gridwar_env.bots.spelling import parse_spelling, spelled
-from gridwar_env.bots.tactics.worlds import SearchOptions
 from gridwar_env.core.batch import Batch, Rules
 
 MOST_FILES = 10_000  # that count, in a folder that an option names
@@ -35,10 +34,7 @@ class Entrant:
 
     @property
     def is_slow(self) -> bool:
-        searches = isinstance(self.agent, BotAgent) and isinstance(
-            self.agent.options, SearchOptions
-        )
-        return searches or self.is_users
+        return self.is_users or (isinstance(self.agent, BotAgent) and self.agent.options.searches)
 
 
 def enter(source: AgentLike, rules: Rules, name: str | None = None) -> Entrant:

@@ -1,5 +1,6 @@
 """A job: some games of one pairing, which one process plays as a batch."""
 
+import dataclasses
 import time
 from dataclasses import dataclass
 
@@ -10,10 +11,12 @@ from gridwar_env.bots.protocol import BatchAgent, BatchPlayer, agent_seeds
 from gridwar_env.bots.user_class import AgentError
 from gridwar_env.core.batch import Batch, Rules
 from gridwar_env.core.state import NOBODY
+from gridwar_env.core.tape import new_tape
 from gridwar_env.evaluation.entrants import Entrant
 from gridwar_env.evaluation.guarded import GuardedAgent, GuardedObject
 from gridwar_env.evaluation.hosted import HostedClass
 from gridwar_env.evaluation.records import GameRecord, Key
+from gridwar_env.replays.recorder import recording_of
 
 MAX_CAUSE = 500  # characters
 
@@ -25,6 +28,7 @@ class Pairing:
     entrants: tuple[Entrant, Entrant]
     rules: Rules
     move_timeout: float
+    recorded: bool = False
 
     @property
     def has_users_agent(self) -> bool:
@@ -90,6 +94,8 @@ class Table:
     def _play_batch(self, pairing: Pairing, fixtures: list[Fixture]) -> list[GameRecord]:
         agents = self._agents(pairing)
         batch = Batch(len(fixtures), pairing.rules)
+        if pairing.recorded:
+            batch.tape = new_tape(len(batch), batch.rules)
         seeds = np.array([seed for seed, _ in fixtures], np.uint64)
         first_seats = np.array([seat for _, seat in fixtures], np.int8)
         seats = (first_seats, 1 - first_seats)
@@ -114,7 +120,14 @@ class Table:
             spent = agent.seconds if isinstance(agent, GuardedAgent) else seconds[side]
             made = batch.games["moves"][batch.slots, seats[side]].sum()
             milliseconds.append(float(f"{1000 * spent / max(made, 1):.3g}"))
-        return _records(pairing, fixtures, batch, milliseconds, forfeit)
+        records = _records(pairing, fixtures, batch, milliseconds, forfeit)
+        if not pairing.recorded:
+            return records
+        note = f"A forfeit: {forfeit[1]}" if forfeit else ""
+        return [
+            dataclasses.replace(game, recording=recording_of(batch, slot, game.names, note))
+            for slot, game in enumerate(records)
+        ]
 
 
 def _seat(agent: BatchAgent | GuardedAgent, batch: Batch) -> BatchPlayer:

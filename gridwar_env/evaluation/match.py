@@ -20,6 +20,7 @@ from gridwar_env.evaluation.sequential import (
 )
 from gridwar_env.evaluation.setup import Setup
 from gridwar_env.evaluation.summary import MatchResult, summarise
+from gridwar_env.replays.recorder import ReplayFolder
 
 _FIRST_PAIRS = 8  # of a sequential test. After them it plays a quarter more at a time.
 
@@ -29,6 +30,7 @@ def match(
     b: AgentLike,
     *,
     records: str | os.PathLike[str] | None = None,
+    replays: str | os.PathLike[str] | None = None,
     budget_ms: float = DEFAULT_BUDGET_MS,
     sequential: bool = False,
     elo: tuple[float, float] = DEFAULT_ELO,
@@ -39,6 +41,7 @@ def match(
 
     The options are `games`, `seed`, `size`, `max_rounds`, `tiebreak`, `move_timeout`, `workers` and
     `ray`. Games in the file `records` are not played again, and new ones are added to it.
+    Each game that is played is saved in the folder `replays`, named for `a`'s outcome.
     `sequential` stops as soon as `a`'s lead is clearly nearer to one end of `elo` than the other.
     `progress` is called with the games played so far and their total.
     """
@@ -47,9 +50,10 @@ def match(
     sequential, elo = flag("sequential", sequential), checked_hypotheses(elo)
     entrants = enter(a, setup.rules), enter(b, setup.rules)
     seeds, test = setup.seeds(MATCH), None
+    folder = None if replays is None else ReplayFolder(replays)
     with (
         open_archive(records, setup.rules) as archive,
-        closing(Schedule(setup, archive, progress)) as plan,
+        closing(Schedule(setup, archive, progress, folder)) as plan,
     ):
         if sequential:
             pairs, test = _play_until_settled(plan, entrants, seeds, elo)

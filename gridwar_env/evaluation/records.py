@@ -9,6 +9,7 @@ from gridwar_env.checks import InputError, flag, one_of, real_number, shown, who
 from gridwar_env.core.batch import Rules
 from gridwar_env.core.streams import MAX_SEED
 from gridwar_env.files import check_version
+from gridwar_env.replays.replay_file import Recording
 
 VERSION = 1
 ENDINGS = ("conquest", "round_limit", "tiebreak", "forfeit")
@@ -32,6 +33,7 @@ class GameRecord:
     moves: tuple[int, int]
     ms_per_move: tuple[float, float]  # the mean of the batch that the game was in
     batched: bool
+    recording: Recording | None = None  # only on its way from a worker to the replays' folder
 
     @property
     def key(self) -> Key:

@@ -15,6 +15,7 @@ from gridwar_env.bots.tactics.area import Indices, list_area, room_for_area
 from gridwar_env.bots.tactics.steps import can_capture, step_to_front
 from gridwar_env.bots.tactics.trial import TRIAL, take_back, try_move
 from gridwar_env.bots.tactics.worlds import (
+    WORLDS,
     Budget,
     SearchOptions,
     Values,
@@ -102,7 +103,7 @@ class ExpectimaxOptions(SearchOptions):
             np.zeros(plies, record_dtype(Node)),
             np.zeros(plies, TRIAL),
             np.zeros(LEFT + 1),
-            np.zeros(LEFT + 1),
+            np.zeros(WORLDS + 1),
         )
 
 
@@ -226,6 +227,7 @@ def choose(game: Header, cells: Cells, mind: Mind, kit: Kit) -> int:
                 kit.values[direction] = kit.in_world[direction]
             elif not late:  # a search that was cut short counts only if there is no other
                 kit.values[direction] += kit.in_world[direction]
+        kit.values[WORLDS] = max(1, number + 1 - late)
         if late:
             break
     return best_direction(game, cells, kit.values, favourite)

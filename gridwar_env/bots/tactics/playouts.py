@@ -10,6 +10,7 @@ from gridwar_env.bots.compiled import Bot, Choose
 from gridwar_env.bots.mind import MIND, Mind, draw
 from gridwar_env.bots.tactics.area import Indices
 from gridwar_env.bots.tactics.worlds import (
+    WORLDS,
     Budget,
     Values,
     balance,
@@ -62,7 +63,7 @@ def playout_kit(size: int, budget: Budget, rounds: int, policy: Any) -> PlayoutK
         np.zeros(1, MIND),
         window,
         turns,
-        np.zeros(LEFT + 1),
+        np.zeros(WORLDS + 1),
     )
 
 
@@ -124,12 +125,13 @@ def choose(game: Header, cells: Cells, mind: Mind, kit: PlayoutKit) -> int:
     window = kit.window[: _list_window(game, kit.window)]
     for direction in range(LEFT + 1):
         kit.values[direction] = 0.0
-    for _ in range(kit.budget.worlds):
+    for number in range(kit.budget.worlds):
         world = draw(mind)
         for direction in range(LEFT + 1):
             if stays_on_board(game, cells, direction):
                 copy_game(game, cells, kit.games, kit.boards[0])
                 kit.values[direction] += play_out(kit, window, world, direction, 1.0)  # noqa: F821
+        kit.values[WORLDS] = number + 1
         if is_past(deadline):
             break
     return best_direction(game, cells, kit.values, favourite)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,7 @@ WIN = 1e9  # no other position is valued above half of this
 SOONER = 0.01  # of that, at most, for a quick win
 
 Values = NDArray[np.float64]  # by direction
+WORLDS = LEFT + 1  # after a search's sums, the place that counts the worlds in them
 
 
 class Budget(NamedTuple):
@@ -33,6 +34,8 @@ class Budget(NamedTuple):
 @dataclass(frozen=True)
 class SearchOptions(Options):
     """The search stops at the first limit that it reaches. With `ms` alone, only time counts."""
+
+    searches = True
 
     worlds: int | None = None
     ms: float | None = None
@@ -46,6 +49,10 @@ class SearchOptions(Options):
 
     def budget(self) -> Budget:
         return Budget(self.worlds or 1, self.ms / 1000 if self.ms else math.inf)
+
+    def values(self, kit: Any) -> list[float]:
+        worlds = kit.values[WORLDS]
+        return (kit.values[:WORLDS] / worlds).tolist() if worlds else []
 
 
 @inlined

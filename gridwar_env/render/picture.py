@@ -1,0 +1,148 @@
+"""A game as a picture. It needs no display."""
+
+import io
+import math
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+from gridwar_env.core.game import Game
+from gridwar_env.render import style
+
+Pixels = NDArray[np.uint8]
+Names = tuple[str, str]
+
+BOARD, MARGIN, HEADER = 512, 16, 64
+WIDTH, HEIGHT = BOARD + 2 * MARGIN, HEADER + BOARD + MARGIN  # video codecs want multiples of 16
+SIDE_NAMES = ("Left", "Right")
+_SMALLEST_FOR_NUMBERS, _SMALLEST_FOR_GRID = 20, 10  # a cell's side, in pixels
+_SMOOTHING = 4
+
+
+def picture(game: Game, names: Names = SIDE_NAMES) -> Image.Image:
+    image = Image.new("RGB", (WIDTH, HEIGHT), style.BACKGROUND)
+    board = _board(game, BOARD // game.size)
+    spare = (BOARD - board.width) // 2
+    image.paste(board, (MARGIN + spare, HEADER + spare))
+    _write_header(image, game, names)
+    return image
+
+
+def pixels(game: Game) -> Pixels:
+    return np.array(picture(game))
+
+
+def png(game: Game) -> bytes:
+    picture(game).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
+
+
+def tiled(frames: Sequence[Pixels]) -> Pixels:
+    columns = math.ceil(math.sqrt(len(frames)))
+    rows = math.ceil(len(frames) / columns)
+    sheet = Image.new("RGB", (columns * WIDTH, rows * HEIGHT), style.BACKGROUND)
+    for number, frame in enumerate(frames):
+        row, col = divmod(number, columns)
+        sheet.paste(Image.fromarray(frame), (col * WIDTH, row * HEIGHT))
+    return np.array(sheet)
+
+
+def _board(game: Game, side: int) -> Image.Image:
+    owner, supplied, shades = game.owner, game.supplied, style.shades(game)
+    cells = Image.fromarray(style.COLOURS[owner, supplied.astype(np.intp), shades])
+    board = cells.resize((side * game.size,) * 2, Image.Resampling.NEAREST)
+    draw = ImageDraw.Draw(board)
+    if side >= _SMALLEST_FOR_GRID:
+        for at in range(side, board.width, side):
+            draw.line([(at, 0), (at, board.width)], style.BACKGROUND)
+            draw.line([(0, at), (board.width, at)], style.BACKGROUND)
+    dots = np.kron(supplied.view(np.uint8), _dot(side))
+    board.paste(style.DOT, mask=Image.fromarray(dots))
+    for player, colour in enumerate(style.OUTLINES):
+        _outline(draw, supplied & (owner == player), side, colour)
+    if side >= _SMALLEST_FOR_NUMBERS:
+        units = game.units
+        for row, col in np.argwhere(units > 0).tolist():
+            colour = style.BACKGROUND if shades[row, col] >= style.DARK_TEXT_FROM else style.TEXT
+            board.paste(colour, (col * side, row * side), _number(_label(units[row, col]), side))
+    if not game.over:
+        top, left = (side * each for each in game.active)
+        inset = side // 10
+        box = (left + inset, top + inset, left + side - inset, top + side - inset)
+        draw.rounded_rectangle(box, inset, outline=style.ACTIVE, width=max(1, side // 24))
+    return board
+
+
+def _outline(draw: ImageDraw.ImageDraw, land: NDArray[np.bool_], side: int, colour: str) -> None:
+    """Drawn inside the land, so that two fronts that touch both show."""
+    width, last = min(max(1, side // 16), 4), side - 1
+    around = np.pad(land, 1)
+    strips = (
+        (around[:-2, 1:-1], (0, 0, last, width - 1)),
+        (around[2:, 1:-1], (0, side - width, last, last)),
+        (around[1:-1, :-2], (0, 0, width - 1, last)),
+        (around[1:-1, 2:], (side - width, 0, last, last)),
+    )
+    for beside, (left, top, right, bottom) in strips:
+        for y, x in (np.argwhere(land & ~beside) * side).tolist():
+            draw.rectangle((x + left, y + top, x + right, y + bottom), colour)
+
+
+def _label(units: float) -> str:
+    if units >= 1000:
+        return f"{units / 1000:.0f}k" if units < 1e6 else f"{units:.0e}".replace("+0", "")
+    return f"{units:.0f}" if units >= 9.95 else f"{max(units, 0.1):.1f}".removesuffix(".0")
+
+
+@cache
+def _dot(side: int) -> Pixels:
+    """Its opacity in a cell. It stands in a corner where there is a number to make room for."""
+    has_room = side >= _SMALLEST_FOR_NUMBERS
+    centre, radius = (0.22 if has_room else 0.5) * side, max(0.7, min(0.05 * side, 6))
+    steps = (np.arange(side * _SMOOTHING) + 0.5) / _SMOOTHING - centre
+    inside = np.hypot(steps[:, None], steps) <= radius
+    cover = inside.reshape(side, _SMOOTHING, side, _SMOOTHING).mean(axis=(1, 3))
+    return (cover * (190 if has_room else 110)).astype(np.uint8)
+
+
+@lru_cache(maxsize=2048)
+def _number(text: str, side: int) -> Image.Image:
+    mask = Image.new("L", (side, side))
+    font = _font(round(min(0.2 * side + 5, 0.3 * side + 3)), bold=side >= 40)
+    ImageDraw.Draw(mask).text((side / 2, side * 0.53), text, 255, font, "mm")
+    return mask
+
+
+@cache
+def _font(size: int, bold: bool = False) -> ImageFont.FreeTypeFont:
+    """Matplotlib's own, which is the same on every system and knows many alphabets."""
+    from matplotlib import get_data_path
+
+    name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
+    return ImageFont.truetype(Path(get_data_path(), "fonts", "ttf", name), size)
+
+
+def _write_header(image: Image.Image, game: Game, names: Names) -> None:
+    draw, header = ImageDraw.Draw(image), game._batch.games[0]
+    for player, (x, anchor) in enumerate(((MARGIN, "ls"), (WIDTH - MARGIN, "rs"))):
+        name = _fitted(names[player], _font(18, bold=True), 0.37 * BOARD)
+        draw.text((x, 30), name, style.SIDES[player], _font(18, bold=True), anchor)
+        totals = f"{header.owned[player]:,} cells, {max(header.units[player], 0):,.0f} units"
+        draw.text((x, 52), totals, style.FAINT_TEXT, _font(13), anchor)
+    draw.text((WIDTH / 2, 30), f"Round {game.round}", style.TEXT, _font(16), "ms")
+    if game.over:
+        result = "Draw" if game.winner is None else f"{SIDE_NAMES[game.winner]} wins"
+        colour = style.TEXT if game.winner is None else style.SIDES[game.winner]
+        draw.text((WIDTH / 2, 52), result, colour, _font(15, bold=True), "ms")
+
+
+@lru_cache(maxsize=16)
+def _fitted(name: str, font: ImageFont.FreeTypeFont, width: float) -> str:
+    text = "".join(each if each.isprintable() else " " for each in name[:80])
+    while font.getlength(text) > width:
+        text = text[:-2] + "…"
+    return text

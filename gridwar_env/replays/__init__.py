@@ -1,0 +1,1 @@
+"""Recorded games: their files, their course, and recording them."""

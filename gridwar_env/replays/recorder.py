@@ -1,0 +1,85 @@
+"""Records the games of a batch, and keeps replays in a folder."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from gridwar_env.checks import InputError, shown
+from gridwar_env.core.batch import Batch
+from gridwar_env.core.game import Game
+from gridwar_env.core.state import NOBODY, Slots
+from gridwar_env.core.tape import new_tape
+from gridwar_env.files import write_new
+from gridwar_env.replays.replay_file import MAX_TEXT, Recording, encode
+
+Folder = str | os.PathLike[str]
+
+
+def recording_of(batch: Batch, slot: int, names: Sequence[str], note: str = "") -> Recording:
+    """The game so far, in a batch that has a tape."""
+    assert batch.tape is not None
+    start = Batch(1, batch.rules)
+    start.start(start.slots, batch.games["seed"][[slot]])
+    moves = batch.tape[slot, : batch.games["moves"][slot].sum()].copy()
+    return Recording(Game._of(start), moves, (names[0][:MAX_TEXT], names[1][:MAX_TEXT]), note)
+
+
+def outcome_for(player: int | None, winner: int | None) -> str:
+    """A word for a file's name. With no player in mind, it says which side won."""
+    if winner is None:
+        return "draw"
+    if player is None:
+        return ("left-won", "right-won")[winner]
+    return "win" if winner == player else "loss"
+
+
+class ReplayFolder:
+    """Numbers its files on from those that are there, and never replaces one."""
+
+    def __init__(self, folder: Folder) -> None:
+        if not isinstance(folder, str | os.PathLike) or not os.fspath(folder):
+            raise InputError(f"replays must be the path of a folder, not {shown(folder)}")
+        self._folder = Path(folder).expanduser().absolute()
+        if self._folder.exists() and not self._folder.is_dir():
+            raise InputError(f"replays must be a folder, and {folder} is a file")
+        self._folder.mkdir(parents=True, exist_ok=True)
+        found = (re.match(r"([0-9]{6,9})-", path.name) for path in self._folder.glob("*.json"))
+        self._number = max((int(each[1]) for each in found if each), default=0)
+
+    def add(self, recording: Recording, outcome: str) -> None:
+        content = encode(recording)
+        while True:
+            self._number += 1
+            if write_new(self._folder / f"{self._number:06}-{outcome}.json", content):
+                return
+
+
+class Recorder:
+    """Saves each game of an environment once: as it ends, or when it is cut short."""
+
+    def __init__(self, folder: Folder, batch: Batch) -> None:
+        self._batch, batch.tape = batch, new_tape(len(batch), batch.rules)
+        self._folder = ReplayFolder(folder)
+        self._unsaved: dict[int, tuple[Sequence[str], int | None]] = {}
+
+    def begin(
+        self, slot: int, names: Sequence[str] = ("player 0", "player 1"), seat: int | None = None
+    ) -> None:
+        """A game starts. Its file's name tells the outcome for `seat`."""
+        self._unsaved[slot] = names, seat
+
+    def save_finished(self) -> None:
+        self.save(np.flatnonzero(self._batch.games["over"]))
+
+    def save(self, slots: Slots) -> None:
+        for slot in self._unsaved.keys() & slots.tolist():
+            names, seat = self._unsaved.pop(slot)
+            recording, game = recording_of(self._batch, slot, names), self._batch.games[slot]
+            if game.over:
+                winner = None if game.winner == NOBODY else int(game.winner)
+                self._folder.add(recording, outcome_for(seat, winner))
+            elif len(recording.moves):
+                self._folder.add(recording, "unfinished")

@@ -1,0 +1,118 @@
+"""A recorded game."""
+
+import base64
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from gridwar_env.checks import InputError, real_number, shown, whole_number
+from gridwar_env.core.game import Direction, Game, Move, as_move, batch_in_play
+from gridwar_env.core.playback import play_back
+from gridwar_env.core.state import Records
+from gridwar_env.core.tape import MOVE, longest_game
+from gridwar_env.files import read_bytes, write_atomically
+from gridwar_env.replays import replay_file
+from gridwar_env.replays.replay_file import Recording
+
+DEFAULT_FRAMES, DEFAULT_SECONDS = 200, 16.0
+MAX_FRAMES = 2000
+MAX_SECONDS = 600
+
+
+class Replay:
+    """The `moves` that were played from `start`. A step is a number of moves made.
+
+    `names` are those of player 0 and player 1, and `note` is any remark. Illegal moves are refused.
+    """
+
+    def __init__(
+        self,
+        start: Game,
+        moves: Iterable[Move],
+        names: tuple[str, str] = ("player 0", "player 1"),
+        note: str = "",
+    ) -> None:
+        rules = batch_in_play(start).rules
+        self._recording = replay_file.checked(
+            Recording(replay_file.as_start(start), _taped(moves, longest_game(rules)), names, note)
+        )
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Raises `ValueError`, with the cause, unless the file replays to the end it states."""
+        content = read_bytes(Path(path).expanduser(), "the replay", replay_file.MAX_BYTES)
+        return cls._of(replay_file.decode(content, f"the replay {path}"))
+
+    @classmethod
+    def _of(cls, recording: Recording) -> Self:
+        replay = object.__new__(cls)
+        replay._recording = recording
+        return replay
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self._recording.names
+
+    @property
+    def note(self) -> str:
+        return self._recording.note
+
+    @property
+    def moves(self) -> list[Move]:
+        return [Move(Direction(way), share) for share, way in self._recording.moves.tolist()]
+
+    def __len__(self) -> int:
+        return len(self._recording.moves)
+
+    def game(self, step: int | None = None) -> Game:
+        """A game of your own, after `step` moves or after all. Its luck to come is the replay's."""
+        step = len(self) if step is None else whole_number("step", step, 0, len(self))
+        return self._recording.game(step)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        write_atomically(Path(path).expanduser(), replay_file.encode(self._recording))
+
+    def save_gif(
+        self,
+        path: str | os.PathLike[str],
+        frames: int = DEFAULT_FRAMES,
+        seconds: float = DEFAULT_SECONDS,
+    ) -> None:
+        """At most `frames` positions, evenly spaced from the first to the last."""
+        write_atomically(Path(path).expanduser(), self._gif(frames, seconds))
+
+    def __repr__(self) -> str:
+        return f"<Replay of {' against '.join(self.names)}, {len(self):,} moves>"
+
+    def _repr_html_(self) -> str:
+        gif = base64.b64encode(self._gif(DEFAULT_FRAMES // 2, DEFAULT_SECONDS / 1.6)).decode()
+        return f'<img alt="A replay" src="data:image/gif;base64,{gif}">'
+
+    def _gif(self, frames: int, seconds: float) -> bytes:
+        from gridwar_env.render.animation import gif_of  # Pillow would slow every start
+
+        frames = whole_number("frames", frames, 2, MAX_FRAMES)
+        seconds = real_number("seconds", seconds, 0, MAX_SECONDS, above=True)
+        steps = np.unique(np.linspace(0, len(self), frames).round().astype(int))
+        return gif_of(self._games_at(steps.tolist()), self.names, seconds / len(steps))
+
+    def _games_at(self, steps: list[int]) -> Iterator[Game]:
+        game = self.game(0)
+        for step in steps:
+            play_back(game._batch, self._recording.moves[:step])
+            yield game
+
+
+def _taped(moves: Iterable[Move], most: int) -> Records:
+    taped: list[tuple[float, int]] = []
+    for move in moves:
+        if not isinstance(move, tuple | list) or len(move) != 2:
+            raise InputError(f"each of moves must be a Move, not {shown(move)}")
+        if len(taped) == most:
+            raise InputError(f"no game under these rules has more than {most:,} moves")
+        direction, fraction = as_move(*move)
+        taped.append((fraction, direction))
+    return np.array(taped, MOVE)

@@ -1,0 +1,177 @@
+"""What a replay holds, and its JSON."""
+
+import dataclasses
+import hashlib
+import json
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridwar_env.checks import InputError, known_keys, real_number, shown, whole_number
+from gridwar_env.core.batch import Rules
+from gridwar_env.core.game import Game
+from gridwar_env.core.playback import play_back
+from gridwar_env.core.state import Records
+from gridwar_env.core.streams import MAX_SEED
+from gridwar_env.core.tape import MOVE, longest_game
+from gridwar_env.files import check_version
+
+FORMAT, VERSION = "gridwar-replay", 1
+MAX_BYTES = 2**25
+MAX_TEXT = 5000  # characters in a name, or in the note
+
+_FIRST_BYTES = f'{{\n"format": "{FORMAT}'.encode()
+_LETTERS = b"HURDL"  # by direction
+_DIRECTIONS = bytes(_LETTERS.index(byte) if byte in _LETTERS else 255 for byte in range(256))
+_POSITION = ("owner", "units", "pending", "active", "round")
+
+
+class Recording(NamedTuple):
+    start: Game  # it counts its moves from 0, and is never played on
+    moves: Records
+    names: tuple[str, str]
+    note: str = ""
+
+    def game(self, step: int) -> Game:
+        game = self.start.copy()
+        play_back(game._batch, self.moves[:step])
+        return game
+
+    def end(self) -> Game:
+        return self.game(len(self.moves))
+
+
+def as_start(game: Game) -> Game:
+    """The same position with the same future, as its file would give it back."""
+    return _start(game._batch.rules, _seed_of(game), _position_of(game))
+
+
+def checked(recording: Recording) -> Recording:
+    names, note = recording.names, recording.note
+    if not isinstance(names, tuple | list) or len(names) != 2:
+        raise InputError(f"names must be those of the two players, not {shown(names)}")
+    for text in (*names, note):
+        if not isinstance(text, str) or len(text) > MAX_TEXT:
+            raise InputError(
+                f"a name or note is text of at most {MAX_TEXT:,} characters, not {shown(text)}"
+            )
+    recording.end()
+    return recording._replace(names=(names[0], names[1]))
+
+
+def encode(recording: Recording) -> bytes:
+    start, moves = recording.start, recording.moves
+    partial = np.flatnonzero(moves["fraction"] != 1)
+    entry = {
+        "format": FORMAT,
+        "version": VERSION,
+        "names": recording.names,
+        "note": recording.note,
+        "options": dataclasses.asdict(start._batch.rules),
+        "seed": _seed_of(start),
+        "position": _position_of(start),
+        "end": _summary(recording.end()),
+        "moves": np.frombuffer(_LETTERS, np.uint8)[moves["direction"]].tobytes().decode(),
+        "fractions": _by_fraction(partial.tolist(), moves["fraction"][partial].tolist()),
+    }
+    lines = (f'"{key}": {json.dumps(value, separators=(",", ":"))}' for key, value in entry.items())
+    content = ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+    if len(content) > MAX_BYTES:
+        raise InputError(f"the replay would be larger than the limit of {MAX_BYTES:,} bytes")
+    return content
+
+
+def decode(content: bytes, what: str) -> Recording:
+    try:
+        entry = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        if FORMAT.encode() not in content[:100] and not _FIRST_BYTES.startswith(content):
+            raise InputError(f"{what} is not a GridWar replay: it is not JSON") from None
+        flaw = "damaged" if content.rstrip().endswith(b"\n}") else "cut short"
+        raise InputError(f"{what} is {flaw}: its JSON does not parse ({error})") from None
+    if not isinstance(entry, dict) or entry.get("format") != FORMAT:
+        raise InputError(f'{what} is not a GridWar replay: it lacks "format": "{FORMAT}"')
+    check_version(entry.get("version"), VERSION, what)
+    try:
+        return _recording(entry)
+    except KeyError as error:
+        raise InputError(f"{what} is damaged: it has no {error}") from None
+    except InputError as error:
+        raise InputError(f"{what} is damaged: {error}") from None
+
+
+def _recording(entry: dict[str, Any]) -> Recording:
+    rules = Rules(**_fields("option", entry["options"], tuple(dataclasses.asdict(Rules()))))
+    seed = whole_number("seed", entry["seed"], 0, MAX_SEED)
+    moves = _moves(entry["moves"], entry["fractions"], longest_game(rules))
+    start = _start(rules, seed, entry["position"])
+    recording = checked(Recording(start, moves, entry["names"], entry["note"]))
+    if _summary(recording.end()) != entry["end"]:
+        raise InputError("its moves do not lead to the end that it states")
+    return recording
+
+
+def _fields(kind: str, given: object, names: tuple[str, ...]) -> dict[str, Any]:
+    if not isinstance(given, dict):
+        raise InputError(f"expected an object with {', '.join(names)}, not {shown(given)}")
+    known_keys(kind, given, names)
+    return {name: given[name] for name in names}
+
+
+def _start(rules: Rules, seed: int, position: object) -> Game:
+    if position is None:
+        return Game(seed=seed, **dataclasses.asdict(rules))
+    fields = _fields("part of a position", position, _POSITION)
+    game = Game.from_position(
+        **fields, seed=seed, max_rounds=rules.max_rounds, tiebreak=rules.tiebreak
+    )
+    if game.size != rules.size:
+        raise InputError(f"its position has size {game.size}, and its options size {rules.size}")
+    return game
+
+
+def _seed_of(game: Game) -> int:
+    return game._batch.games["seed"].item()
+
+
+def _position_of(game: Game) -> dict[str, Any] | None:
+    """`None` stands for the usual start."""
+    usual = _start(game._batch.rules, _seed_of(game), None)
+    if all(np.array_equal(getattr(game, name), getattr(usual, name)) for name in _POSITION):
+        return None
+    position = {name: getattr(game, name) for name in _POSITION}
+    position["pending"] = game.pending.astype(np.int8)
+    return {name: np.asarray(value).tolist() for name, value in position.items()}
+
+
+def _summary(game: Game) -> dict[str, Any]:
+    """A damaged move may well be legal, so the file states where its moves lead."""
+    board = game.owner.tobytes() + game.pending.tobytes() + game.units.astype("<f8").tobytes()
+    digest = hashlib.sha256(board).hexdigest()[:16]
+    return {"over": game.over, "winner": game.winner, "round": game.round, "board": digest}
+
+
+def _by_fraction(steps: list[int], fractions: list[float]) -> list[tuple[float, list[int]]]:
+    grouped: dict[float, list[int]] = {}
+    for step, fraction in zip(steps, fractions, strict=True):
+        grouped.setdefault(fraction, []).append(step)
+    return list(grouped.items())
+
+
+def _moves(letters: object, fractions: object, most: int) -> Records:
+    if not isinstance(letters, str) or len(letters) > most:
+        raise InputError(f"moves must be text of at most {most:,} letters, not {shown(letters)}")
+    directions = letters.encode("ascii", "replace").translate(_DIRECTIONS)
+    if (step := directions.find(255)) >= 0:
+        raise InputError(f"move {step + 1:,} is {shown(letters[step])}, and not H, U, R, D or L")
+    moves: Records = np.empty(len(letters), MOVE)
+    moves["direction"], moves["fraction"] = np.frombuffer(directions, np.int8), 1.0
+    for group in fractions if isinstance(fractions, list) else [fractions]:
+        match group:
+            case [fraction, list(steps)] if all(type(step) is int for step in steps):
+                for step in (min(steps), max(steps)) if steps else ():
+                    whole_number("the step of a fraction", step, 0, len(moves) - 1)
+                moves["fraction"][steps] = real_number("a fraction", fraction, 0, 1, above=True)
+            case _:
+                raise InputError(f"each of fractions must be [share, steps], not {shown(group)}")
+    return moves

@@ -1,0 +1,38 @@
+"""The agents that the page can choose from. It names them, and never a path or a class."""
+
+import threading
+from collections.abc import Sequence
+
+from gridwar_env.bots.factory import batch_player, make_agent
+from gridwar_env.bots.protocol import BatchPlayer, agent_seeds
+from gridwar_env.bots.registry import BUILT_INS
+from gridwar_env.checks import InputError, shown
+from gridwar_env.core.batch import Batch
+from gridwar_env.core.state import Seats
+
+FIRST_CHOICES = ("champion", "expectimax")
+
+
+class Lineup:
+    def __init__(self, spellings: Sequence[str] = ()) -> None:
+        for spelling in spellings:
+            make_agent(spelling)  # so that a mistake shows in the terminal, at once
+        named = [spelling.strip() for spelling in spellings]
+        self.names = list(dict.fromkeys([*named, *BUILT_INS]))
+        self.first_choices = [*named, *FIRST_CHOICES][:2]
+        self._loading = threading.Lock()  # two threads must not import one file at once
+
+    def offered(self, name: object) -> str:
+        if not isinstance(name, str) or name not in self.names:
+            raise InputError(
+                f"this viewer was not started with the agent {shown(name)}: "
+                "name it on the command line, as in `gridwar play AGENT`"
+            )
+        return name
+
+    def seated(self, name: str, batch: Batch, seat: Seats) -> BatchPlayer:
+        """A player of its own for one game, with the seed that a match would give it."""
+        with self._loading:
+            player = batch_player(self.offered(name), batch)
+        player.reset(batch.slots, agent_seeds(batch.games["seed"].copy(), seat))
+        return player

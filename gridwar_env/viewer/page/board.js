@@ -1,0 +1,188 @@
+// Draws a frame's board.
+
+import { amount, DIRECTIONS, HOLD, marks } from "./words.js";
+
+// A cell's side, in CSS pixels, from which there is room for each.
+const ROOM_FOR_GRID = 10;
+export const ROOM_FOR_NUMBERS = 20;
+const ROOM_FOR_MARKS = 40;
+
+export class Board {
+  constructor(canvas, style) {
+    Object.assign(this, { canvas, style, pen: canvas.getContext("2d") });
+    this.fills = style.cells.map((side) => side.map((shades) => shades.map((rgb) => `rgb(${rgb})`)));
+  }
+
+  /** The row and column under the pointer. */
+  cellAt(event, size) {
+    const box = this.canvas.getBoundingClientRect();
+    const place = (offset) => Math.min(size - 1, Math.max(0, Math.floor((size * offset) / box.width)));
+    return [place(event.clientY - box.top), place(event.clientX - box.left)];
+  }
+
+  draw(frame, { numbers, dots, turns, appraisal }) {
+    this.fit(frame.size);
+    this.drawCells(frame);
+    if (dots) this.drawDots(frame);
+    this.drawOutlines(frame);
+    if (turns && !frame.over && this.room >= ROOM_FOR_NUMBERS) this.drawPending(frame);
+    if (numbers && this.room >= ROOM_FOR_NUMBERS) this.drawNumbers(frame);
+    if (turns && frame.last && frame.last.direction !== HOLD) this.drawArrow(frame.last);
+    if (turns && !frame.over) this.drawDecision(frame, appraisal);
+  }
+
+  /** Cells are whole device pixels, so that their edges stay sharp. */
+  fit(size) {
+    const { clientWidth, clientHeight } = this.canvas.parentElement;
+    this.pixel = devicePixelRatio;
+    this.side = Math.max(1, Math.floor((Math.min(clientWidth, clientHeight) * this.pixel) / size));
+    this.room = this.side / this.pixel;
+    if (this.canvas.width !== this.side * size || this.canvas.height !== this.side * size) {
+      this.canvas.width = this.canvas.height = this.side * size;
+    }
+    this.canvas.style.width = this.canvas.style.height = `${this.room * size}px`;
+  }
+
+  eachCell({ size }, visit) {
+    for (let row = 0; row < size; row++) {
+      for (let col = 0; col < size; col++) visit(row * size + col, col * this.side, row * this.side, row, col);
+    }
+  }
+
+  drawCells(frame) {
+    const { pen, side } = this;
+    const { owner, supplied, shade } = frame.cells;
+    this.eachCell(frame, (cell, x, y) => {
+      pen.fillStyle = this.fills[owner[cell]][supplied[cell]][shade[cell]];
+      pen.fillRect(x, y, side, side);
+    });
+    if (this.room < ROOM_FOR_GRID) return;
+    pen.fillStyle = this.style.colours.background;
+    for (let at = side; at < this.canvas.width; at += side) {
+      pen.fillRect(at, 0, 1, this.canvas.width);
+      pen.fillRect(0, at, this.canvas.width, 1);
+    }
+  }
+
+  drawDots(frame) {
+    const { pen, side } = this;
+    const large = this.room >= ROOM_FOR_NUMBERS;
+    const radius = Math.min(0.05 * side, 6 * this.pixel);
+    const speck = Math.max(1, Math.round(side / 6));
+    const inset = Math.floor((side - speck) / 2);
+    pen.fillStyle = this.style.colours.dot;
+    pen.globalAlpha = large ? 0.75 : 0.55;
+    this.eachCell(frame, (cell, x, y) => {
+      if (!frame.cells.supplied[cell]) return;
+      if (!large) return pen.fillRect(x + inset, y + inset, speck, speck);
+      pen.beginPath();
+      pen.arc(x + 0.2 * side, y + 0.2 * side, radius, 0, 2 * Math.PI);
+      pen.fill();
+    });
+    pen.globalAlpha = 1;
+  }
+
+  /** Inside the land, so that two fronts that touch both show. */
+  drawOutlines(frame) {
+    const { pen, side } = this;
+    const { size, cells: { owner, supplied } } = frame;
+    const width = Math.round(Math.min(Math.max(1, this.room / 16), 4) * this.pixel);
+    this.eachCell(frame, (cell, x, y, row, col) => {
+      if (!supplied[cell]) return;
+      const strip = (atEdge, other, ...box) => {
+        if (!atEdge && supplied[other] && owner[other] === owner[cell]) return;
+        pen.fillStyle = this.style.outlines[owner[cell]];
+        pen.fillRect(...box);
+      };
+      strip(row === 0, cell - size, x, y, side, width);
+      strip(row === size - 1, cell + size, x, y + side - width, side, width);
+      strip(col === 0, cell - 1, x, y, width, side);
+      strip(col === size - 1, cell + 1, x + side - width, y, width, side);
+    });
+  }
+
+  drawPending(frame) {
+    const { pen, side } = this;
+    const fold = Math.min(0.2 * side, 26 * this.pixel);
+    pen.fillStyle = "rgb(255 255 255 / 30%)";
+    pen.beginPath();
+    this.eachCell(frame, (cell, x, y) => {
+      if (!frame.cells.pending[cell]) return;
+      pen.moveTo(x + side, y + side);
+      pen.lineTo(x + side - fold, y + side);
+      pen.lineTo(x + side, y + side - fold);
+    });
+    pen.fill();
+  }
+
+  drawNumbers(frame) {
+    const { pen, side, style } = this;
+    const { units, shade } = frame.cells;
+    this.useFont(Math.min(0.2 * this.room + 7, 0.34 * this.room + 3));
+    this.eachCell(frame, (cell, x, y) => {
+      if (!units[cell]) return;
+      pen.fillStyle = shade[cell] >= style.dark_text_from ? style.colours.background : style.colours.text;
+      pen.fillText(amount(units[cell]), x + side / 2, y + 0.53 * side);
+    });
+  }
+
+  /** The last move, across the border that it passed. */
+  drawArrow({ cell: [row, col], direction }) {
+    const { pen, side } = this;
+    const { rows, cols } = DIRECTIONS[direction];
+    const reach = Math.min(0.15 * side, 22 * this.pixel);
+    const [x, y] = [(col + 0.5 + cols / 2) * side, (row + 0.5 + rows / 2) * side];
+    pen.beginPath();
+    pen.moveTo(x + cols * reach, y + rows * reach);
+    pen.lineTo(x - (cols / 2 - rows) * reach, y - (rows / 2 - cols) * reach);
+    pen.lineTo(x - (cols / 2 + rows) * reach, y - (rows / 2 + cols) * reach);
+    pen.closePath();
+    this.paint(this.style.colours.active, this.style.colours.background);
+  }
+
+  drawDecision(frame, appraisal) {
+    const { pen, side, pixel, style: { colours } } = this;
+    const [row, col] = frame.active;
+    const inset = this.room >= ROOM_FOR_NUMBERS ? 0.08 * side : -3 * pixel;
+    pen.beginPath();
+    pen.roundRect(col * side + inset, row * side + inset, side - 2 * inset, side - 2 * inset, Math.abs(inset));
+    pen.strokeStyle = colours.active;
+    pen.lineWidth = Math.min(Math.max(2, this.room / 26), 5) * pixel;
+    pen.stroke();
+    if (this.room < ROOM_FOR_MARKS) return;
+    const scored = marks(appraisal);
+    for (const { direction, preview } of frame.moves) {
+      const { rows, cols } = DIRECTIONS[direction];
+      const at = (height) => [(col + cols + 0.5) * side, (row + rows + height) * side];
+      if (preview?.before) {
+        const takes = preview.kind === "capture";
+        this.drawTag(takes ? `✓ ${amount(preview.after[0])}` : "✗ fails", ...at(0.19), takes);
+      }
+      const label = scored.get(direction)?.label ?? (appraisal?.choice === direction ? "best" : null);
+      if (label) this.drawTag(label, ...at(0.82), appraisal.choice === direction);
+    }
+  }
+
+  drawTag(text, x, y, bright) {
+    const { pen, style: { colours } } = this;
+    const height = Math.min(0.1 * this.room + 7, 26);
+    this.useFont(height - 3);
+    const [width, tall] = [pen.measureText(text).width + 10 * this.pixel, (height + 2) * this.pixel];
+    pen.beginPath();
+    pen.roundRect(x - width / 2, y - tall / 2, width, tall, tall / 2);
+    this.paint(bright ? colours.text : colours.background, bright ? colours.background : colours.faint);
+    pen.fillStyle = bright ? colours.background : colours.text;
+    pen.fillText(text, x, y + this.pixel);
+  }
+
+  paint(fill, edge) {
+    Object.assign(this.pen, { fillStyle: fill, strokeStyle: edge, lineWidth: this.pixel });
+    this.pen.fill();
+    this.pen.stroke();
+  }
+
+  useFont(height) {
+    const font = `600 ${Math.round(height * this.pixel)}px system-ui, sans-serif`;
+    Object.assign(this.pen, { font, textAlign: "center", textBaseline: "middle" });
+  }
+}

@@ -1,0 +1,56 @@
+// Reads and fills the page's controls.
+
+export const $ = (id) => document.getElementById(id);
+
+const FRAMES_PER_SECOND = [1, 2, 4, 8, 15, 30, 60, Infinity];
+const SEATS = ["left", "right"];
+const HUMAN = "";
+
+export const settings = {
+  everyAction: () => $("every-action").checked,
+  overlay: () => $("overlay").checked,
+  secondsPerFrame: () => 1 / FRAMES_PER_SECOND[$("speed").value],
+  agents: () => SEATS.map((seat) => $(seat).value || null),
+  plan: (helpsInRound) => ({
+    agents: settings.agents(),
+    helper: $("helper").value,
+    helps_in_rear: $("rear").checked,
+    helps_in_round: helpsInRound,
+    fraction: $("fraction").value / 100,
+  }),
+  game: () => ({
+    size: Number($("size").value),
+    max_rounds: Number($("max-rounds").value),
+    tiebreak: $("tiebreak").checked ? "territory" : null,
+    seed: $("seed").value,
+  }),
+};
+
+export function fillControls({ agents, first_choices, sizes }) {
+  const options = () => agents.map((name) => new Option(name, name));
+  SEATS.forEach((seat, player) => {
+    $(seat).replaceChildren(new Option("Human", HUMAN), ...options());
+    $(seat).value = first_choices[player];
+  });
+  $("helper").replaceChildren(...options());
+  $("helper").value = "champion";
+  [$("size").min, $("size").max] = sizes;
+}
+
+/** Take over a replay's options, and those of its agents that are on offer. */
+export function adoptReplay(game, agents) {
+  $("size").value = game.size;
+  $("max-rounds").value = game.max_rounds;
+  $("tiebreak").checked = game.tiebreak !== null;
+  $("seed").value = game.seed;
+  SEATS.forEach((seat, player) => {
+    $(seat).value = agents.includes(game.names[player]) ? game.names[player] : HUMAN;
+  });
+}
+
+export function labelControls() {
+  const rate = FRAMES_PER_SECOND[$("speed").value];
+  const unit = `${settings.everyAction() ? "action" : "round"}${rate === 1 ? "" : "s"}`;
+  $("speed-text").textContent = rate === Infinity ? "Flat out" : `${rate} ${unit}/s`;
+  $("fraction-text").textContent = `${$("fraction").value}%`;
+}

@@ -1,0 +1,106 @@
+// Writes the text round the board. Names come from users, so they only ever go in as text.
+
+import { $, settings } from "./controls.js";
+import { amount, counted, DIRECTIONS, marks, outcome, SIDES, whole } from "./words.js";
+
+const SLOW_MS = 500;
+const COMPILING_MS = 2500;
+const MEANINGS = {
+  probability: "its probability for each move.",
+  value: "the lead in worth that its search expects.",
+  choice: "its move. It has no scores here.",
+};
+
+export function writeStatus(playback) {
+  const { frame, game, running, error } = playback;
+  $("error").hidden = !error;
+  $("error").textContent = error ? error[0].toUpperCase() + error.slice(1) : "";
+  for (const id of ["start", "step", "fork", "save", "time"]) $(id).disabled = !frame;
+  if (!frame) return void ($("state").textContent = error ? "" : "Starting…");
+
+  const { round, cells, units, supply } = frame.totals;
+  document.body.dataset.game = game.key;
+  $("round").textContent = `Round ${whole(round)}`;
+  SIDES.forEach((side, player) => {
+    const totals = [counted(cells[player], "cell"), counted(units[player], "unit"), `${whole(supply[player])} supplied`];
+    $(`${side.toLowerCase()}-totals`).textContent = totals.join(" · ");
+  });
+  const [state, player] = stateOf(playback);
+  $("state").textContent = state;
+  $("state").className = SIDES[player]?.toLowerCase() ?? "";
+  $("start").textContent = running ? "Pause" : frame.over ? "Replay" : "Start";
+  $("step").disabled = frame.over || frame.awaits_human;
+  $("fork").disabled = frame.step === frame.length;
+  $("time").max = frame.length;
+  if (!$("time").matches(":active")) $("time").value = frame.step;
+  $("steps").textContent = `${whole(frame.step)} / ${whole(frame.length)}`;
+  writeSource(game, playback.original);
+}
+
+function stateOf({ frame, running, thinkingSince }) {
+  if (frame.over) return frame.winner === null ? ["A draw"] : [`${SIDES[frame.winner]} wins`, frame.winner];
+  const waited = thinkingSince === null ? 0 : performance.now() - thinkingSince;
+  if (waited > COMPILING_MS) return ["Thinking or compiling…"];
+  if (waited > SLOW_MS) return ["Thinking…"];
+  if (frame.awaits_human) return [`Your move, ${SIDES[frame.player]}`, frame.player];
+  return [running ? "Playing" : "Paused"];
+}
+
+function writeSource(game, original) {
+  const names = game.names.map((name, player) => name || SIDES[player]).join(" against ");
+  $("source").hidden = !original && !game.isReplay;
+  $("back").hidden = !original;
+  $("source-text").textContent = original
+    ? "A fork. Choose who plays each side, and press Start."
+    : `A replay of ${names}. ${game.note}`;
+}
+
+export function makeMoveButtons(onMove) {
+  $("moves").replaceChildren(...DIRECTIONS.map(({ name, sign }, direction) => {
+    const button = document.createElement("button");
+    button.id = `move-${name.toLowerCase()}`;
+    button.append(...["b", "span", "i"].map((tag) => document.createElement(tag)));
+    button.firstChild.textContent = `${sign} ${name}`;
+    button.addEventListener("click", () => onMove(direction));
+    return button;
+  }));
+}
+
+export function writeDecision({ frame }, appraisal) {
+  const hasHuman = settings.agents().includes(null);
+  $("decision").hidden = frame.over || !(settings.overlay() || (hasHuman && frame.step === frame.length));
+  $("human").hidden = !hasHuman;
+  $("finish").disabled = !frame.awaits_human;
+  const [row, col] = frame.active;
+  const stack = amount(frame.cells.units[row * frame.size + col]);
+  $("decision-title").textContent = `${SIDES[frame.player]} to move ${stack} at (${row}, ${col})`;
+
+  const scored = marks(appraisal);
+  [...$("moves").children].forEach((button, direction) => {
+    const move = frame.moves.find((each) => each.direction === direction);
+    const [mark, chosen] = [scored.get(direction), appraisal?.choice === direction];
+    const [, text, score] = button.children;
+    text.textContent = !move ? "Off the board" : move.preview ? outcome(move.preview) : "";
+    score.textContent = mark?.label ?? (chosen ? "best" : "");
+    button.disabled = !move || !frame.awaits_human;
+    button.classList.toggle("illegal", !move);
+    button.classList.toggle("scored", Boolean(mark));
+    button.classList.toggle("chosen", chosen);
+    button.style.setProperty("--share", `${100 * (mark?.share ?? 0)}%`);
+  });
+  $("decision-note").hidden = !settings.overlay();
+  const meaning = appraisal && (MEANINGS[appraisal.kind] ?? "only built-in agents and policies show their view.");
+  $("decision-note").textContent = appraisal ? appraisal.error ?? `${appraisal.agent}: ${meaning}` : "…";
+}
+
+export function writeCell(frame, pointer, numbersFit) {
+  if (!pointer || Math.max(...pointer) >= frame.size) {
+    const tooSmall = $("numbers").checked && !numbersFit;
+    $("cell").textContent = `${tooSmall ? "Numbers do not fit. " : ""}Point at a cell to read it.`;
+    return;
+  }
+  const { owner, units, supplied, pending } = frame.cells;
+  const cell = pointer[0] * frame.size + pointer[1];
+  const parts = [SIDES[owner[cell]], `${units[cell].toFixed(2)} units`, supplied[cell] ? "supplied" : "cut off"];
+  $("cell").textContent = `(${pointer.join(", ")}) ${parts.join(", ")}${pending[cell] ? ", still to act" : ""}`;
+}

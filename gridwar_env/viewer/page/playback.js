@@ -1,0 +1,218 @@
+// Which game and step are on show, and moving through them. It touches no element.
+
+import * as api from "./api.js";
+
+const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+
+export class Playback {
+  game = null;
+  frame = null;
+  appraisal = null;
+  original = null; // the game and step that this one was forked from
+  running = false;
+  helpsInRound = 0;
+  error = null;
+  #intent = 0; // counts the user's commands: the reply to an earlier one is dropped
+  #openings = 0;
+  #thinking = null; // the request in which an agent plays. A game has one at a time.
+  #appraising = null;
+  #seeking = null;
+
+  /** `settings` reads the controls, and `changed` redraws. */
+  constructor(settings, changed) {
+    Object.assign(this, { settings, changed });
+  }
+
+  /** Put the game that `opening` gives on show. If that fails, the present one stays. */
+  async open(opening, { step = 0, original = null, adopt = () => {} } = {}) {
+    const number = ++this.#openings;
+    await this.#command(false, async () => {
+      const game = await opening();
+      if (number !== this.#openings) return api.close(game);
+      adopt(game);
+      const frame = await api.frameAfter(game, "seek", { step, plan: this.settings.plan(0) });
+      if (number !== this.#openings) return api.close(game);
+      for (const old of [this.game, this.original?.game]) {
+        if (old !== game && old !== original?.game) api.close(old);
+      }
+      this.#intent++;
+      this.#thinking = this.#appraising = null;
+      Object.assign(this, { game, original, helpsInRound: 0, running: false });
+      this.#show(frame);
+    });
+  }
+
+  fork() {
+    const { game, frame: { step } } = this;
+    const original = this.original ?? { game, step };
+    return this.open(() => api.ask(game, "fork", { step }), { step, original });
+  }
+
+  back() {
+    const { game, step } = this.original;
+    return this.open(async () => game, { step });
+  }
+
+  close() {
+    api.close(this.game);
+    api.close(this.original?.game);
+  }
+
+  /** Tells the server that the page still wants its games. */
+  keepOpen() {
+    for (const game of [this.game, this.original?.game]) {
+      if (game) api.ask(game, "seek", { step: 0, plan: this.#plan() }).catch(() => {});
+    }
+  }
+
+  pause() {
+    return this.#command(false, async () => {});
+  }
+
+  /** While the slider is dragged, only its newest place is asked for. */
+  seek(step) {
+    return this.#command(false, async (current) => {
+      await this.#seeking;
+      if (!current()) return;
+      const asked = this.#frame("seek", { step });
+      this.#seeking = asked.catch(() => {});
+      const frame = await asked;
+      if (current()) this.#show(frame);
+    });
+  }
+
+  /** The plan has changed, and with it who is to move and what a move would do. */
+  refresh() {
+    return this.#command(this.running, async (current) => {
+      const frame = await this.#frame("seek");
+      if (!current()) return;
+      this.#show(frame);
+      await this.#run(current);
+    });
+  }
+
+  start() {
+    return this.#command(true, async (current) => {
+      if (this.frame.over) {
+        const frame = await this.#frame("seek", { step: 0 });
+        if (current()) this.#show(frame);
+      }
+      await this.#run(current);
+    });
+  }
+
+  step() {
+    return this.#command(false, (current) => this.#advance(current));
+  }
+
+  move(direction) {
+    if (!this.frame.awaits_human || this.#thinking) return;
+    return this.#command(true, async (current) => {
+      await this.#play("move", { direction }, current, () => true);
+      await this.#run(current);
+    });
+  }
+
+  finishRound() {
+    if (!this.frame.awaits_human) return;
+    this.helpsInRound = this.frame.totals.round;
+    this.running = true;
+    return this.refresh();
+  }
+
+  /** Fetch the agent's view of the frame on show, and of any that replaces it meanwhile. */
+  appraise() {
+    const { game, frame } = this;
+    if (this.#appraising || !this.settings.overlay() || frame.over) return this.#appraising;
+    const request = api.ask(game, "appraise", { step: frame.step, plan: this.#plan() })
+      .catch((error) => ({ error: error.message }))
+      .then((appraisal) => {
+        if (this.#appraising !== request) return;
+        this.#appraising = null;
+        if (this.frame !== frame) return this.appraise();
+        this.appraisal = appraisal;
+        this.changed();
+      });
+    return (this.#appraising = request);
+  }
+
+  get thinkingSince() {
+    return this.#thinking?.since ?? null;
+  }
+
+  async #command(running, work) {
+    const intent = ++this.#intent;
+    const current = () => intent === this.#intent;
+    Object.assign(this, { running, error: null });
+    this.changed();
+    try {
+      await work(current);
+    } catch (error) {
+      if (current()) Object.assign(this, { error: error.message, running: false });
+    }
+    this.changed();
+  }
+
+  async #run(current) {
+    while (current() && this.running && !this.frame.over && !this.frame.awaits_human) {
+      const began = performance.now();
+      await this.#advance(current);
+      if (this.settings.everyAction()) await this.#appraising;
+      if (this.frame.awaits_human) return;
+      await sleep(this.settings.secondsPerFrame() - (performance.now() - began) / 1000);
+    }
+    if (current() && this.frame.over) this.running = false;
+  }
+
+  /** One action, or one round. A slow round takes several requests, and is drawn at its end. */
+  async #advance(current) {
+    const whole_round = !this.settings.everyAction();
+    const { round } = this.frame.totals;
+    const done = (frame) => !whole_round || frame.over || frame.awaits_human || frame.totals.round > round;
+    let { step } = this.frame;
+    while (current()) {
+      const frame = await this.#play("advance", { step, whole_round }, current, done);
+      if (!frame || done(frame)) return;
+      step = frame.step;
+    }
+  }
+
+  async #play(command, body, current, shows) {
+    await this.#thinking?.settled;
+    if (!current()) return null;
+    const [game, asked] = [this.game, this.#frame(command, body)];
+    const thinking = { since: performance.now(), settled: asked.catch(() => {}) };
+    this.#thinking = thinking;
+    try {
+      const frame = await asked;
+      if (current() && shows(frame)) this.#show(frame);
+      else if (!current() && game === this.game) this.#lengthen(frame);
+      return frame;
+    } finally {
+      if (this.#thinking === thinking) this.#thinking = null;
+    }
+  }
+
+  /** A reply that came after a pause leaves the board as it is, with more of the game ahead. */
+  #lengthen({ length, history }) {
+    if (length <= this.frame.length) return;
+    const waited = this.running && this.frame.awaits_human;
+    Object.assign(this.frame, { length, history, awaits_human: false });
+    if (waited) this.start();
+    this.changed();
+  }
+
+  #frame(command, body = {}) {
+    return api.frameAfter(this.game, command, { step: this.frame.step, plan: this.#plan(), ...body });
+  }
+
+  #plan() {
+    return this.settings.plan(this.helpsInRound);
+  }
+
+  #show(frame) {
+    Object.assign(this, { frame, appraisal: null });
+    if (!this.running || frame.awaits_human || this.settings.everyAction()) this.appraise();
+    this.changed();
+  }
+}

@@ -1,0 +1,48 @@
+// How directions, amounts and outcomes are written.
+
+export const HOLD = 0;
+export const DIRECTIONS = [
+  { name: "Hold", sign: "•", rows: 0, cols: 0 },
+  { name: "Up", sign: "↑", rows: -1, cols: 0 },
+  { name: "Right", sign: "→", rows: 0, cols: 1 },
+  { name: "Down", sign: "↓", rows: 1, cols: 0 },
+  { name: "Left", sign: "←", rows: 0, cols: -1 },
+];
+export const SIDES = ["Left", "Right"];
+const WON_VALUE = 1e6; // a search counts a win as far more than any lead
+
+export const whole = (number) => Math.round(number).toLocaleString("en");
+export const counted = (number, noun) => `${whole(number)} ${noun}${Math.round(number) === 1 ? "" : "s"}`;
+
+export function amount(units) {
+  if (units >= 1e6) return units.toExponential(0).replace("+", "");
+  if (units >= 1000) return `${Math.round(units / 1000)}k`;
+  if (units >= 9.95 || units === 0) return String(Math.round(units));
+  return String(Number(Math.max(units, 0.1).toFixed(1)));
+}
+
+export function outcome(preview) {
+  if (preview.kind === "hold") return `Keep ${amount(preview.stack)}`;
+  if (preview.kind === "merge") return `Move, to make ${amount(preview.stack)}`;
+  const [attackers, defenders] = preview.after.map(amount);
+  if (preview.kind === "repulse") return `Fails: ${attackers} return, ${defenders} hold`;
+  const parts = [`${preview.wins ? "Wins the game" : "Takes it"} with ${attackers}`];
+  if (preview.before[1] > 0) parts.push(preview.after[1] > 0 ? `${defenders} retreat` : "wipes out all");
+  if (preview.cuts_off > 0) parts.push(`cuts off ${preview.cuts_off}`);
+  return parts.join(", ");
+}
+
+/** For each direction that an agent scored: a label, and a share from 0 to 1 to draw. */
+export function marks(appraisal) {
+  const scores = Object.entries(appraisal?.scores ?? {});
+  if (appraisal?.kind === "probability") {
+    return new Map(scores.map(([way, share]) => [Number(way), { share, label: `${Math.round(100 * share)}%` }]));
+  }
+  const values = scores.map(([, value]) => value);
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  return new Map(scores.map(([way, value]) => {
+    const plain = `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(1)}`;
+    const label = Math.abs(value) < WON_VALUE ? plain : value > 0 ? "win" : "loss";
+    return [Number(way), { share: high > low ? (value - low) / (high - low) : 1, label }];
+  }));
+}

@@ -1,0 +1,60 @@
+"""The open games. Only the server's own thread calls this."""
+
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from starlette.exceptions import HTTPException
+
+from gridwar_env.viewer.session import Session
+
+MAX_GAMES = 16
+IDLE_SECONDS = 600  # an open page asks after its game more often than that
+
+
+@dataclass
+class _Entry:
+    session: Session
+    used_at: float
+    requests: int = 0  # that are being answered
+
+
+class Sessions:
+    def __init__(self) -> None:
+        self._entries: dict[str, _Entry] = {}
+        self._closing: list[_Entry] = []  # they count while an agent still thinks in them
+
+    def make_room(self) -> None:
+        """Only a game whose page has gone silent gives up its place."""
+        self._closing = [entry for entry in self._closing if entry.requests]
+        while len(self._entries) + len(self._closing) >= MAX_GAMES:
+            stale = time.monotonic() - IDLE_SECONDS
+            idle = {key: e.used_at for key, e in self._entries.items() if not e.requests}
+            if not idle or min(idle.values()) > stale:
+                raise HTTPException(
+                    429, f"{MAX_GAMES} games are open or thinking, which is the limit: close a tab"
+                )
+            del self._entries[min(idle, key=idle.__getitem__)]
+
+    def add(self, session: Session) -> str:
+        self.make_room()
+        key = secrets.token_urlsafe(12)
+        self._entries[key] = _Entry(session, time.monotonic())
+        return key
+
+    def close(self, key: str) -> None:
+        if (entry := self._entries.pop(key, None)) and entry.requests:
+            self._closing.append(entry)
+
+    @contextmanager
+    def using(self, key: str) -> Iterator[Session]:
+        if not (entry := self._entries.get(key)):
+            raise HTTPException(404, "this game is no longer open: press Reset")
+        entry.requests += 1
+        try:
+            yield entry.session
+        finally:
+            entry.requests -= 1
+            entry.used_at = time.monotonic()

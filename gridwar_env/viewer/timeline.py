@@ -1,0 +1,79 @@
+"""The course of one game, which can be looked back on while it is being played."""
+
+import bisect
+import threading
+from typing import NamedTuple
+
+from gridwar_env.checks import whole_number
+from gridwar_env.core.batch import Batch
+from gridwar_env.core.game import Game
+from gridwar_env.core.playback import play_back, step_of
+from gridwar_env.core.state import Records
+from gridwar_env.core.tape import new_tape
+from gridwar_env.replays.replay_file import Recording
+
+
+class Totals(NamedTuple):
+    """The last three are by player."""
+
+    step: int
+    round: int
+    cells: list[int]
+    units: list[float]
+    supply: list[int]
+
+
+def totals_of(batch: Batch) -> Totals:
+    games = batch.games
+    units = games["units"][0].clip(0).round(1).tolist()
+    cells, supply = games["owned"][0].tolist(), games["supplied"][0].tolist()
+    return Totals(step_of(batch), games["round_number"].item(), cells, units, supply)
+
+
+class Timeline:
+    """One thread at a time plays on `head`, and then calls `publish`. Any may read the rest."""
+
+    def __init__(self, recording: Recording) -> None:
+        self.start = recording.start
+        self.head = self.start.copy()._batch
+        self.head.tape = new_tape(1, self.head.rules)
+        self._tape: Records = self.head.tape[0]
+        self._tape[: len(recording.moves)] = recording.moves
+        self._cursor, self._seeking = self.start.copy(), threading.Lock()
+        self.latest = totals_of(self.head)
+        self.rounds = [self.latest]  # as each begins
+        while self.length < len(recording.moves):
+            play_back(self.head, recording.moves, self.latest.round)
+            self.publish()
+
+    @property
+    def length(self) -> int:
+        return self.latest.step
+
+    def publish(self) -> None:
+        """At least once a round."""
+        self.latest = totals_of(self.head)
+        if self.latest.round > self.rounds[-1].round:
+            self.rounds.append(self.latest)
+
+    def checked(self, step: object) -> int:
+        return whole_number("step", step, 0, self.length)
+
+    def moves(self, step: int) -> Records:
+        return self._tape[:step]
+
+    def around(self, step: int) -> tuple[Game, Game]:
+        """The positions before and after the move that leads to `step`."""
+        earlier = max(step - 1, 0)
+        with self._seeking:
+            if step_of(self._cursor._batch) > earlier:
+                self._cursor = self.start.copy()
+            play_back(self._cursor._batch, self.moves(earlier))
+            before, after = self._cursor.copy(), self._cursor.copy()
+        play_back(after._batch, self.moves(step))
+        return before, after
+
+    def next_round(self, step: int) -> int:
+        """The step at which the next round begins, or else the last."""
+        place = bisect.bisect_right(self.rounds, step, key=lambda totals: totals.step)
+        return self.rounds[place].step if place < len(self.rounds) else self.length

@@ -1,0 +1,111 @@
+"""A real viewer on a port of its own, and a real browser to use it with."""
+
+import json
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect, sync_playwright
+
+HERE = Path(__file__).parent
+PATIENCE_MS = 120_000  # a bot may have to be compiled first
+
+
+@contextmanager
+def viewer(*arguments):
+    """Runs a `gridwar` command that serves the viewer, and gives its address."""
+    command = [
+        sys.executable,
+        "-m",
+        "gridwar_env",
+        *map(str, arguments),
+        "--port=0",
+        "--no-browser",
+    ]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as run:
+        try:
+            line = run.stdout.readline()
+            assert line, run.stderr.read()
+            yield line.split()[4]
+            run.send_signal(signal.SIGINT)
+            assert (run.wait(30), run.stderr.read()) == (0, "")
+        finally:
+            run.kill()
+
+
+@contextmanager
+def chromium():
+    found = subprocess.run([HERE / "find_chromium.sh"], capture_output=True, text=True)
+    assert found.returncode == 0, found.stderr
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found.stdout.strip())
+
+
+def request(address, path, body=None, method="POST", **headers):
+    """The status, and the reply's JSON."""
+    connection = HTTPConnection(urlsplit(address).netloc)
+    headers = {"content-type": "application/json"} | {
+        name.replace("_", "-"): value for name, value in headers.items()
+    }
+    try:
+        content = json.dumps(body) if isinstance(body, dict) else body
+        connection.request(method, path, content, headers)
+        reply = connection.getresponse()
+        return reply.status, json.loads(reply.read() or "null")
+    finally:
+        connection.close()
+
+
+class Tab:
+    def __init__(self, page, address):
+        self.page = page
+        page.goto(address)
+        expect(self["start"]).to_be_enabled()
+
+    def __getitem__(self, name):
+        return self.page.locator(f"#{name}")
+
+    def set_up(self, left, right, every_action=False, speed=7, **fields):
+        """A new game. A side is an agent's name, or "Human"."""
+        self["every-action"].set_checked(every_action)
+        self["speed"].fill(str(speed))
+        for seat, label in (("left", left), ("right", right)):
+            self[seat].select_option(label=label)
+        for name, value in fields.items():
+            self[name.replace("_", "-")].evaluate("(field, value) => field.value = value", value)
+        self.reset()
+        return self
+
+    def reset(self):
+        with self.page.expect_response("**/api/games") as opened:
+            self["reset"].click()
+        self.page.wait_for_function(
+            "key => document.body.dataset.game === key", arg=opened.value.json()["key"]
+        )
+
+    def shows(self, name, text):
+        expect(self[name]).to_contain_text(text)
+
+    @property
+    def step(self):
+        return int(self["steps"].inner_text().split("/")[0].replace(",", ""))
+
+    def picture(self, name="board"):
+        return self[name].evaluate("canvas => canvas.toDataURL()")
+
+    def click_cell(self, row, col, size):
+        side = self["board"].bounding_box()["width"] / size
+        self["board"].click(position={"x": (col + 0.5) * side, "y": (row + 0.5) * side})
+
+    def save(self, path):
+        with self.page.expect_download() as download:
+            self["save"].click()
+        download.value.save_as(path)
+        return path
