@@ -3,7 +3,7 @@ BIN := .venv/bin
 TORCH := torch==2.13.0
 RUN := runs/quickstart-$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: quickstart play test test-full chromium check benchmark
+.PHONY: quickstart play test test-full chromium check benchmark pictures
 
 quickstart: .venv/has-train
 	$(BIN)/python training/train.py --out $(RUN) --minutes 3
@@ -29,6 +29,9 @@ check: .venv/has-dev
 
 benchmark: .venv/has-peers
 	$(BIN)/python benchmarks/run.py
+
+pictures: .venv/has-dev chromium
+	$(BIN)/python -m docs.make_pictures
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

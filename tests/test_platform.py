@@ -28,7 +28,7 @@ import sys
 
 class NoExtras:
     def find_spec(self, name, *others):
-        if name in ("torch", "ray"):
+        if name in ("torch", "ray", "starlette", "pygame"):
             raise ModuleNotFoundError(f"No module named {name!r}")
 
 sys.meta_path.insert(0, NoExtras())
@@ -51,9 +51,7 @@ def expected():
 
 
 def test_import_compiles_nothing_and_loads_nothing_heavy(tmp_path):
-    code = (
-        "import gridwar_env, sys; print(compiles.buffer, {'torch', 'matplotlib'} & {*sys.modules})"
-    )
+    code = "import gridwar_env, sys; print(compiles.buffer, {'torch', 'PIL'} & {*sys.modules})"
     assert python("-c", COUNT_COMPILES + code, NUMBA_CACHE_DIR=str(tmp_path)) == "[] set()"
 
 
@@ -115,8 +113,17 @@ sys.stderr = sys.stdout
 main(["match", "champion", {str(FORMATS / "run-v1-conv")!r}, "--games", "2", "--size", "4"])
 main(["train"])
 main(["match", "hold", "hold", "--ray", "local"])
+main(["play", "--no-browser"])
+import gridwar_env as gw
+print(gw.Game()._repr_png_()[1:4])
+try:
+    gw.env(render_mode="human")
+except ImportError as error:
+    print(error)
 """
     printed = python("-c", WITHOUT_EXTRAS + code)
     assert "2 games" in printed
     assert "training needs the 'train' extra" in printed
+    assert "the viewer needs the 'viewer' extra" in printed
+    assert "b'PNG'\nrender_mode=\"human\" needs the 'viewer' extra" in printed
     assert "running on Ray needs the 'ray' extra" in printed

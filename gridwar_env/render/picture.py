@@ -52,8 +52,9 @@ def tiled(frames: Sequence[Pixels]) -> Pixels:
 
 
 def _board(game: Game, side: int) -> Image.Image:
-    owner, supplied, shades = game.owner, game.supplied, style.shades(game)
-    cells = Image.fromarray(style.COLOURS[owner, supplied.astype(np.intp), shades])
+    owner, supplied = game.owner, game.supplied
+    looks = owner, supplied.astype(np.intp), style.shades(game)
+    cells = Image.fromarray(style.COLOURS[looks])
     board = cells.resize((side * game.size,) * 2, Image.Resampling.NEAREST)
     draw = ImageDraw.Draw(board)
     if side >= _SMALLEST_FOR_GRID:
@@ -65,9 +66,9 @@ def _board(game: Game, side: int) -> Image.Image:
     for player, colour in enumerate(style.OUTLINES):
         _outline(draw, supplied & (owner == player), side, colour)
     if side >= _SMALLEST_FOR_NUMBERS:
-        units = game.units
+        units, dark = game.units, style.NEEDS_DARK_TEXT[looks]
         for row, col in np.argwhere(units > 0).tolist():
-            colour = style.BACKGROUND if shades[row, col] >= style.DARK_TEXT_FROM else style.TEXT
+            colour = style.BACKGROUND if dark[row, col] else style.TEXT
             board.paste(colour, (col * side, row * side), _number(_label(units[row, col]), side))
     if not game.over:
         top, left = (side * each for each in game.active)

@@ -12,7 +12,6 @@ SHADES = 16
 BACKGROUND, TEXT, FAINT_TEXT, DOT, ACTIVE = "#11151c", "#f2f5f9", "#9aa5b4", "#e8edf4", "#ffffff"
 SIDES = ("#6cc4ff", "#ffb454")  # for text and lines
 OUTLINES = ("#b5e3ff", "#ffe0a8")
-DARK_TEXT_FROM = 10  # the shade from which numbers are dark
 
 # By player: the colours of an empty cell, and of the largest stack.
 _SUPPLIED = (((24, 72, 132), (96, 190, 255)), ((134, 70, 14), (255, 184, 72)))
@@ -22,6 +21,7 @@ _CUT_OFF = (((26, 42, 74), (104, 150, 196)), ((74, 50, 22), (196, 152, 88)))
 COLOURS: NDArray[np.uint8] = np.array(
     [[np.linspace(*ends[player], SHADES) for ends in (_CUT_OFF, _SUPPLIED)] for player in (0, 1)]
 ).astype(np.uint8)
+NEEDS_DARK_TEXT = COLOURS @ (0.21, 0.72, 0.07) > 128
 
 
 def shades(game: Game) -> NDArray[np.uint8]:
@@ -33,7 +33,7 @@ def shades(game: Game) -> NDArray[np.uint8]:
 def as_json() -> dict[str, object]:
     return {
         "cells": COLOURS.tolist(),
-        "dark_text_from": DARK_TEXT_FROM,
+        "needs_dark_text": NEEDS_DARK_TEXT.tolist(),
         "outlines": OUTLINES,
         "colours": {
             "background": BACKGROUND,

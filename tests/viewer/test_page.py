@@ -54,7 +54,7 @@ def open_position(tab, tmp_path, text, **options):
 
 
 def test_bots_play_the_game_that_a_match_plays(tab, tmp_path):
-    gw.match("greedy", "rush", games=2, size=5, replays=tmp_path / "match")
+    gw.match("greedy", "random", games=2, size=5, replays=tmp_path / "match")
     file = min((tmp_path / "match").iterdir())
     matched, seed = gw.Replay.load(file), re.search(r'"seed": (\d+)', file.read_text())[1]
     end = matched.game()
@@ -137,7 +137,7 @@ def test_each_switch_changes_the_picture_and_changes_it_back(tab):
     tab["measure"].get_by_text("Units").click()
     assert tab.picture("chart") != cells
     tab.click_cell(0, 0, 8)
-    tab.shows("cell", "(0, 0) Left")
+    tab.shows("cell", re.compile(r"\(0, 0\) \w+, [\d.]+ units"))
 
 
 @pytest.mark.parametrize(
@@ -195,8 +195,7 @@ def test_a_human_sees_a_fights_outcome_first_and_can_send_a_fraction(tab, tmp_pa
 
 
 def test_a_helper_plays_the_rear_stacks_and_the_rest_of_a_round(tab, tmp_path):
-    tab["helper"].select_option("greedy")
-    tab.set_up("Human", "Human", seed=3)
+    tab.set_up("Human", "Human", seed=3)["helper"].select_option("greedy")
     columns = set()
     for _ in range(2):
         for _ in range(12):

@@ -71,7 +71,7 @@ export class Board {
     const speck = Math.max(1, Math.round(side / 6));
     const inset = Math.floor((side - speck) / 2);
     pen.fillStyle = this.style.colours.dot;
-    pen.globalAlpha = large ? 0.75 : 0.55;
+    pen.globalAlpha = large ? 0.75 : Math.min(0.55, side / 13);
     this.eachCell(frame, (cell, x, y) => {
       if (!frame.cells.supplied[cell]) return;
       if (!large) return pen.fillRect(x + inset, y + inset, speck, speck);
@@ -117,11 +117,12 @@ export class Board {
 
   drawNumbers(frame) {
     const { pen, side, style } = this;
-    const { units, shade } = frame.cells;
+    const { owner, supplied, units, shade } = frame.cells;
     this.useFont(Math.min(0.2 * this.room + 7, 0.34 * this.room + 3));
     this.eachCell(frame, (cell, x, y) => {
       if (!units[cell]) return;
-      pen.fillStyle = shade[cell] >= style.dark_text_from ? style.colours.background : style.colours.text;
+      const dark = style.needs_dark_text[owner[cell]][supplied[cell]][shade[cell]];
+      pen.fillStyle = dark ? style.colours.background : style.colours.text;
       pen.fillText(amount(units[cell]), x + side / 2, y + 0.53 * side);
     });
   }
@@ -143,7 +144,7 @@ export class Board {
   drawDecision(frame, appraisal) {
     const { pen, side, pixel, style: { colours } } = this;
     const [row, col] = frame.active;
-    const inset = this.room >= ROOM_FOR_NUMBERS ? 0.08 * side : -3 * pixel;
+    const inset = this.room >= ROOM_FOR_NUMBERS ? Math.min(0.08 * side, 12 * pixel) : -3 * pixel;
     pen.beginPath();
     pen.roundRect(col * side + inset, row * side + inset, side - 2 * inset, side - 2 * inset, Math.abs(inset));
     pen.strokeStyle = colours.active;

@@ -23,7 +23,7 @@ export function writeStatus(playback) {
   $("round").textContent = `Round ${whole(round)}`;
   SIDES.forEach((side, player) => {
     const totals = [counted(cells[player], "cell"), counted(units[player], "unit"), `${whole(supply[player])} supplied`];
-    $(`${side.toLowerCase()}-totals`).textContent = totals.join(" · ");
+    $(`${side.toLowerCase()}-totals`).textContent = totals.map((part) => part.replace(" ", "\u00a0")).join(" · ");
   });
   const [state, player] = stateOf(playback);
   $("state").textContent = state;

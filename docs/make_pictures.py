@@ -1,0 +1,40 @@
+"""Make docs/pictures/ anew. It needs the `dev` extra, and `make pictures` runs it."""
+
+import tempfile
+from pathlib import Path
+
+import gridwar_env as gw
+from tests.viewer.driver import Tab, chromium, viewer
+
+PICTURES = Path(__file__).parent / "pictures"
+AGENTS = ("champion", "expectimax")
+
+
+def first_game(folder: Path) -> Path:
+    """Of a match with the default seed, and with `champion` on the left. It is not picked."""
+    gw.match(*AGENTS, games=2, replays=folder)
+    return next(file for file in folder.iterdir() if gw.Replay.load(file).names == AGENTS)
+
+
+def photograph_viewer(file: Path, step: int) -> None:
+    with viewer("replay", file) as address, chromium() as browser:
+        tab = Tab(browser.new_page(viewport={"width": 1240, "height": 900}), address)
+        tab["time"].fill(str(step))
+        tab.shows("steps", f"{step} /")
+        tab["overlay"].check()
+        tab.shows("decision-note", "probability")
+        tab.page.screenshot(path=PICTURES / "viewer.png")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        file = first_game(Path(folder))
+        replay = gw.Replay.load(file)
+        replay.save_gif(PICTURES / "champion.gif", frames=240, seconds=19)
+        games = ((step, replay.game(step)) for step in range(len(replay) // 3, len(replay)))
+        large = (step for step, game in games if game.player == 0 and game.units[game.active] > 6)
+        photograph_viewer(file, next(large))
+
+
+if __name__ == "__main__":
+    main()
