@@ -13,3 +13,5 @@ best=$(python -c 'import json; print(json.load(open("sweep/sweep.json"))["best"]
 gridwar match rollout "$best" --games 100 --seed 1 --records sweep/records.jsonl > sweep/rollout-best.txt
 
 gridwar leaderboard 16x16/roster.txt --size 16 --tiebreak territory --games 60 --out 16x16
+
+python variants.py

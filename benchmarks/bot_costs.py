@@ -14,7 +14,8 @@ from gridwar_env.bots.tactics.allocations import (
     AllocationOptions,
     find_best_allocations,
 )
-from gridwar_env.core.batch import Batch, Rules
+from gridwar_env.core.batch import Batch
+from gridwar_env.core.rules import Rules
 from gridwar_env.core.state import Records
 
 SEARCHES = ("rollout", "expectimax", "planner")

@@ -9,9 +9,10 @@ from gridwar_env.bots.builtin import front_goal, greedy
 from gridwar_env.bots.mind import MIND
 from gridwar_env.bots.protocol import agent_seeds
 from gridwar_env.bots.tactics.worlds import Values
-from gridwar_env.core.batch import Batch, Rules
+from gridwar_env.core.batch import Batch
 from gridwar_env.core.rounds import play
-from gridwar_env.core.setup import start
+from gridwar_env.core.rules import Rules
+from gridwar_env.core.setup import begin, lay_out_halves
 from gridwar_env.core.state import Records, Seats
 from gridwar_env.core.streams import MATCH, Seeds
 from gridwar_env.evaluation.setup import Setup
@@ -25,7 +26,9 @@ def _play_all(
 ) -> int:
     game, cells, wins = games[0], boards[0], 0
     for number, seat in enumerate(seats):
-        start(game, cells, seeds[number])
+        game.seed = seeds[number]
+        lay_out_halves(game, cells)
+        begin(game, cells)
         while not game.over:
             if game.player == seat:
                 direction = front_goal.choose(game, cells, minds[0, number], scores)

@@ -9,10 +9,12 @@ import pettingzoo as _pettingzoo
 from gridwar_env.bots.factory import make_agent
 from gridwar_env.bots.protocol import Agent
 from gridwar_env.core.game import Direction, Game, Move
+from gridwar_env.datasets import record_dataset
 from gridwar_env.encoding.actions import to_move
 from gridwar_env.encoding.observations import observe
 from gridwar_env.envs.aec import env
 from gridwar_env.envs.batched import BatchEnv, BatchStep
+from gridwar_env.envs.parallel import parallel_env
 from gridwar_env.evaluation.leaderboard import leaderboard
 from gridwar_env.evaluation.match import match
 from gridwar_env.evaluation.standings import Leaderboard
@@ -38,11 +40,14 @@ __all__ = [
     "make_agent",
     "match",
     "observe",
+    "parallel_env",
+    "record_dataset",
     "sweep",
     "to_move",
 ]
 
 _pettingzoo.register("aec", "gridwar/gridwar-v0", env)
+_pettingzoo.register("parallel", "gridwar/gridwar-v0", parallel_env)
 
 for _id, _options in {
     "GridWar-v0": {},

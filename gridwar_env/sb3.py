@@ -50,7 +50,7 @@ class GridWarVecEnv(OwnsArrays, VecEnv):
         return observations
 
     def step_async(self, actions: NDArray[Any]) -> None:
-        self._actions = checked_actions(actions, self.num_envs, self._versus.fractions)
+        self._actions = checked_actions(actions, self.num_envs, self._versus.options.actions)
 
     def step_wait(self) -> VecEnvStepReturn:
         """A finished game restarts at once. Its info has the new game's mask, to act on."""
@@ -69,6 +69,10 @@ class GridWarVecEnv(OwnsArrays, VecEnv):
 
     def action_masks(self) -> Masks:
         return self._versus.masks()
+
+    def state(self) -> Observations:
+        """Each game's "board" observation, without fog."""
+        return self._versus.states()
 
     def set_opponent(self, opponent: Opponent) -> None:
         """Play another opponent in each slot, from that slot's next game on."""

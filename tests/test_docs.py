@@ -17,6 +17,7 @@ EXAMPLES = {
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_runs_and_prints_its_result(name, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     exec(compile(EXAMPLES[name], name, "exec"), {"__name__": "example"})
     assert capsys.readouterr().out.strip()
 

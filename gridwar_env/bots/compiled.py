@@ -6,12 +6,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from gridwar_env.bots.fog import fog_kit, in_fog
 from gridwar_env.bots.mind import MIND, Mind, reseed, single_mind
 from gridwar_env.bots.protocol import Appraisal, BatchAgent, BatchPlayer
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.game import Direction, Game, Move, batch_in_play
 from gridwar_env.core.jit import specialised
 from gridwar_env.core.rounds import play
+from gridwar_env.core.rules import Rules
 from gridwar_env.core.state import Cells, Header, Records, Seats, Slots
 from gridwar_env.core.streams import Seeds
 from gridwar_env.core.tape import NO_TAPE, note
@@ -41,7 +43,10 @@ class Options:
 
 @dataclass(frozen=True)
 class Bot:
-    """A built-in bot. `choose` returns a legal direction, and leaves the game as it was."""
+    """A built-in bot. `choose` returns a legal direction, and leaves the game as it was.
+
+    Under fog it gets a copy, in which it may draw the unseen stacks anew.
+    """
 
     summary: str
     choose: Choose
@@ -79,8 +84,18 @@ def _play_turns(
     return moves
 
 
+def _choose_under(rules: Rules, bot: Bot, options: Options) -> Choose:
+    own = options.variant(bot.choose)
+    return in_fog(own) if rules.fog else own
+
+
+def _kit_under(rules: Rules, options: Options) -> Any:
+    own = options.kit(rules.size)
+    return fog_kit(own, rules.size) if rules.fog else own
+
+
 def _decision(bot: Bot, options: Options, batch: Batch, minds: Records, kit: Any) -> Direction:
-    decide = specialised(_decide, choose=options.variant(bot.choose))
+    decide = specialised(_decide, choose=_choose_under(batch.rules, bot, options))
     return Direction(decide(batch.games, batch.boards, minds, kit))
 
 
@@ -88,7 +103,7 @@ class BotAgent(BatchAgent):
     def __init__(self, name: str, bot: Bot, options: Options, seed: int | None) -> None:
         self.name, self.bot, self.options = name, bot, options
         self._kit: Any = ()
-        self._kit_size = 0
+        self._kit_fits: tuple[int, int | None] = (0, None)
         self.reset(seed)
 
     def reset(self, seed: int | None) -> None:
@@ -96,8 +111,8 @@ class BotAgent(BatchAgent):
 
     def act(self, game: Game) -> Move:
         batch = batch_in_play(game)
-        if game.size != self._kit_size:
-            self._kit, self._kit_size = self.options.kit(game.size), game.size
+        if (game.size, game.fog) != self._kit_fits:
+            self._kit, self._kit_fits = _kit_under(batch.rules, self.options), (game.size, game.fog)
         return Move(_decision(self.bot, self.options, batch, self._minds, self._kit))
 
     def player(self, batch: Batch) -> BatchPlayer:
@@ -111,15 +126,16 @@ class _BotPlayer(BatchPlayer):
     def __init__(self, bot: Bot, options: Options, batch: Batch) -> None:
         self._bot, self._options, self._batch = bot, options, batch
         self.searches = options.searches
-        self._kit = options.kit(batch.rules.size)
+        self._kit = _kit_under(batch.rules, options)
         self._minds: Records = np.zeros(len(batch), MIND)
 
     def reset(self, slots: Slots, seeds: Seeds) -> None:
         reseed(self._minds, slots, seeds)
 
     def play_some(self, seats: Seats, most: int) -> int:
-        play_turns = specialised(_play_turns, choose=self._options.variant(self._bot.choose))
         batch = self._batch
+        own = _choose_under(batch.rules, self._bot, self._options)
+        play_turns = specialised(_play_turns, choose=own)
         tape = NO_TAPE if batch.tape is None else batch.tape
         return play_turns(batch.games, batch.boards, self._minds, self._kit, seats, tape, most)
 
@@ -127,8 +143,8 @@ class _BotPlayer(BatchPlayer):
         return self.play_some(seats, 0)
 
     def appraise(self, game: Game) -> Appraisal:
-        kit, minds = self._options.kit(game.size), self._minds[:1].copy()
+        kit, minds = _kit_under(self._batch.rules, self._options), self._minds[:1].copy()
         choice = _decision(self._bot, self._options, batch_in_play(game), minds, kit)
-        if values := self._options.values(kit):
+        if values := self._options.values(kit.own if game.fog else kit):
             return Appraisal(choice, "value", {way: values[way] for way in game.legal_directions()})
         return Appraisal(choice, "choice", {})

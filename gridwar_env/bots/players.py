@@ -59,7 +59,7 @@ class FunctionPlayer(ObservingPlayer):
         with blamed_on("the opponent function, called with (observations, masks),"):
             actions = self._function(observations, masks)
         try:
-            return checked_actions(actions, len(slots), self._fractions)
+            return checked_actions(actions, len(slots), self._observer.actions)
         except InputError as error:
             raise InputError(f"the opponent function returned bad actions: {error}") from None
 

@@ -12,7 +12,7 @@ import safetensors.numpy
 from gridwar_env.bots.convolution import SIDE
 from gridwar_env.bots.dense import Array, Layer
 from gridwar_env.checks import InputError, one_of, whole_number
-from gridwar_env.core.batch import MAX_SIZE, MIN_SIZE
+from gridwar_env.core.state import MAX_SIZE, MIN_SIZE
 from gridwar_env.encoding.actions import checked_fractions, count_actions
 from gridwar_env.encoding.board import PLANES
 from gridwar_env.encoding.observations import KINDS, observer

@@ -15,9 +15,11 @@ class _Arguments:
         tyro.conf.Positional[tuple[str, ...]], tyro.conf.arg(metavar="[AGENT ...]")
     ] = ()
     """Agents to offer beside the built-in ones. The first two start as Left and Right."""
+    map: tuple[str, ...] = ()
+    """Map files to offer beside the shipped maps. The page starts with the first."""
     serving: tyro.conf.OmitArgPrefixes[Serving] = dataclasses.field(default_factory=Serving)
 
 
 def run(arguments: Sequence[str]) -> int:
     given = tyro.cli(_Arguments, args=arguments, prog="gridwar play", description=__doc__)
-    return view(given.agents, None, given.serving)
+    return view(given.agents, given.map, None, given.serving)

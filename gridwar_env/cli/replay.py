@@ -33,7 +33,7 @@ def run(arguments: Sequence[str]) -> int:
         raise InputError(f"--gif needs a name that ends in .gif, not {given.gif}")
     replay = Replay.load(given.file)
     if not given.gif:
-        return view(given.agents, replay._recording, given.serving)
+        return view(given.agents, (), replay._recording, given.serving)
     replay.save_gif(given.gif, given.frames, given.seconds)
     print(f"Wrote {given.gif}")
     return 0

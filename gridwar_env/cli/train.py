@@ -125,7 +125,7 @@ def _settle(arguments: Sequence[str], given: _Arguments) -> TrainConfig:
 
 def _match_arguments(config: TrainConfig) -> str:
     words = [config.opponent]
-    for name in ("size", "max_rounds", "tiebreak"):
+    for name in config.rule_options():
         if getattr(config, name) != getattr(TrainConfig, name):
             words += [f"--{name.replace('_', '-')}", str(getattr(config, name))]
     return shlex.join(words)

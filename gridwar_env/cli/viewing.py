@@ -20,13 +20,15 @@ class Serving:
     """Only print the page's address."""
 
 
-def view(agents: Sequence[str], replay: Recording | None, serving: Serving) -> int:
+def view(
+    agents: Sequence[str], maps: Sequence[str], replay: Recording | None, serving: Serving
+) -> int:
     with needs_extra("viewer", "the viewer"):
         from gridwar_env.viewer.app import make_app
         from gridwar_env.viewer.lineup import Lineup
         from gridwar_env.viewer.server import address_of, listen, server_for
 
-    server = server_for(make_app(Lineup(agents), replay))
+    server = server_for(make_app(Lineup(agents, maps), replay))
     listener = listen(serving.port)
     # As a daemon, so that Ctrl-C need not wait for an agent that is thinking.
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

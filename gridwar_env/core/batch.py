@@ -1,49 +1,42 @@
 """Games under the same rules, in two arrays. Everything that plays a game holds one of these."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env.checks import one_of, whole_number
+from gridwar_env.checks import whole_number
 from gridwar_env.core.jit import kernel
+from gridwar_env.core.maps.generator import generate
 from gridwar_env.core.pickling import OwnsArrays
-from gridwar_env.core.setup import start
+from gridwar_env.core.rules import Rules
+from gridwar_env.core.setup import begin, lay_out_halves
 from gridwar_env.core.state import CELL, HEADER, OFF_BOARD, Records, Seats, Slots
 from gridwar_env.core.streams import NEXT_GAME, Seeds, derive
 
-MIN_SIZE, MAX_SIZE = 2, 100
-MAX_ROUNDS = 1_000_000
-MAX_BATCH_CELLS = 2**26  # a gigabyte of state
 
-
-@dataclass(frozen=True)
-class Rules:
-    size: int = 8
-    max_rounds: int = 100
-    tiebreak: str | None = None
-
-    def __post_init__(self) -> None:
-        for name, low, high in (("size", MIN_SIZE, MAX_SIZE), ("max_rounds", 1, MAX_ROUNDS)):
-            object.__setattr__(self, name, whole_number(name, getattr(self, name), low, high))
-        one_of("tiebreak", self.tiebreak, (None, "territory"))
-
-    def __str__(self) -> str:
-        limit = [f"{self.max_rounds} rounds"] if self.max_rounds != Rules.max_rounds else []
-        extras = limit + ([f"the {self.tiebreak} tiebreak"] if self.tiebreak else [])
-        return f"{self.size}x{self.size}" + (f" with {' and '.join(extras)}" if extras else "")
-
-    @property
-    def largest_batch(self) -> int:
-        return MAX_BATCH_CELLS // (self.size + 2) ** 2
+@kernel
+def _start_halves(games: Records, boards: Records, slots: Slots, seeds: Seeds) -> None:
+    for place, slot in enumerate(slots):
+        games[slot].seed = seeds[place]
+        lay_out_halves(games[slot], boards[slot])
+        begin(games[slot], boards[slot])
 
 
 @kernel
-def _start(games: Records, boards: Records, slots: Slots, seeds: Seeds) -> None:
-    for place, slot in enumerate(slots):
-        start(games[slot], boards[slot], seeds[place])
+def _start_generated(
+    games: Records, boards: Records, slots: Slots, which_set: int, levels: int
+) -> None:
+    for slot in slots:
+        generate(games[slot], boards[slot], which_set, levels)
+        begin(games[slot], boards[slot])
+
+
+@kernel
+def _start_laid_out(games: Records, boards: Records, slots: Slots) -> None:
+    for slot in slots:
+        begin(games[slot], boards[slot])
 
 
 @kernel
@@ -66,6 +59,7 @@ class Batch(OwnsArrays):
         self.games["width"] = rules.size
         self.games["max_rounds"] = rules.max_rounds
         self.games["territory_tiebreak"] = rules.tiebreak == "territory"
+        self.games["fog"] = rules.fog or 0
         self.games["offsets"] = (0, -stride, 1, stride, -1)
         self.boards: Records = np.zeros((count, stride * stride), CELL)
         self.boards["owner"] = OFF_BOARD
@@ -74,7 +68,17 @@ class Batch(OwnsArrays):
         return len(self.games)
 
     def start(self, slots: Slots, seeds: Seeds) -> None:
-        _start(self.games, self.boards, slots, seeds)
+        if (chosen := self.rules.map) is None:
+            _start_halves(self.games, self.boards, slots, seeds)
+            return
+        self.games["seed"][slots] = seeds
+        if (layout := chosen.layout) is None:
+            _start_generated(self.games, self.boards, slots, *chosen.generator())
+            return
+        for field, content in (("owner", layout.owner), ("units", layout.units)):
+            grids = self._grids(field)
+            grids[slots] = np.frombuffer(content, grids.dtype).reshape(grids.shape[1:])
+        _start_laid_out(self.games, self.boards, slots)
 
     def next_seeds(self, slots: Slots) -> Seeds:
         """The seeds of the games that follow these, so that one seed fixes a slot's every game."""
@@ -88,8 +92,11 @@ class Batch(OwnsArrays):
 
     def grid(self, slot: int, field: str) -> NDArray[Any]:
         """A (size, size) view of one field of a game's cells."""
+        return self._grids(field)[slot]
+
+    def _grids(self, field: str) -> NDArray[Any]:
         stride = self.rules.size + 2
-        return self.boards[field][slot].reshape(stride, stride)[1:-1, 1:-1]
+        return self.boards[field].reshape(-1, stride, stride)[:, 1:-1, 1:-1]
 
     def extract(self, slot: int) -> Self:
         """A copy of one game, as a batch of its own."""

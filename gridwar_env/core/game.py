@@ -8,10 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from gridwar_env.checks import InputError, real_number, shown, whole_number
 from gridwar_env.core import state
-from gridwar_env.core.batch import Batch, Rules
+from gridwar_env.core.batch import Batch
+from gridwar_env.core.fog import draw_unseen, is_visible
 from gridwar_env.core.jit import kernel
+from gridwar_env.core.maps.choice import MapLike
 from gridwar_env.core.position import checked_position
 from gridwar_env.core.rounds import draw_order, play
+from gridwar_env.core.rules import Rules
 from gridwar_env.core.setup import survey
 from gridwar_env.core.state import NOBODY, Records, col_of, index_of, row_of, stays_on_board
 from gridwar_env.core.streams import WORLD, checked_seed, consecutive_seeds, derive
@@ -55,6 +58,27 @@ def _draw_world(games: Records, boards: Records, seed: np.uint64) -> None:
     draw_order(games[0], boards[0])
 
 
+@kernel
+def _draw_unseen(games: Records, boards: Records) -> None:
+    draw_unseen(games[0], boards[0], games[0].seed)
+
+
+@kernel
+def _mark_visible(games: Records, boards: Records, player: int, visible: NDArray[np.bool_]) -> None:
+    for row in range(len(visible)):
+        for col in range(len(visible)):
+            visible[row, col] = is_visible(
+                games[0], boards[0][index_of(games[0], row, col)], player
+            )
+
+
+def visible_to(batch: Batch, player: int) -> NDArray[np.bool_]:
+    visible = np.ones((batch.rules.size,) * 2, np.bool_)
+    if batch.rules.fog:
+        _mark_visible(batch.games, batch.boards, player, visible)
+    return visible
+
+
 def _refuse_if_over(batch: Batch, slot: int) -> None:
     if batch.games["over"][slot]:
         raise InputError("the game is over, so there is no move to make")
@@ -85,12 +109,17 @@ class Game:
 
     def __init__(
         self,
-        size: int = 8,
+        size: int | None = None,
         seed: int | None = None,
         max_rounds: int = 100,
         tiebreak: str | None = None,
+        fog: int | None = None,
+        map: MapLike | None = None,
     ) -> None:
-        self._batch = Batch(1, Rules(size, max_rounds, tiebreak))
+        """`size` is by default 8, or that of the map."""
+        self._batch = Batch(
+            1, Rules.of(size, map, max_rounds=max_rounds, tiebreak=tiebreak, fog=fog)
+        )
         self._batch.start(self._batch.slots, consecutive_seeds(seed, 1))
 
     @classmethod
@@ -104,13 +133,14 @@ class Game:
         seed: int | None = 0,
         max_rounds: int = 100,
         tiebreak: str | None = None,
+        fog: int | None = None,
     ) -> Self:
         """A game in mid-round, at the decision of `active`.
 
         `pending` is a grid that marks the cells still to activate: by default, all the others.
         """
         position = checked_position(owner, units, active, pending)
-        batch = Batch(1, Rules(len(position.owner), max_rounds, tiebreak))
+        batch = Batch(1, Rules(len(position.owner), max_rounds, tiebreak, fog))
         header = batch.games[0]
         header.round_number = whole_number("round", round, 1, batch.rules.max_rounds)
         header.seed = checked_seed(seed)
@@ -147,7 +177,7 @@ class Game:
     @property
     def visible(self) -> NDArray[np.bool_]:
         """The cells whose units `player` may know."""
-        return np.ones((self.size, self.size), np.bool_)
+        return visible_to(self._batch, self.player)
 
     @property
     def size(self) -> int:
@@ -160,6 +190,10 @@ class Game:
     @property
     def tiebreak(self) -> str | None:
         return self._batch.rules.tiebreak
+
+    @property
+    def fog(self) -> int | None:
+        return self._batch.rules.fog
 
     @property
     def round(self) -> int:
@@ -211,6 +245,8 @@ class Game:
         """A copy in which everything hidden from `player` is drawn anew from `seed`."""
         world = self.copy()
         _draw_world(world._batch.games, world._batch.boards, np.uint64(checked_seed(seed)))
+        if self.fog:
+            _draw_unseen(world._batch.games, world._batch.boards)
         return world
 
     def __repr__(self) -> str:

@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gridwar_env.checks import InputError, shown, whole_number
-from gridwar_env.core.batch import MAX_SIZE, MIN_SIZE
-
-MAX_UNITS = 1e12  # in one cell
+from gridwar_env.core.state import MAX_SIZE, MAX_UNITS, MIN_SIZE
 
 
 class Position(NamedTuple):

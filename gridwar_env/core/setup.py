@@ -1,7 +1,5 @@
 """Start positions."""
 
-import numpy as np
-
 from gridwar_env.core.front import update_front
 from gridwar_env.core.jit import compiled, inlined
 from gridwar_env.core.rounds import run_to_next_decision
@@ -45,15 +43,18 @@ def survey(game: Header, cells: Cells) -> None:
 
 
 @compiled
-def start(game: Header, cells: Cells, seed: np.uint64) -> None:
-    """Set up the two empty halves, and run to the first decision."""
-    game.seed = seed
+def begin(game: Header, cells: Cells) -> None:
+    """Run from the cells' owners and units to the first decision."""
     game.round_number = 0
+    for index in range(len(cells)):
+        cells[index].pending = False
+    survey(game, cells)
+    run_to_next_decision(game, cells)
+
+
+@inlined
+def lay_out_halves(game: Header, cells: Cells) -> None:
     for row in range(game.width):
         for col in range(game.width):
             cell = cells[index_of(game, row, col)]
-            cell.owner = first_owner(game, row, col)
-            cell.units = 0.0
-            cell.pending = False
-    survey(game, cells)
-    run_to_next_decision(game, cells)
+            cell.owner, cell.units = first_owner(game, row, col), 0.0

@@ -15,6 +15,9 @@ from gridwar_env.core.jit import inlined
 HOLD, UP, RIGHT, DOWN, LEFT = range(5)
 DIRECTIONS = (UP, RIGHT, DOWN, LEFT)
 
+MIN_SIZE, MAX_SIZE = 2, 100
+MAX_UNITS = 1e12  # in one cell of a position that a user gives
+
 NOBODY = -1  # as a winner or a seat
 OFF_BOARD = 2  # as an owner
 NOWHERE = 0  # as an index: a corner of the border
@@ -51,6 +54,7 @@ class Header(Protocol):
     winner: Annotated[int, np.int8]
     over: Annotated[bool, np.bool_]
     territory_tiebreak: Annotated[bool, np.bool_]
+    fog: Annotated[int, np.uint8]  # 0 for none
 
 
 class Cells(Protocol):

@@ -12,6 +12,7 @@ MAX_SEED = 2**64 - 1
 
 # The labels that split one seed into independent streams. Stored games depend on their values.
 ORDER, CENTRE, NEXT_GAME, WORLD, SEAT, AGENT, MIX, TRAINING, SELECTION, MATCH = range(10)
+MAP, UNSEEN = range(10, 12)
 
 Seeds = NDArray[np.uint64]
 

@@ -5,8 +5,8 @@ from typing import Annotated, Protocol
 import numpy as np
 
 from gridwar_env.checks import InputError
-from gridwar_env.core.batch import Rules
 from gridwar_env.core.jit import inlined
+from gridwar_env.core.rules import Rules
 from gridwar_env.core.state import Header, Records, record_dtype
 
 MAX_MOVES = 5_000_000  # in one game

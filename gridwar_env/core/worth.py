@@ -26,6 +26,15 @@ def lead(game: Header, player: int) -> float:
     return (own - enemy) / (own + enemy)
 
 
+@inlined
+def known_lead(game: Header, player: int) -> float:
+    """The lead that observations and rewards use. Under fog it leaves out the units."""
+    if not game.fog:
+        return lead(game, player)
+    own, enemy = _land_worth(game, player), _land_worth(game, enemy_of(player))
+    return (own - enemy) / (own + enemy)
+
+
 @compiled
 def capture_gain(game: Header, cells: Cells, target: int) -> float:
     """The land worth that changes sides with a cell, cut and restored supply included.

@@ -45,7 +45,7 @@ def count_actions(fractions: tuple[float, ...] | Fractions) -> int:
     return 1 + len(DIRECTIONS) * len(fractions)
 
 
-def checked_actions(actions: ArrayLike, count: int, fractions: Fractions) -> Actions:
+def checked_actions(actions: ArrayLike, count: int, choices: int) -> Actions:
     """One action for each of `count` games, all inside the action space."""
     try:
         array = np.asarray(actions)
@@ -55,7 +55,7 @@ def checked_actions(actions: ArrayLike, count: int, fractions: Fractions) -> Act
         raise InputError(f"expected {count} actions in shape ({count},), not shape {array.shape}")
     if array.dtype.kind not in "iu":
         raise InputError(f"actions must be whole numbers, not {array.dtype}")
-    last = count_actions(fractions) - 1
+    last = choices - 1
     if array.min() < 0 or array.max() > last:
         place = np.flatnonzero((array < 0) | (array > last))[0]
         whole_number(f"the action at index {place}", array[place], 0, last)
@@ -122,6 +122,15 @@ def _play_actions(
         masked[place] = play_action(games[slot], boards[slot], actions[place], fractions)
 
 
+@inlined
+def note_action(
+    game: Header, cells: Cells, tape: Records, slot: int, action: int, fractions: Fractions
+) -> None:
+    masked = is_masked(game, cells, action, fractions)
+    direction, fraction = _move_of(game, masked, action, fractions)
+    note(game, tape, slot, direction, fraction)
+
+
 @kernel
 def _note_actions(
     games: Records,
@@ -132,9 +141,7 @@ def _note_actions(
     fractions: Fractions,
 ) -> None:
     for place, slot in enumerate(slots):
-        masked = is_masked(games[slot], boards[slot], actions[place], fractions)
-        direction, fraction = _move_of(games[slot], masked, actions[place], fractions)
-        note(games[slot], tape, slot, direction, fraction)
+        note_action(games[slot], boards[slot], tape, slot, actions[place], fractions)
 
 
 def note_actions(batch: Batch, slots: Slots, actions: Actions, fractions: Fractions) -> None:
@@ -184,3 +191,15 @@ def to_move(game: Game, action: int, fractions: tuple[float, ...] = (1.0,)) -> M
         return Move(Direction.HOLD)
     direction, fraction = decode(game.player, action, shares)
     return Move(Direction(direction), float(fraction))
+
+
+def to_action(game: Game, move: Move, fractions: tuple[float, ...]) -> int:
+    """Undoes `to_move`."""
+    direction, fraction = move
+    if direction == HOLD:
+        return 0
+    if direction not in game.legal_directions():
+        raise InputError(f"{direction.name} from {game.active} leaves the board")
+    if fraction not in fractions:
+        raise InputError(f"it sends {fraction:g} of a stack, and fractions is {fractions}")
+    return 4 * fractions.index(fraction) + int(mirrored(game.player, direction))

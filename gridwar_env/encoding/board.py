@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env.core.jit import inlined, signed, unsigned
+from gridwar_env.core.fog import is_visible
+from gridwar_env.core.jit import compiled, inlined, signed, unsigned
 from gridwar_env.core.state import Cells, Header, col_of, index_of, row_of
 from gridwar_env.encoding.scales import HIGHEST, game_progress, scaled_units
 
@@ -24,8 +25,7 @@ def _fill(planes: NDArray[np.float32], plane: int, area: int, value: float) -> N
 
 
 @inlined
-def write(game: Header, cells: Cells, player: int, planes: NDArray[np.float32]) -> None:
-    """Fill the flattened `planes`."""
+def write_without_fog(game: Header, cells: Cells, player: int, planes: NDArray[np.float32]) -> None:
     size = signed(game.width)
     area = size * size
     first_col, col_step = (0, 1) if player == 0 else (size - 1, -1)
@@ -47,3 +47,22 @@ def write(game: Header, cells: Cells, player: int, planes: NDArray[np.float32]) 
     if not game.over:
         col = abs(col_of(game, game.active) - first_col)
         planes[ACTIVE * area + row_of(game, game.active) * size + col] = 1.0
+
+
+@compiled
+def _hide_unseen(game: Header, cells: Cells, player: int, planes: NDArray[np.float32]) -> None:
+    size = signed(game.width)
+    for row in range(size):
+        for col in range(size):
+            if not is_visible(game, cells[index_of(game, row, col)], player):
+                place = row * size + (col if player == 0 else size - 1 - col)
+                planes[ENEMY_UNITS * size * size + place] = 0.0
+                planes[VISIBLE * size * size + place] = 0.0
+
+
+@inlined
+def write(game: Header, cells: Cells, player: int, planes: NDArray[np.float32]) -> None:
+    """Fill the flattened `planes`."""
+    write_without_fog(game, cells, player, planes)
+    if game.fog:
+        _hide_unseen(game, cells, player, planes)

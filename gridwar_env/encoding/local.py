@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from gridwar_env.core.activation import count_retreats, foresee_fight
 from gridwar_env.core.combat import ODDS_TO_FORCE_RETREAT
+from gridwar_env.core.fog import guess_enemy_units, is_visible, known_units
 from gridwar_env.core.front import nears_front
 from gridwar_env.core.jit import compiled, inlined, signed, unsigned
 from gridwar_env.core.state import (
@@ -22,7 +23,7 @@ from gridwar_env.core.state import (
     neighbour,
     row_of,
 )
-from gridwar_env.core.worth import attack_gain, lead
+from gridwar_env.core.worth import attack_gain, known_lead
 from gridwar_env.encoding.actions import mirrored
 from gridwar_env.encoding.scales import HIGHEST, game_progress, scaled_units
 
@@ -72,7 +73,10 @@ def _write_window(game: Header, cells: Cells, player: int, vector: Vector) -> No
             cell = cells[index_of(game, row, col)]
             side = int(cell.owner != player)
             vector[unsigned(start + OWN + side)] = 1.0
-            vector[unsigned(start + OWN_UNITS + side)] = scaled_units(cell.units)
+            if is_visible(game, cell, player):
+                vector[unsigned(start + OWN_UNITS + side)] = scaled_units(cell.units)
+            else:
+                vector[unsigned(start + UNSEEN)] = 1.0
             vector[unsigned(start + CUT_OFF)] = not cell.supplied
             vector[unsigned(start + PENDING)] = cell.pending
 
@@ -113,7 +117,8 @@ def _write_move(game: Header, cells: Cells, direction: int, features: Vector) ->
     for onward in DIRECTIONS:
         other = cells[neighbour(game, arrival, onward)]
         if other.owner == enemy:
-            strongest, weakest = max(strongest, other.units), min(weakest, other.units)
+            units = known_units(game, other, game.player)
+            strongest, weakest = max(strongest, units), min(weakest, units)
     if weakest < math.inf:
         features[DANGER] = (1 + _odds(strongest, stack)) / 2
         features[PROSPECT] = (1 + _odds(stack, weakest)) / 2
@@ -129,11 +134,12 @@ def _write_summary(game: Header, cells: Cells, player: int, features: Vector) ->
     features[2] = row_of(game, game.active) / last
     features[3] = (col if player == 0 else last - col) / last
     features[4] = 1 / cells[game.active].front_distance
-    features[5] = lead(game, player)
+    features[5] = known_lead(game, player)
     for side, who in enumerate((signed(player), enemy_of(signed(player)))):
         features[6 + side] = game.owned[who] / area
         features[8 + side] = game.supplied[who] / area
-        features[10 + side] = scaled_units(max(game.units[who], 0.0) / area)
+        units = guess_enemy_units(game, player) if side and game.fog else game.units[who]
+        features[10 + side] = scaled_units(max(units, 0.0) / area)
 
 
 @inlined

@@ -15,7 +15,11 @@ from gridwar_env.core.state import Records, Seats, Slots
 from gridwar_env.encoding import board, local
 from gridwar_env.encoding.actions import Masks, checked_fractions, count_actions, write_mask
 
-KINDS = {"board": board, "local": local}
+KINDS = ("board", "local")
+STATE = "state"  # the board without fog, which only a critic may see
+
+_BOUNDS = {"board": board.bounds, "local": local.bounds, STATE: board.bounds}
+_WRITERS = {"board": board.write, "local": local.write, STATE: board.write_without_fog}
 
 Observations = NDArray[np.float32]
 
@@ -53,11 +57,11 @@ class Observer:
 
     def __init__(self, kind: str, size: int, actions: int) -> None:
         self.kind, self.size, self.actions = kind, size, actions
-        self.low, self.high = KINDS[kind].bounds(size)
+        self.low, self.high = _BOUNDS[kind](size)
         self.shape: tuple[int, ...] = self.low.shape
         self.length = math.prod(self.shape)
-        self._many = specialised(_observe, write=KINDS[kind].write)
-        self._one = specialised(_observe_one, write=KINDS[kind].write)
+        self._many = specialised(_observe, write=_WRITERS[kind])
+        self._one = specialised(_observe_one, write=_WRITERS[kind])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return observer, (self.kind, self.size, self.actions)

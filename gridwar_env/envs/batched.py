@@ -13,7 +13,6 @@ from gridwar_env.core.state import Seats, Slots
 from gridwar_env.core.streams import Seeds, consecutive_seeds
 from gridwar_env.encoding.actions import Masks, checked_actions, play_actions
 from gridwar_env.encoding.observations import Observations
-from gridwar_env.encoding.rewards import Ledger
 from gridwar_env.envs.options import EnvOptions
 
 
@@ -33,6 +32,7 @@ class BatchStep:
     illegal: NDArray[np.bool_]  # (n,), the action was masked, and held instead
     winner: Seats  # (n,), or -1 for a draw or a game that goes on
     final_observation: Observations  # (terminated.sum(), 2, ...), by finished game and player
+    reward_parts: dict[str, NDArray[np.float64]]  # each as `rewards`, with reward_parts=True
 
 
 class BatchEnv(OwnsArrays):
@@ -41,7 +41,7 @@ class BatchEnv(OwnsArrays):
     def __init__(self, num_envs: int, **options: Any) -> None:
         self._options = EnvOptions(options)
         self._batch = Batch(num_envs, self._options.rules)
-        self._ledger = Ledger(self._batch, self._options.shaping)
+        self._ledger = self._options.ledger(self._batch)
         self._recorder = self._options.recorder(self._batch)
         self._fractions = np.array(self._options.fractions)
         self._started = False
@@ -49,6 +49,7 @@ class BatchEnv(OwnsArrays):
         self.render_mode = self._options.renderer.mode
         self.num_envs = len(self._batch)
         self.single_observation_space = self._options.observation_space()
+        self.single_state_space = self._options.state_space()
         self.single_action_space = self._options.action_space()
 
     def reset(self, seed: int | None = None) -> BatchStep:
@@ -59,15 +60,23 @@ class BatchEnv(OwnsArrays):
         else:
             self._start(batch.slots, consecutive_seeds(seed, count))
         self._started = True
-        return self._report(np.zeros((count, 2)), np.zeros(count, np.bool_))
+        return self._report(np.zeros(count, np.bool_))
 
     def step(self, actions: ArrayLike) -> BatchStep:
         """Play one action in every game, each in its mover's frame. A refusal plays none."""
         self._require_start()
         batch = self._batch
-        checked = checked_actions(actions, self.num_envs, self._fractions)
+        checked = checked_actions(actions, self.num_envs, self._options.actions)
         illegal = play_actions(batch, batch.slots, checked, self._fractions, self._options.strict)
-        return self._report(self._ledger.collect(batch.slots), illegal)
+        return self._report(illegal)
+
+    def state(self) -> Observations:
+        """Each mover's "board" observation, without fog."""
+        self._require_start()
+        batch = self._batch
+        return self._options.state_observer.many(batch, batch.slots, batch.games["player"].copy())[
+            0
+        ]
 
     def render(self) -> tuple[Any, ...]:
         self._require_start()
@@ -90,8 +99,9 @@ class BatchEnv(OwnsArrays):
         self._batch.start(slots, seeds)
         self._ledger.open(slots)
 
-    def _report(self, rewards: NDArray[np.float64], illegal: NDArray[np.bool_]) -> BatchStep:
+    def _report(self, illegal: NDArray[np.bool_]) -> BatchStep:
         batch, observer = self._batch, self._options.observer
+        rewards, parts = self._ledger.collect(batch.slots)
         self._options.renderer.show(batch)
         terminated, winner = batch.games["over"].copy(), batch.games["winner"].copy()
         finals = self._no_finals
@@ -102,4 +112,6 @@ class BatchEnv(OwnsArrays):
             self._start(finished, batch.next_seeds(finished))
         player = batch.games["player"].copy()
         observation, mask = observer.many(batch, batch.slots, player)
-        return BatchStep(observation, mask, player, rewards, terminated, illegal, winner, finals)
+        return BatchStep(
+            observation, mask, player, rewards, terminated, illegal, winner, finals, parts
+        )

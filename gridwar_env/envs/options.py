@@ -1,46 +1,53 @@
 """The options that every environment takes."""
 
-import dataclasses
 from typing import Any
 
 import gymnasium
 import numpy as np
 
-from gridwar_env.checks import flag, known_keys, one_of, real_number
-from gridwar_env.core.batch import Batch, Rules
+from gridwar_env.checks import flag, known_keys, one_of
+from gridwar_env.core.batch import Batch
+from gridwar_env.core.pickling import OwnsArrays
+from gridwar_env.core.rules import RULE_NAMES, Rules
 from gridwar_env.encoding.actions import checked_fractions, count_actions
-from gridwar_env.encoding.observations import KINDS, observer
+from gridwar_env.encoding.observations import KINDS, STATE, observer
+from gridwar_env.encoding.rewards import Ledger, checked_weights, parts_under
 from gridwar_env.envs.rendering import Renderer
 from gridwar_env.replays.recorder import Recorder
 
-MAX_SHAPING = 1e6
-
-_RULES = [field.name for field in dataclasses.fields(Rules)]
 _DEFAULTS: dict[str, Any] = {
     "fractions": (1.0,),
     "observation": "board",
     "reward": "outcome",
     "shaping": 10.0,
+    "reward_parts": False,
     "strict": False,
     "render_mode": None,
     "replays": None,
 }
 
 
-class EnvOptions:
+def part_key(part: str) -> str:
+    """Of `info`."""
+    return f"reward_{part}"
+
+
+class EnvOptions(OwnsArrays):
     """The user's keyword options, checked, and what follows from them."""
 
     def __init__(self, given: dict[str, Any]) -> None:
-        known_keys("option", given, [*_RULES, *_DEFAULTS])
+        known_keys("option", given, [*RULE_NAMES, *_DEFAULTS])
         options = _DEFAULTS | given
-        self.rules = Rules(**{name: given[name] for name in _RULES if name in given})
+        self.rules = Rules.of(**{name: given[name] for name in RULE_NAMES if name in given})
         self.fractions = checked_fractions(options["fractions"])
         self.actions = count_actions(self.fractions)
         kind = one_of("observation", options["observation"], KINDS)
         self.observer = observer(kind, self.rules.size, self.actions)
-        reward = one_of("reward", options["reward"], ("outcome", "shaped"))
-        shaping = real_number("shaping", options["shaping"], 0, MAX_SHAPING)
-        self.shaping = shaping if reward == "shaped" else 0.0
+        self.state_observer = observer(STATE, self.rules.size, self.actions)
+        self.weights = checked_weights(options["reward"], options["shaping"], self.rules)
+        self.parts = (
+            parts_under(self.rules) if flag("reward_parts", options["reward_parts"]) else []
+        )
         self.strict = flag("strict", options["strict"])
         self.renderer = Renderer(options["render_mode"])
         self._replays = options["replays"]
@@ -48,8 +55,14 @@ class EnvOptions:
     def observation_space(self) -> "gymnasium.spaces.Box[np.float32]":  # not generic in 1.2.2
         return gymnasium.spaces.Box(self.observer.low, self.observer.high, dtype=np.float32)
 
+    def state_space(self) -> "gymnasium.spaces.Box[np.float32]":
+        return gymnasium.spaces.Box(self.state_observer.low, self.state_observer.high)
+
     def action_space(self) -> gymnasium.spaces.Discrete[np.int64]:
         return gymnasium.spaces.Discrete(self.actions)
+
+    def ledger(self, batch: Batch) -> Ledger:
+        return Ledger(batch, self.weights, self.parts)
 
     def recorder(self, batch: Batch) -> Recorder | None:
         return None if self._replays is None else Recorder(self._replays, batch)

@@ -29,6 +29,7 @@ class GridWarEnv(gymnasium.Env[Observations, np.int64]):
         self._game = Game._of(self._versus.batch)
         self.observation_space = self._versus.options.observation_space()
         self.action_space = self._versus.options.action_space()
+        self.state_space = self._versus.options.state_space()
         self.render_mode = self._versus.options.renderer.mode
 
     @property
@@ -63,6 +64,10 @@ class GridWarEnv(gymnasium.Env[Observations, np.int64]):
 
     def action_masks(self) -> Masks:
         return self._versus.masks()[0]
+
+    def state(self) -> Observations:
+        """The "board" observation, without fog."""
+        return self._versus.states()[0]
 
     def set_opponent(self, opponent: Opponent) -> None:
         """Play another opponent from the next game on."""

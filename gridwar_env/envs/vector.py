@@ -44,6 +44,7 @@ class GridWarVectorEnv(OwnsArrays, VectorEnv[Observations, Any, Any]):
         self.render_mode = self._versus.options.renderer.mode
         self.single_observation_space = self._versus.options.observation_space()
         self.single_action_space = self._versus.options.action_space()
+        self.single_state_space = self._versus.options.state_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
@@ -62,7 +63,7 @@ class GridWarVectorEnv(OwnsArrays, VectorEnv[Observations, Any, Any]):
         self, actions: ArrayLike
     ) -> tuple[Observations, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info]:
         versus = self._versus
-        checked = checked_actions(actions, self.num_envs, versus.fractions)
+        checked = checked_actions(actions, self.num_envs, versus.options.actions)
         waiting, playing = np.flatnonzero(self._finished), np.flatnonzero(~self._finished)
         if len(waiting) and self._mode == AutoresetMode.DISABLED:
             raise ResetNeeded(f"the game in slot {waiting[0]} is over: reset it with reset_mask")
@@ -82,6 +83,10 @@ class GridWarVectorEnv(OwnsArrays, VectorEnv[Observations, Any, Any]):
 
     def action_masks(self) -> Masks:
         return self._versus.masks()
+
+    def state(self) -> Observations:
+        """Each game's "board" observation, without fog."""
+        return self._versus.states()
 
     def set_opponent(self, opponent: Opponent) -> None:
         """Play another opponent in each slot, from that slot's next game on."""

@@ -14,9 +14,8 @@ from gridwar_env.core.state import NOBODY, Seats, Slots
 from gridwar_env.core.streams import SEAT, checked_seed, derive_seeds
 from gridwar_env.encoding.actions import Actions, Masks, play_actions, refuse_masked
 from gridwar_env.encoding.observations import Observations
-from gridwar_env.encoding.rewards import Ledger
 from gridwar_env.envs.opponents import Opponent, Opponents
-from gridwar_env.envs.options import EnvOptions
+from gridwar_env.envs.options import EnvOptions, part_key
 
 Columns = dict[str, NDArray[Any]]
 
@@ -45,10 +44,11 @@ class Versus(OwnsArrays):
         self._seat = one_of("seat", seat, (0, 1, "random"))
         self.batch = Batch(count, self.options.rules)
         self.opponents = Opponents(opponent, self.batch, self.options)
-        self._ledger = Ledger(self.batch, self.options.shaping)
+        self._ledger = self.options.ledger(self.batch)
         self._recorder = self.options.recorder(self.batch)
         self._seats: Seats = np.zeros(count, np.int8)
         self._illegal = np.zeros(count, np.bool_)
+        self._parts = np.zeros((len(self.options.parts), count))  # of the last reward
         self._seeded = False
         self._ready = False
 
@@ -67,7 +67,7 @@ class Versus(OwnsArrays):
         self._seeded, self._ready = True, False
         self.batch.start(slots, game_seeds)
         self._ledger.open(slots)
-        self._illegal[slots] = False
+        self._illegal[slots] = self._parts[:, slots] = False
         self._seats[slots] = (
             derive_seeds(game_seeds, SEAT) % 2 if self._seat == "random" else self._seat
         )
@@ -95,9 +95,10 @@ class Versus(OwnsArrays):
         self._ready = False
         self._illegal[slots] = play_actions(self.batch, slots, actions, self.fractions, False)
         self._let_opponents_play()
-        rewards = self._ledger.collect(slots)
-        own = np.where(self._seats[slots], rewards[:, 1], rewards[:, 0])
-        return own, self.batch.games["over"][slots]
+        (rewards, parts), seats = self._ledger.collect(slots), self._seats[slots]
+        for kept, earned in zip(self._parts, parts.values(), strict=True):
+            kept[slots] = np.where(seats, earned[:, 1], earned[:, 0])
+        return np.where(seats, rewards[:, 1], rewards[:, 0]), self.batch.games["over"][slots]
 
     def view(self, slots: Slots) -> View:
         seats, winners = self._seats[slots], self.batch.games["winner"][slots]
@@ -109,7 +110,13 @@ class Versus(OwnsArrays):
             "opponent": self.opponents.names[slots],
             "outcome": np.where(winners == seats, 1, -1) * (winners != NOBODY),
         }
+        for name, earned in zip(self.options.parts, self._parts, strict=True):
+            info[part_key(name)] = earned[slots]
         return View(observations, info)
+
+    def states(self) -> Observations:
+        self.require_ready()
+        return self.options.state_observer.many(self.batch, self.batch.slots, self._seats)[0]
 
     def masks(self) -> Masks:
         self.require_ready()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from gridwar_env.checks import InputError
-from gridwar_env.core.batch import Rules
+from gridwar_env.core.rules import Rules
 from gridwar_env.evaluation.records import GameRecord, Key, from_line, is_unfinished, to_line
 from gridwar_env.files import check_file, locked
 

@@ -16,7 +16,8 @@ from gridwar_env.bots.policy import PolicyAgent
 from gridwar_env.bots.protocol import Agent, BatchAgent
 from gridwar_env.bots.registry import versioned
 from gridwar_env.bots.spelling import parse_spelling, spelled
-from gridwar_env.core.batch import Batch, Rules
+from gridwar_env.core.batch import Batch
+from gridwar_env.core.rules import Rules
 
 MOST_FILES = 10_000  # that count, in a folder that an option names
 

@@ -9,7 +9,8 @@ import numpy as np
 from gridwar_env.bots.players import ObjectPlayer
 from gridwar_env.bots.protocol import BatchAgent, BatchPlayer, agent_seeds
 from gridwar_env.bots.user_class import AgentError
-from gridwar_env.core.batch import Batch, Rules
+from gridwar_env.core.batch import Batch
+from gridwar_env.core.rules import Rules
 from gridwar_env.core.state import NOBODY
 from gridwar_env.core.tape import new_tape
 from gridwar_env.evaluation.entrants import Entrant

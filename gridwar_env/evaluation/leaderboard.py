@@ -10,7 +10,7 @@ from typing import Any
 
 from gridwar_env.bots.factory import AgentLike
 from gridwar_env.checks import InputError, shown
-from gridwar_env.core.batch import Rules
+from gridwar_env.core.rules import Rules
 from gridwar_env.core.streams import MATCH
 from gridwar_env.evaluation.archive import open_archive, read_records
 from gridwar_env.evaluation.entrants import Entrant, enter

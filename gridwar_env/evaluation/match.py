@@ -39,8 +39,9 @@ def match(
 ) -> MatchResult:
     """Play `a` against `b`, on each seed from both seats.
 
-    The options are `games`, `seed`, `size`, `max_rounds`, `tiebreak`, `move_timeout`, `workers` and
-    `ray`. Games in the file `records` are not played again, and new ones are added to it.
+    The options are `games`, `seed`, `size`, `max_rounds`, `tiebreak`, `fog`, `map`,
+    `move_timeout`, `workers` and `ray`.
+    Games in the file `records` are not played again, and new ones are added to it.
     Each game that is played is saved in the folder `replays`, named for `a`'s outcome.
     `sequential` stops as soon as `a`'s lead is clearly nearer to one end of `elo` than the other.
     `progress` is called with the games played so far and their total.

@@ -1,12 +1,12 @@
 """A game's record, and its line of JSON."""
 
-import dataclasses
 import json
 from dataclasses import dataclass
 from typing import Any
 
 from gridwar_env.checks import InputError, flag, one_of, real_number, shown, whole_number
-from gridwar_env.core.batch import Rules
+from gridwar_env.core.maps.choice import Map
+from gridwar_env.core.rules import Rules
 from gridwar_env.core.streams import MAX_SEED
 from gridwar_env.files import check_version
 from gridwar_env.replays.replay_file import Recording
@@ -50,7 +50,7 @@ _RESULT = ("seed", "winner", "ending", "cause", "rounds", "moves", "ms_per_move"
 def to_line(game: GameRecord) -> bytes:
     entry = {
         "version": VERSION,
-        "rules": dataclasses.asdict(game.rules),
+        "rules": _stored(game.rules),
         "options": {} if game.move_timeout is None else {"move_timeout": game.move_timeout},
         "names": game.names,
         "agents": game.versions,
@@ -81,13 +81,23 @@ def is_unfinished(line: bytes) -> bool:
     return start.startswith(line[: len(start)]) and not line.endswith((b"true}", b"false}"))
 
 
+def _stored(rules: Rules) -> dict[str, Any]:
+    """A variant that is off takes no room."""
+    options = rules.options().items()
+    return {name: value for name, value in options if value or name not in ("fog", "map")}
+
+
+def _rules(map: object = None, **others: Any) -> Rules:
+    return Rules(map=None if map is None else Map(_text("map", map)), **others)
+
+
 def _checked(entry: dict[str, Any]) -> GameRecord:
     def pair(field: str, check: Any, *limits: float) -> tuple[Any, Any]:
         if not isinstance(entry[field], list) or len(entry[field]) != 2:
             raise InputError(f"{field} must be a list of two, not {shown(entry[field])}")
         return check(field, entry[field][0], *limits), check(field, entry[field][1], *limits)
 
-    rules, timeout = Rules(**entry["rules"]), entry["options"].get("move_timeout")
+    rules, timeout = _rules(**entry["rules"]), entry["options"].get("move_timeout")
     return GameRecord(
         rules,
         None if timeout is None else real_number("move_timeout", timeout, 0, 1e9),

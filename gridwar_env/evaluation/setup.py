@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from gridwar_env.checks import InputError, known_keys, real_number, shown, whole_number
-from gridwar_env.core.batch import Rules
+from gridwar_env.core.rules import RULE_NAMES, Rules
 from gridwar_env.core.streams import MAX_SEED, derive_seeds
 
 MAX_GAMES = 1_000_000  # in all pairings together
@@ -23,12 +23,16 @@ class Setup:
     """For each pairing, an even number: half as many seeds, each played from both seats."""
     seed: int = 0
     """Fixes the games, and the agents' random choices."""
-    size: int = 8
-    """The side of the board."""
+    size: int | None = None
+    """The side of the board. By default 8, or that of the map."""
     max_rounds: int = 100
     """The round limit."""
     tiebreak: str | None = None
     """'territory' gives a game at the round limit to the player with more cells."""
+    fog: int | None = None
+    """A player sees enemy stacks only within this many steps of its own cells."""
+    map: str | None = None
+    """A start position: a shipped map's name, a file, or 'train' or 'test' for generated ones."""
     move_timeout: float = 30.0
     """An agent of your own forfeits a game in which a move takes more seconds than this."""
     workers: int = 1
@@ -49,12 +53,12 @@ class Setup:
             seed=whole_number("seed", self.seed, 0, MAX_SEED),
             move_timeout=real_number("move_timeout", self.move_timeout, 0, MAX_TIMEOUT, above=True),
             workers=whole_number("workers", self.workers, 1, MAX_WORKERS),
-            **dataclasses.asdict(self.rules),
+            **self.rules.options(),
         )
 
     @property
     def rules(self) -> Rules:
-        return Rules(self.size, self.max_rounds, self.tiebreak)
+        return Rules.of(**{name: getattr(self, name) for name in RULE_NAMES})
 
     def seeds(self, purpose: int) -> list[int]:
         """Hashed, so that neighbouring seeds, and different purposes, share no games."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from gridwar_env.core.batch import Rules
+from gridwar_env.core.rules import Rules
 from gridwar_env.evaluation.entrants import Entrant
 from gridwar_env.evaluation.ratings import Array, fit_ratings
 from gridwar_env.evaluation.records import GameRecord

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gridwar_env.core.batch import Rules
+from gridwar_env.core.rules import Rules
 from gridwar_env.evaluation.entrants import Entrant
 from gridwar_env.evaluation.promotion import DEFAULT_BUDGET_MS, Promotion, judge
 from gridwar_env.evaluation.records import ENDINGS, GameRecord

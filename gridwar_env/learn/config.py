@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
+from gridwar_env.core.rules import RULE_NAMES
+
 DEFAULT_MINUTES = 5.0
 SELF = "self"  # as the playout policy: the learner
 VALUE_EVERY = 6  # moves between the positions that distillation's value network learns from
 
-_ENV_OPTIONS = ("size", "max_rounds", "tiebreak", "fractions", "observation", "reward", "shaping")
+_ENV_OPTIONS = ("fractions", "observation", "reward", "shaping")
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,10 @@ class TrainConfig:
     """The round limit."""
     tiebreak: str | None = None
     """'territory' gives a game at the round limit to the player with more cells."""
+    fog: int | None = None
+    """A player sees enemy stacks only within this many steps of its own cells."""
+    map: str | None = None
+    """A start position of --size: a shipped map's name, a file, or 'train' for generated ones."""
     fractions: tuple[float, ...] = (1.0,)
     """The shares of a stack that an action can send."""
     observation: str = "local"
@@ -116,8 +122,11 @@ class TrainConfig:
     threads: int = 1
     """CPU threads for torch."""
 
+    def rule_options(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in RULE_NAMES}
+
     def env_options(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _ENV_OPTIONS}
+        return self.rule_options() | {name: getattr(self, name) for name in _ENV_OPTIONS}
 
     def learning_rate_at(self, progress: float) -> float:
         fall = self.learning_rate - self.final_learning_rate

@@ -20,7 +20,7 @@ def refuse_forfeits(result: MatchResult) -> None:
 
 
 def report(config: TrainConfig, out: Path, progress: OnProgress | None = None) -> Table:
-    rules = {name: getattr(config, name) for name in ("size", "max_rounds", "tiebreak")}
+    rules = config.rule_options()
     rows = []
     for opponent in config.report:
         result = match(

@@ -12,7 +12,7 @@ from torch.utils.tensorboard import SummaryWriter
 
 from gridwar_env.bots.policy import PolicyAgent
 from gridwar_env.checks import InputError
-from gridwar_env.core.batch import Rules
+from gridwar_env.core.rules import Rules
 from gridwar_env.core.streams import SELECTION
 from gridwar_env.evaluation.entrants import enter
 from gridwar_env.evaluation.match import match_for
@@ -39,7 +39,7 @@ def train(
         folder.require_unused()
     # Before anything is written, these check the agents and the device.
     for agent in (config.opponent, *config.report):
-        enter(agent, Rules(config.size, config.max_rounds, config.tiebreak))
+        enter(agent, Rules.of(**config.rule_options()))
     has_begun = resume and folder.has_checkpoint()
     with (
         closing(make_learner(config, fresh=not has_begun)) as learner,
@@ -119,9 +119,7 @@ class _Run:
     def evaluate(self) -> None:
         """Score the policy as it would be exported, and keep it if it is the best so far."""
         config, policy = self.config, self.learner.export()
-        setup = Setup(
-            config.eval_games, config.seed, config.size, config.max_rounds, config.tiebreak
-        )
+        setup = Setup(config.eval_games, config.seed, **config.rule_options())
         learner = PolicyAgent("the learner", policy, sample=False, seed=0)
         result = match_for(SELECTION, learner, config.opponent, setup)
         refuse_forfeits(result)

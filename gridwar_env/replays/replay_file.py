@@ -1,6 +1,5 @@
 """What a replay holds, and its JSON."""
 
-import dataclasses
 import hashlib
 import json
 from typing import Any, NamedTuple
@@ -8,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridwar_env.checks import InputError, known_keys, real_number, shown, whole_number
-from gridwar_env.core.batch import Rules
 from gridwar_env.core.game import Game
 from gridwar_env.core.playback import play_back
+from gridwar_env.core.rules import Rules
 from gridwar_env.core.state import Records
 from gridwar_env.core.streams import MAX_SEED
 from gridwar_env.core.tape import MOVE, longest_game
@@ -23,6 +22,7 @@ MAX_TEXT = 5000  # characters in a name, or in the note
 _FIRST_BYTES = f'{{\n"format": "{FORMAT}'.encode()
 _LETTERS = b"HURDL"  # by direction
 _DIRECTIONS = bytes(_LETTERS.index(byte) if byte in _LETTERS else 255 for byte in range(256))
+_OPTIONS = ("size", "max_rounds", "tiebreak", "fog")  # a map is stored as its position
 _POSITION = ("owner", "units", "pending", "active", "round")
 
 
@@ -67,7 +67,7 @@ def encode(recording: Recording) -> bytes:
         "version": VERSION,
         "names": recording.names,
         "note": recording.note,
-        "options": dataclasses.asdict(start._batch.rules),
+        "options": _options_of(start._batch.rules),
         "seed": _seed_of(start),
         "position": _position_of(start),
         "end": _summary(recording.end()),
@@ -101,7 +101,7 @@ def decode(content: bytes, what: str) -> Recording:
 
 
 def _recording(entry: dict[str, Any]) -> Recording:
-    rules = Rules(**_fields("option", entry["options"], tuple(dataclasses.asdict(Rules()))))
+    rules = Rules(**_fields("option", entry["options"], _OPTIONS))
     seed = whole_number("seed", entry["seed"], 0, MAX_SEED)
     moves = _moves(entry["moves"], entry["fractions"], longest_game(rules))
     start = _start(rules, seed, entry["position"])
@@ -120,14 +120,18 @@ def _fields(kind: str, given: object, names: tuple[str, ...]) -> dict[str, Any]:
 
 def _start(rules: Rules, seed: int, position: object) -> Game:
     if position is None:
-        return Game(seed=seed, **dataclasses.asdict(rules))
+        return Game(seed=seed, **_options_of(rules))
     fields = _fields("part of a position", position, _POSITION)
     game = Game.from_position(
-        **fields, seed=seed, max_rounds=rules.max_rounds, tiebreak=rules.tiebreak
+        **fields, seed=seed, max_rounds=rules.max_rounds, tiebreak=rules.tiebreak, fog=rules.fog
     )
     if game.size != rules.size:
         raise InputError(f"its position has size {game.size}, and its options size {rules.size}")
     return game
+
+
+def _options_of(rules: Rules) -> dict[str, Any]:
+    return {name: getattr(rules, name) for name in _OPTIONS}
 
 
 def _seed_of(game: Game) -> int:

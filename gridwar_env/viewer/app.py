@@ -1,6 +1,5 @@
 """The routes. They serve the viewer's own page, and are no public interface."""
 
-import dataclasses
 import json
 from collections.abc import Callable
 from pathlib import Path
@@ -11,14 +10,15 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from gridwar_env.bots.spelling import parse_value
 from gridwar_env.checks import InputError, flag, one_of, whole_number
-from gridwar_env.core.batch import MAX_SIZE, MIN_SIZE
 from gridwar_env.core.game import Game
+from gridwar_env.core.rules import RULE_NAMES
+from gridwar_env.core.state import MAX_SIZE, MIN_SIZE
 from gridwar_env.core.streams import MAX_SEED
 from gridwar_env.core.tape import NO_TAPE
 from gridwar_env.render import style
@@ -41,10 +41,15 @@ class _Routes:
         self._lineup, self._replay, self._sessions = lineup, replay, Sessions()
 
     async def setup(self, _: Request) -> Response:
-        return JSONResponse(
+        return _json(
             {
                 "agents": self._lineup.names,
                 "first_choices": self._lineup.first_choices,
+                "maps": {
+                    name: each.layout and each.layout.size
+                    for name, each in self._lineup.maps.items()
+                },
+                "first_map": self._lineup.first_map,
                 "has_replay": self._replay is not None,
                 "sizes": [MIN_SIZE, MAX_SIZE],
                 "max_replay_bytes": replay_file.MAX_BYTES,
@@ -56,7 +61,7 @@ class _Routes:
         given = await command_of(request)
         if self._replay and given.get("replay"):
             return await self._opened(lambda: self._replay)
-        return await self._opened(lambda: _unplayed(given))
+        return await self._opened(lambda: _unplayed(given, self._lineup))
 
     async def open_replay(self, request: Request) -> Response:
         content = await body_of(request, "the replay", replay_file.MAX_BYTES)
@@ -101,15 +106,17 @@ class _Routes:
         recording = await run_in_threadpool(source)
         key = self._sessions.add(await run_in_threadpool(Session, recording, self._lineup))
         batch = recording.start._batch
-        options = dataclasses.asdict(batch.rules) | {"seed": str(batch.games["seed"].item())}
+        options = batch.rules.options() | {"seed": str(batch.games["seed"].item())}
         return _json({"key": key, "names": recording.names, "note": recording.note} | options)
 
 
-def _unplayed(given: dict[str, Any]) -> Recording:
+def _unplayed(given: dict[str, Any], lineup: Lineup) -> Recording:
     seed = parse_value(str(given.get("seed")))  # text, as JavaScript's numbers lack the digits
-    rules = {name: given[name] for name in ("size", "max_rounds", "tiebreak") if name in given}
+    rules = {name: given[name] for name in RULE_NAMES if name in given}
+    if rules.get("map") is not None:
+        rules["map"] = lineup.maps[one_of("map", rules["map"], lineup.maps)]
     game = Game(seed=whole_number("seed", seed, 0, MAX_SEED), **rules)
-    return Recording(game, NO_TAPE.ravel(), ("", ""))
+    return Recording(replay_file.as_start(game), NO_TAPE.ravel(), ("", ""))
 
 
 def _json(content: dict[str, Any], status: int = 200) -> Response:

@@ -1,26 +1,28 @@
-"""All that the page needs to draw one step of a game, as JSON."""
+"""All that the page needs to draw one step of a game, as JSON. What the fog hides is not sent."""
 
 import base64
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gridwar_env.core.game import Game
+from gridwar_env.core.game import Game, visible_to
 from gridwar_env.render.style import shades
 from gridwar_env.viewer.plan import Plan
 from gridwar_env.viewer.previews import preview
-from gridwar_env.viewer.timeline import Timeline, totals_of
+from gridwar_env.viewer.timeline import Timeline, Totals, totals_of
 
 CHART_POINTS = 200
 
 
 def frame_of(timeline: Timeline, step: int, plan: Plan) -> dict[str, Any]:
     before, game = timeline.around(step)
-    latest = timeline.latest
-    mover = None if game.over else plan.mover(game._batch)
-    awaits_human = not game.over and mover is None and step == latest.step
-    history = [*timeline.rounds[:: -(-len(timeline.rounds) // CHART_POINTS)], latest]
-    last = {"cell": before.active, "direction": int(timeline.moves(step)["direction"][-1:].sum())}
+    latest, seer = timeline.latest, plan.seer(game._batch)
+    visible = np.ones_like(game.supplied) if seer is None else visible_to(game._batch, seer)
+    awaits_human = not game.over and step == latest.step and plan.mover(game._batch) is None
+    last = None
+    if step and visible[before.active]:
+        last = {"cell": before.active, "direction": int(timeline.moves(step)["direction"][-1])}
     return {
         "size": game.size,
         "step": step,
@@ -29,28 +31,34 @@ def frame_of(timeline: Timeline, step: int, plan: Plan) -> dict[str, Any]:
         "winner": game.winner,
         "active": game.active,
         "player": game.player,
-        "mover": mover,
         "awaits_human": awaits_human,
-        "last": last if step else None,
+        "last": last,
         "moves": [
-            {
-                "direction": way,
-                "preview": preview(game, way, plan.fraction) if awaits_human else None,
-            }
+            {"direction": way, "preview": awaits_human and preview(game, way, plan.fraction)}
             for way in game.legal_directions()
         ],
-        "totals": totals_of(game._batch)._asdict(),
-        "history": [totals._asdict() for totals in history],
-        "cells": _cells(game),
+        "totals": _known(totals_of(game._batch), seer),
+        "history": [_known(totals, seer) for totals in (*_thinned(timeline.rounds), latest)],
+        "cells": _cells(game, visible),
     }
 
 
-def _cells(game: Game) -> dict[str, str]:
+def _thinned(rounds: list[Totals]) -> list[Totals]:
+    return rounds[:: 1 + len(rounds) // CHART_POINTS]
+
+
+def _known(totals: Totals, seer: int | None) -> dict[str, Any]:
+    units = [each if seer in (None, player) else None for player, each in enumerate(totals.units)]
+    return totals._asdict() | {"units": units}
+
+
+def _cells(game: Game, visible: NDArray[np.bool_]) -> dict[str, str]:
     grids = {
         "owner": game.owner,
         "supplied": game.supplied,
         "pending": game.pending,
-        "shade": shades(game),
-        "units": game.units.astype(np.dtype("<f4")),
+        "visible": visible,
+        "shade": shades(game) * visible,
+        "units": (game.units * visible).astype(np.dtype("<f4")),
     }
     return {name: base64.b64encode(grid.tobytes()).decode() for name, grid in grids.items()}

@@ -1,4 +1,4 @@
-"""The agents that the page can choose from. It names them, and never a path or a class."""
+"""The agents and maps that the page can choose from. It names them, and never a path or a class."""
 
 import threading
 from collections.abc import Sequence
@@ -8,18 +8,22 @@ from gridwar_env.bots.protocol import BatchPlayer, agent_seeds
 from gridwar_env.bots.registry import BUILT_INS
 from gridwar_env.checks import InputError, shown
 from gridwar_env.core.batch import Batch
+from gridwar_env.core.maps.choice import NAMES as MAP_NAMES
+from gridwar_env.core.maps.choice import as_map
 from gridwar_env.core.state import Seats
 
 FIRST_CHOICES = ("champion", "expectimax")
 
 
 class Lineup:
-    def __init__(self, spellings: Sequence[str] = ()) -> None:
+    def __init__(self, spellings: Sequence[str] = (), maps: Sequence[str] = ()) -> None:
         for spelling in spellings:
             make_agent(spelling)  # so that a mistake shows in the terminal, at once
         named = [spelling.strip() for spelling in spellings]
         self.names = list(dict.fromkeys([*named, *BUILT_INS]))
         self.first_choices = [*named, *FIRST_CHOICES][:2]
+        self.maps = {name: as_map(name) for name in (*maps, *MAP_NAMES)}
+        self.first_map = maps[0] if maps else None
         self._loading = threading.Lock()  # two threads must not import one file at once
 
     def offered(self, name: object) -> str:

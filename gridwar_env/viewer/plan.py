@@ -2,10 +2,12 @@
 
 from typing import Any, NamedTuple
 
-from gridwar_env.checks import InputError, flag, real_number, shown, whole_number
-from gridwar_env.core.batch import MAX_ROUNDS, Batch
+from gridwar_env.checks import InputError, flag, one_of, real_number, shown, whole_number
+from gridwar_env.core.batch import Batch
+from gridwar_env.core.rules import MAX_ROUNDS
 from gridwar_env.viewer.lineup import Lineup
 
+SIGHTS = {"human": None, "all": None, "left": 0, "right": 1}
 FRONT_DEPTH = 2  # a stack that is more steps than this from the enemy is in the rear
 
 
@@ -15,6 +17,16 @@ class Plan(NamedTuple):
     helps_in_rear: bool
     helps_in_round: int
     fraction: float  # of a stack, that a human sends
+    sight: str  # whose view the page shows under fog
+
+    def seer(self, batch: Batch) -> int | None:
+        """The player whose view is shown, or `None` for the whole board."""
+        if not batch.rules.fog or batch.games["over"].item():
+            return None
+        if self.sight != "human":
+            return SIGHTS[self.sight]
+        mover = batch.games["player"].item()
+        return next((seat for seat in (mover, 1 - mover) if self.agents[seat] is None), None)
 
     def mover(self, batch: Batch) -> str | None:
         """The agent whose move it is in the batch's one game."""
@@ -35,5 +47,6 @@ def checked_plan(given: Any, lineup: Lineup) -> Plan:
                 flag("helps_in_rear", given.get("helps_in_rear", False)),
                 whole_number("helps_in_round", given.get("helps_in_round", 0), 0, MAX_ROUNDS),
                 real_number("fraction", given.get("fraction", 1), 0, 1, above=True),
+                one_of("sight", given.get("sight", "human"), SIGHTS),
             )
     raise InputError(f"a plan names two agents, and {shown(given)} does not")

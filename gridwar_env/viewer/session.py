@@ -62,6 +62,8 @@ class Session:
         """By the agent that is to move, or for a human by the helper."""
         _, game = self.timeline.around(step)
         name = plan.mover(game._batch) or plan.helper
+        if plan.seer(game._batch) not in (None, game.player):
+            raise InputError("The fog hides the other side's view.")
         return name, None if game.over else self._player(name, game.player).appraise(game)
 
     def recording(self, step: int) -> Recording:

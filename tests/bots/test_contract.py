@@ -9,7 +9,8 @@ import pytest
 import gridwar_env as gw
 from gridwar_env.bots.protocol import agent_seeds
 from gridwar_env.bots.registry import BOTS, BUILT_INS
-from gridwar_env.core.batch import Batch, Rules
+from gridwar_env.core.batch import Batch
+from gridwar_env.core.rules import Rules
 from tests.boards import mid_game, rebuilt, snapshot
 
 pytestmark = pytest.mark.parametrize("name", BUILT_INS)

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import gridwar_env as gw
-from gridwar_env.core.batch import Rules
+from gridwar_env.core.rules import Rules
 from gridwar_env.evaluation.archive import open_archive, read_records
 from gridwar_env.evaluation.entrants import enter
 from gridwar_env.evaluation.records import to_line

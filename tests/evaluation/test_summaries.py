@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from gridwar_env.core.batch import Rules
+from gridwar_env.core.rules import Rules
 from gridwar_env.evaluation.entrants import Entrant, enter
 from gridwar_env.evaluation.records import GameRecord
 from gridwar_env.evaluation.reports.leaderboard import remarks

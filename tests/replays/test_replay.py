@@ -92,7 +92,10 @@ def test_the_stored_replays_still_open():
         ({"fractions": [[0.5, [10**30]]]}, "damaged: the step of a fraction"),
         ({"fractions": {}}, r"damaged: each of fractions must be \[share, steps\]"),
         ({"options": {"size": 4}}, "damaged: it has no 'max_rounds'"),
-        ({"options": {"size": 100, "max_rounds": 10**6, "tiebreak": None}}, "at most 5,000,000"),
+        (
+            {"options": {"size": 100, "max_rounds": 10**6, "tiebreak": None, "fog": 1}},
+            "at most 5,000,000",
+        ),
         ({"position": "maps/start.txt"}, "damaged: expected an object with owner"),
     ],
     ids=lambda each: str(each)[:40],

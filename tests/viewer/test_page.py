@@ -1,7 +1,9 @@
 """The page, in headless Chromium."""
 
+import base64
 import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -287,3 +289,18 @@ def test_a_narrow_window_needs_no_scrolling_sideways(tab):
     tab.page.set_viewport_size({"width": 360, "height": 700})
     tab.set_up(BROKEN, "Human", size=100)
     assert tab.page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_under_fog_a_human_is_sent_only_what_it_sees(tab):
+    tab["map"].select_option("breakthrough")
+    tab.set_up("Human", "hold", fog=1).shows("right-totals", "? units")
+    tab.click_cell(0, 4, 8)
+    tab.shows("cell", "7.00 units")
+    tab.click_cell(0, 5, 8)
+    tab.shows("cell", "unseen")
+    with tab.page.expect_response("**/seek") as reply:
+        tab["sight"].select_option("right")
+    units = np.frombuffer(base64.b64decode(reply.value.json()["cells"]["units"]), "<f4")
+    assert units[:8].tolist() == [0, 0, 0, 4, 7, 1, 1, 1]
+    tab["sight"].select_option("all")
+    tab.shows("left-totals", "80 units")

@@ -119,3 +119,9 @@ def test_a_busy_port_and_an_unknown_agent_get_a_clear_message(capsys):
     assert f"port {port}: it is in use" in capsys.readouterr().err
     assert main(["play", "gredy", "--no-browser"]) == 2
     assert "Did you mean 'greedy'?" in capsys.readouterr().err
+
+
+def test_only_the_maps_that_it_was_started_with_can_be_chosen(address, tmp_path):
+    (file := tmp_path / "map.txt").write_text("x o\nx o")
+    status, reply = request(address, "/api/games", GAME | {"map": str(file)})
+    assert (status, "map must be one of" in reply["error"]) == (400, True)

@@ -10,7 +10,7 @@ from typing import Annotated, NamedTuple, Protocol
 import numpy as np
 
 from gridwar_env.bots.compiled import Bot
-from gridwar_env.bots.mind import Mind, draw
+from gridwar_env.bots.mind import Mind
 from gridwar_env.bots.tactics.area import Indices, list_area, room_for_area
 from gridwar_env.bots.tactics.steps import can_capture, step_to_front
 from gridwar_env.bots.tactics.trial import TRIAL, take_back, try_move
@@ -23,6 +23,7 @@ from gridwar_env.bots.tactics.worlds import (
     best_direction,
     deadline_of,
     draw_turns,
+    enter_world,
     is_past,
 )
 from gridwar_env.checks import flag, whole_number
@@ -215,7 +216,8 @@ def choose(game: Header, cells: Cells, mind: Mind, kit: Kit) -> int:
     area = kit.area[: list_area(game, RADIUS, kit.area)]
     scene = kit.scene[: survey_scene(game, cells, kit)]
     for number in range(kit.budget.worlds):
-        turns = kit.turns[: draw_turns(cells, area, draw(mind), kit.turns)]
+        world = enter_world(game, cells, mind)
+        turns = kit.turns[: draw_turns(cells, area, world, kit.turns)]
         for direction in range(LEFT + 1):
             if stays_on_board(game, cells, direction):
                 kit.in_world[direction] = search(

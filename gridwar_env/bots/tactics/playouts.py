@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridwar_env.bots.compiled import Bot, Choose
-from gridwar_env.bots.mind import MIND, Mind, draw
+from gridwar_env.bots.mind import MIND, Mind
 from gridwar_env.bots.tactics.area import Indices
 from gridwar_env.bots.tactics.worlds import (
     WORLDS,
@@ -17,12 +17,14 @@ from gridwar_env.bots.tactics.worlds import (
     best_direction,
     deadline_of,
     draw_turns,
+    enter_world,
     is_past,
 )
 from gridwar_env.core.activation import activate
-from gridwar_env.core.batch import Batch, Rules
+from gridwar_env.core.batch import Batch
 from gridwar_env.core.jit import compiled, variant
 from gridwar_env.core.rounds import end_round, stop_at_round_limit, take_turn
+from gridwar_env.core.rules import Rules
 from gridwar_env.core.state import (
     LEFT,
     Cells,
@@ -126,7 +128,7 @@ def choose(game: Header, cells: Cells, mind: Mind, kit: PlayoutKit) -> int:
     for direction in range(LEFT + 1):
         kit.values[direction] = 0.0
     for number in range(kit.budget.worlds):
-        world = draw(mind)
+        world = enter_world(game, cells, mind)
         for direction in range(LEFT + 1):
             if stays_on_board(game, cells, direction):
                 copy_game(game, cells, kit.games, kit.boards[0])

@@ -1,4 +1,4 @@
-"""Search over sampled worlds. A world is one guess at the hidden order of the activations."""
+"""Search over sampled worlds. A world is one guess at all that is hidden from the mover."""
 
 import math
 from dataclasses import dataclass
@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env.bots.compiled import Options
+from gridwar_env.bots.mind import Mind, draw
 from gridwar_env.bots.tactics.area import Indices
 from gridwar_env.checks import real_number, whole_number
 from gridwar_env.core.clock import now
+from gridwar_env.core.fog import draw_unseen
 from gridwar_env.core.jit import compiled, inlined
 from gridwar_env.core.state import LEFT, NOBODY, Cells, Header, enemy_of, stays_on_board
 from gridwar_env.core.streams import below, derive
@@ -63,6 +65,15 @@ def deadline_of(budget: Budget) -> float:
 @inlined
 def is_past(deadline: float) -> bool:
     return deadline < math.inf and now() > deadline
+
+
+@inlined
+def enter_world(game: Header, cells: Cells, mind: Mind) -> np.uint64:
+    """The next world's seed. Under fog, the unseen stacks become that world's."""
+    world = draw(mind)
+    if game.fog:
+        draw_unseen(game, cells, world)
+    return world
 
 
 @compiled

@@ -9,7 +9,8 @@ from gridwar_env.bots.dense import Array
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.state import DOWN, UP
 from gridwar_env.core.streams import Seeds
-from gridwar_env.envs.options import EnvOptions
+from gridwar_env.encoding.actions import count_actions
+from gridwar_env.encoding.observations import observer
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.distill.leaves import Flags, Leaves, PlayoutPolicy, Playouts
 from gridwar_env.learn.distill.value import ValueNetwork
@@ -73,8 +74,8 @@ def _worths(search: Search, leaves: Leaves, actions: NDArray[np.intp]) -> Array:
 
 
 def _observed(config: TrainConfig, batch: Batch) -> NDArray[np.float16]:
-    observer = EnvOptions(config.env_options()).observer
-    observations, _ = observer.many(batch, batch.slots, batch.games["player"].copy())
+    seeing = observer(config.observation, config.size, count_actions(config.fractions))
+    observations, _ = seeing.many(batch, batch.slots, batch.games["player"].copy())
     return observations.astype(np.float16)
 
 

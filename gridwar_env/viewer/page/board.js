@@ -23,6 +23,7 @@ export class Board {
   draw(frame, { numbers, dots, turns, appraisal }) {
     this.fit(frame.size);
     this.drawCells(frame);
+    this.drawFog(frame);
     if (dots) this.drawDots(frame);
     this.drawOutlines(frame);
     if (turns && !frame.over && this.room >= ROOM_FOR_NUMBERS) this.drawPending(frame);
@@ -62,6 +63,25 @@ export class Board {
       pen.fillRect(at, 0, 1, this.canvas.width);
       pen.fillRect(0, at, this.canvas.width, 1);
     }
+  }
+
+  /** Haze and hatching, so that an unseen cell cannot pass for an empty or a cut-off one. */
+  drawFog(frame) {
+    const { pen, side } = this;
+    Object.assign(pen, { fillStyle: "rgb(112 120 134 / 50%)", strokeStyle: "rgb(255 255 255 / 16%)", lineWidth: this.pixel });
+    pen.beginPath();
+    this.eachCell(frame, (cell, x, y) => {
+      if (frame.cells.visible[cell]) return;
+      pen.fillRect(x, y, side, side);
+      if (this.room < ROOM_FOR_NUMBERS) return;
+      for (const reach of [side / 3, (2 * side) / 3, side]) {
+        pen.moveTo(x + reach, y);
+        pen.lineTo(x, y + reach);
+        pen.moveTo(x + side - reach, y + side);
+        pen.lineTo(x + side, y + side - reach);
+      }
+    });
+    pen.stroke();
   }
 
   drawDots(frame) {

@@ -37,6 +37,7 @@ export function drawChart(canvas, { history, totals }, measure, colours) {
 
   [colours.left, colours.right].forEach((colour, side) => {
     Object.assign(pen, { strokeStyle: colour, fillStyle: colour, lineWidth: 2 });
+    if (totals[measure][side] === null) return; // the fog hides it
     pen.setLineDash(side ? [6, 3] : []);
     pen.beginPath();
     for (const point of points) pen.lineTo(x(point.step), y(point[measure][side]));

@@ -17,16 +17,19 @@ export const settings = {
     helps_in_rear: $("rear").checked,
     helps_in_round: helpsInRound,
     fraction: $("fraction").value / 100,
+    sight: $("sight").value,
   }),
   game: () => ({
     size: Number($("size").value),
     max_rounds: Number($("max-rounds").value),
     tiebreak: $("tiebreak").checked ? "territory" : null,
+    fog: Number($("fog").value) || null,
+    map: $("map").value || null,
     seed: $("seed").value,
   }),
 };
 
-export function fillControls({ agents, first_choices, sizes }) {
+export function fillControls({ agents, first_choices, maps, first_map, sizes }) {
   const options = () => agents.map((name) => new Option(name, name));
   SEATS.forEach((seat, player) => {
     $(seat).replaceChildren(new Option("Human", HUMAN), ...options());
@@ -35,6 +38,18 @@ export function fillControls({ agents, first_choices, sizes }) {
   $("helper").replaceChildren(...options());
   $("helper").value = "champion";
   [$("size").min, $("size").max] = sizes;
+  const labels = { train: "Generated, training set", test: "Generated, test set" };
+  const label = (name) => (Object.hasOwn(labels, name) ? labels[name] : name);
+  $("map").replaceChildren(new Option("Two halves", ""), ...Object.keys(maps).map((name) => new Option(label(name), name)));
+  $("map").value = first_map ?? "";
+  fitSizeToMap(maps);
+}
+
+/** A typed map has a size of its own. */
+export function fitSizeToMap(maps) {
+  const size = maps[$("map").value];
+  $("size").disabled = Boolean(size);
+  if (size) $("size").value = size;
 }
 
 /** Take over a replay's options, and those of its agents that are on offer. */
@@ -43,6 +58,9 @@ export function adoptReplay(game, agents) {
   $("max-rounds").value = game.max_rounds;
   $("tiebreak").checked = game.tiebreak !== null;
   $("seed").value = game.seed;
+  $("fog").value = game.fog ?? 0;
+  $("map").value = "";
+  $("size").disabled = false;
   SEATS.forEach((seat, player) => {
     $(seat).value = agents.includes(game.names[player]) ? game.names[player] : HUMAN;
   });

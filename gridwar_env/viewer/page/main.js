@@ -3,7 +3,7 @@
 import * as api from "./api.js";
 import { Board, ROOM_FOR_NUMBERS } from "./board.js";
 import { drawChart } from "./chart.js";
-import { $, adoptReplay, fillControls, labelControls, settings } from "./controls.js";
+import { $, adoptReplay, fillControls, fitSizeToMap, labelControls, settings } from "./controls.js";
 import { makeMoveButtons, writeCell, writeDecision, writeStatus } from "./panels.js";
 import { Playback } from "./playback.js";
 import { DIRECTIONS, HOLD, whole } from "./words.js";
@@ -123,13 +123,14 @@ on("new-seed", "click", () => {
 });
 on("error", "click", () => playback.pause());
 on("overlay", "change", () => playback.frame && playback.appraise());
-for (const id of ["size", "max-rounds", "seed", "tiebreak"]) on(id, "change", reset);
-for (const id of ["left", "right", "helper", "rear", "fraction"]) {
+on("map", "input", () => fitSizeToMap(setup.maps));
+for (const id of ["size", "max-rounds", "seed", "tiebreak", "fog", "map"]) on(id, "change", reset);
+for (const id of ["left", "right", "helper", "rear", "fraction", "sight"]) {
   on(id, "input", () => playback.frame && playback.refresh());
 }
 for (const id of ["speed", "every-action", "numbers", "dots", "overlay", "measure"]) on(id, "input", redraw);
 for (const id of ["start", "step", "reset", "fork", "finish", "moves"]) on(id, "click", giveKeysToBoard);
-for (const id of ["left", "right", "helper", "fraction", "speed"]) {
+for (const id of ["left", "right", "helper", "fraction", "speed", "sight", "map"]) {
   let byPointer = false;
   on(id, "pointerdown", () => (byPointer = true));
   on(id, "keydown", () => (byPointer = false));

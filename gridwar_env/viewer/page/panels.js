@@ -22,7 +22,8 @@ export function writeStatus(playback) {
   document.body.dataset.game = game.key;
   $("round").textContent = `Round ${whole(round)}`;
   SIDES.forEach((side, player) => {
-    const totals = [counted(cells[player], "cell"), counted(units[player], "unit"), `${whole(supply[player])} supplied`];
+    const army = units[player] === null ? "? units" : counted(units[player], "unit");
+    const totals = [counted(cells[player], "cell"), army, `${whole(supply[player])} supplied`];
     $(`${side.toLowerCase()}-totals`).textContent = totals.map((part) => part.replace(" ", "\u00a0")).join(" · ");
   });
   const [state, player] = stateOf(playback);
@@ -34,6 +35,7 @@ export function writeStatus(playback) {
   $("time").max = frame.length;
   if (!$("time").matches(":active")) $("time").value = frame.step;
   $("steps").textContent = `${whole(frame.step)} / ${whole(frame.length)}`;
+  $("sight-row").hidden = !game.fog;
   writeSource(game, playback.original);
 }
 
@@ -72,7 +74,8 @@ export function writeDecision({ frame }, appraisal) {
   $("human").hidden = !hasHuman;
   $("finish").disabled = !frame.awaits_human;
   const [row, col] = frame.active;
-  const stack = amount(frame.cells.units[row * frame.size + col]);
+  const cell = row * frame.size + col;
+  const stack = frame.cells.visible[cell] ? amount(frame.cells.units[cell]) : "a stack";
   $("decision-title").textContent = `${SIDES[frame.player]} to move ${stack} at (${row}, ${col})`;
 
   const scored = marks(appraisal);
@@ -99,8 +102,9 @@ export function writeCell(frame, pointer, numbersFit) {
     $("cell").textContent = `${tooSmall ? "Numbers do not fit. " : ""}Point at a cell to read it.`;
     return;
   }
-  const { owner, units, supplied, pending } = frame.cells;
+  const { owner, units, supplied, pending, visible } = frame.cells;
   const cell = pointer[0] * frame.size + pointer[1];
-  const parts = [SIDES[owner[cell]], `${units[cell].toFixed(2)} units`, supplied[cell] ? "supplied" : "cut off"];
+  const stack = visible[cell] ? `${units[cell].toFixed(2)} units` : "unseen";
+  const parts = [SIDES[owner[cell]], stack, supplied[cell] ? "supplied" : "cut off"];
   $("cell").textContent = `(${pointer.join(", ")}) ${parts.join(", ")}${pending[cell] ? ", still to act" : ""}`;
 }

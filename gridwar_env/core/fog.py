@@ -1,0 +1,64 @@
+"""What a player can see under fog, and plausible stacks for the cells that it cannot."""
+
+import numpy as np
+
+from gridwar_env.core.jit import compiled, inlined
+from gridwar_env.core.state import OFF_BOARD, Cell, Cells, Header, enemy_of
+from gridwar_env.core.streams import UNSEEN, derive, uniform
+
+MAX_FOG = 200  # beyond any distance on the largest board
+
+# Of holding a stack beyond the round's new unit. A cell that has acted has mostly moved it on.
+_CHANCE_IF_PENDING, _CHANCE_IF_ACTED, _CUT_OFF_FACTOR = 0.5, 0.4, 0.3
+_DOUBT = 0.15  # how far a drawn army may be from the guess, up or down
+
+
+@inlined
+def is_visible(game: Header, cell: Cell, player: int) -> bool:
+    if game.fog == 0 or cell.owner == player:
+        return True
+    return cell.front_distance <= game.fog and game.owned[player] > 0
+
+
+@inlined
+def known_units(game: Header, cell: Cell, player: int) -> float:
+    return cell.units if is_visible(game, cell, player) else 0.0
+
+
+@inlined
+def guess_enemy_units(game: Header, player: int) -> float:
+    """As many as the player's own, and more if the enemy has more supplied land."""
+    ratio = (game.supplied[enemy_of(player)] + 1) / (game.supplied[player] + 1)
+    return max(game.units[player], 0.0) * np.sqrt(ratio)
+
+
+@inlined
+def _weight(cell: Cell, bits: np.uint64) -> float:
+    """Stacks are few, uneven, and gather towards the front."""
+    chance = _CHANCE_IF_PENDING if cell.pending else _CHANCE_IF_ACTED
+    luck = uniform(bits) / (chance if cell.supplied else chance * _CUT_OFF_FACTOR)
+    return -np.log(luck) / cell.front_distance if 0 < luck < 1 else 0.0
+
+
+@compiled
+def draw_unseen(game: Header, cells: Cells, seed: np.uint64) -> None:
+    """Replace the stacks that the mover cannot see, without reading them.
+
+    Each supplied cell that has yet to act has its new unit. They share the rest of the guess.
+    """
+    player, stream = game.player, derive(seed, UNSEEN)
+    placed = weights = 0.0
+    for index in range(len(cells)):
+        cell = cells[index]
+        if cell.owner != OFF_BOARD and cell.owner != player:
+            if not is_visible(game, cell, player):
+                cell.units = 1.0 if cell.supplied and cell.pending else 0.0
+                weights += _weight(cell, derive(stream, index))
+            placed += cell.units
+    army = guess_enemy_units(game, player) * (1 + _DOUBT * (2 * uniform(stream) - 1))
+    rest = max(army - placed, 0.0) if weights else 0.0
+    for index in range(len(cells) if rest else 0):
+        cell = cells[index]
+        if cell.owner != OFF_BOARD and not is_visible(game, cell, player):
+            cell.units += rest * _weight(cell, derive(stream, index)) / weights
+    game.units[enemy_of(player)] = placed + rest

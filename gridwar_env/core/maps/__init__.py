@@ -1,0 +1,1 @@
+"""Start positions other than the two halves: typed, shipped and generated."""

@@ -1,0 +1,125 @@
+"""An agent's games as a Minari dataset. It needs the `datasets` extra."""
+
+import json
+import os
+import shutil
+import warnings
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from gridwar_env.bots.factory import AgentLike, agent_name, as_agent
+from gridwar_env.bots.players import checked_move
+from gridwar_env.bots.protocol import Agent, agent_seeds
+from gridwar_env.bots.user_class import blamed_on, reset_agent
+from gridwar_env.checks import InputError, needs_extra, shown, whole_number
+from gridwar_env.core.game import Game
+from gridwar_env.core.maps.choice import as_map
+from gridwar_env.core.streams import MAX_SEED, TRAINING, derive_seeds
+from gridwar_env.encoding.actions import checked_fractions, to_action
+
+MAX_GAMES = 1_000_000
+
+
+def record_dataset(
+    dataset_id: str, agent: AgentLike, games: int = 100, seed: int = 0, **options: Any
+) -> Any:
+    """Play `agent` in `GridWar-v0` with these options, and return the new Minari dataset.
+
+    `dataset_id` is Minari's, such as "gridwar/greedy-v0". An existing one is never replaced.
+    """
+    with needs_extra("datasets", "recording a dataset"):
+        import h5py  # noqa: F401 (Minari imports it only when it has begun to write)
+        import minari
+
+    games = whole_number("games", games, 1, MAX_GAMES)
+    seed = whole_number("seed", seed, 0, MAX_SEED)
+    folder = _new_folder(dataset_id)
+    player, name = as_agent(agent), agent_name(agent)
+    fractions = checked_fractions(options.get("fractions", (1.0,)))
+    # Signed, as Minari stores them, and apart from the seeds of every match.
+    seeds = derive_seeds(seed, TRAINING, np.arange(games)) >> np.uint64(1)
+    with gymnasium.make("GridWar-v0", **_storable(options)) as env, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "`(code_permalink|author|author_email)` is set to None")
+        episodes = (_episode(env, player, name, fractions, each) for each in seeds.tolist())
+        try:
+            return minari.create_dataset_from_buffers(
+                dataset_id,
+                episodes,  # they are written one by one
+                env=env,
+                eval_env=env,
+                algorithm_name=name,
+                description=f"{games} games of GridWar by {name}, with seed {seed}.",
+            )
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+
+
+def _new_folder(dataset_id: str) -> os.PathLike[str]:
+    from minari.dataset.minari_dataset import parse_dataset_id
+    from minari.storage import get_dataset_path
+
+    try:
+        parse_dataset_id(dataset_id)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"a dataset's id is like 'gridwar/greedy-v0', and not {shown(dataset_id)}"
+        ) from None
+    if (folder := get_dataset_path(dataset_id)).exists():
+        raise InputError(f"the dataset {dataset_id} exists, in {folder}: choose another version")
+    return folder
+
+
+def _storable(options: dict[str, Any]) -> dict[str, Any]:
+    """The dataset keeps them, to make the env again. It holds a user's map, and not its path."""
+    if options.get("map") is not None:
+        options = options | {"map": as_map(options["map"]).spelling()}
+    try:
+        return json.loads(json.dumps(options, default=_plain))
+    except (TypeError, ValueError):
+        raise InputError(
+            "a dataset stores its options, so name the opponent, as in 'greedy'"
+        ) from None
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else os.fspath(value)
+
+
+def _episode(env: Any, agent: Agent, name: str, fractions: tuple[float, ...], seed: int) -> Any:
+    from minari.data_collector import EpisodeBuffer
+
+    observation, info = env.reset(seed=seed)
+    own_seed = agent_seeds(np.array([seed], np.uint64), np.array([info["seat"]], np.int8)).item()
+    reset_agent(name, agent, own_seed)
+    observations, infos, rewards, over = [observation], [info], [], False
+    actions: list[int] = []
+    game = env.unwrapped.game
+    while not over:
+        world_seed = own_seed << 32 | len(actions)
+        actions.append(0 if game.over else _action(agent, name, game, world_seed, fractions))
+        observation, reward, over, _, info = env.step(actions[-1])
+        observations.append(observation)
+        rewards.append(reward)
+        infos.append(info)
+    return EpisodeBuffer(
+        seed=seed,
+        observations=np.array(observations),
+        actions=np.array(actions),
+        rewards=rewards,
+        terminations=[False] * (len(actions) - 1) + [True],
+        truncations=[False] * len(actions),
+        infos={key: np.array([each[key] for each in infos]) for key in info if key != "opponent"},
+    )
+
+
+def _action(agent: Agent, name: str, game: Game, seed: int, fractions: tuple[float, ...]) -> int:
+    world = game.determinize(seed)
+    with blamed_on(f"{name}, in act,"):
+        move = agent.act(world)
+    try:
+        return to_action(game, checked_move(name, move), fractions)
+    except InputError as error:
+        raise InputError(f"cannot record a move of {name}: {error}") from None

@@ -1,0 +1,73 @@
+import minari
+import pytest
+
+import gridwar_env as gw
+from tests.evaluation.results import AGENTS
+
+NAME = "gridwar/test-v0"
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "datasets"))
+
+
+class Halver:
+    def act(self, game):
+        return gw.Move(game.legal_directions()[-1], 0.5)
+
+
+@pytest.mark.parametrize(
+    ("agent", "options"),
+    [
+        (
+            "champion",
+            {"observation": "local", "reward": "shaped", "opponent": ["greedy", "random"]},
+        ),
+        (Halver(), {"fractions": (1.0, 0.5), "fog": 1, "reward_parts": True}),
+    ],
+)
+def test_a_dataset_loads_in_minari_and_its_episodes_replay(tmp_path, agent, options):
+    (file := tmp_path / "map.txt").write_text("x x1.25 o\nx x o3\nx o o")
+    gw.record_dataset(NAME, agent, games=4, map=file, max_rounds=9, **options)
+    file.unlink()
+    dataset = minari.load_dataset(NAME)
+    env = dataset.recover_environment(strict=True)
+    metadata = dataset.storage.get_episode_metadata(range(4))
+    assert len(dataset) == 4
+    for episode, about in zip(dataset, metadata, strict=True):
+        observation, info = env.reset(seed=int(about["seed"]))
+        for step, action in enumerate(episode.actions):
+            assert (observation == episode.observations[step]).all()
+            assert (info["action_mask"] == episode.infos["action_mask"][step]).all()
+            observation, reward, ended, _, info = env.step(action)
+            assert (reward, ended) == (episode.rewards[step], episode.terminations[step])
+        assert (ended, (observation == episode.observations[-1]).all()) == (True, True)
+
+
+def test_the_actions_are_the_agents_own():
+    dataset = gw.record_dataset(NAME, "champion", games=6, size=5, opponent="hold")
+    assert {each.infos["seat"][0] for each in dataset} == {0, 1}
+    assert [each.rewards.sum() for each in dataset] == [1] * 6
+
+
+@pytest.mark.parametrize(
+    ("name", "agent", "options", "cause"),
+    [
+        (NAME, Halver(), {}, "it sends 0.5 of a stack"),
+        (NAME, f"{AGENTS}:Faulty:fault=raises", {"seat": 1}, "KeyError"),
+        (NAME, "hold", {"opponent": Halver()}, "name the opponent"),
+        ("../up-v0", "hold", {}, "a dataset's id is like"),
+    ],
+)
+def test_a_failure_names_its_cause_and_leaves_no_dataset(name, agent, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        gw.record_dataset(name, agent, games=1, size=4, **options)
+    assert minari.list_local_datasets() == {}
+
+
+def test_a_dataset_is_never_replaced():
+    gw.record_dataset(NAME, "hold", games=1, size=2)
+    with pytest.raises(ValueError, match="exists"):
+        gw.record_dataset(NAME, "hold", games=2, size=2)
+    assert len(minari.load_dataset(NAME)) == 1

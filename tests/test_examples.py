@@ -1,0 +1,25 @@
+"""The examples that need only the `dev` extra, at tiny budgets. `make examples` runs all, whole."""
+
+import importlib
+
+import pytest
+import torch
+
+import gridwar_env as gw
+
+TINY = {
+    "maskable_ppo": {"steps": 1},
+    "single_file_ppo": {"updates": 1},
+    "parallel_ppo": {"updates": 1},
+    "clone_from_dataset": {"bot": "greedy", "episodes": 2, "epochs": 1},
+}
+
+
+@pytest.mark.parametrize("name", TINY)
+def test_an_example_trains_and_its_agent_plays(name, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    example, path = importlib.import_module(f"examples.{name}"), str(tmp_path / "policy.zip")
+    with torch.random.fork_rng():
+        example.main(games=2, path=path, **TINY[name])
+    assert "%" in capsys.readouterr().out
+    assert gw.match(example.Agent(path), "greedy", games=2, max_rounds=2).forfeits == {}
