@@ -108,7 +108,7 @@ def write_curves(runs: list[Run]) -> None:
         (line,) = axes.plot(times, np.mean(curves, axis=0), style, label=name)
         spread = np.min(curves, axis=0), np.max(curves, axis=0)
         axes.fill_between(times, *spread, color=line.get_color(), alpha=0.2, linewidth=0)
-    axes.set_title("Against front_goal: the mean and the range of three training seeds")
+    axes.set_title("Against front_goal: mean and range of three seeds")
     axes.set(xlabel="Seconds on one core", ylabel="Score", xlim=(0, SECONDS), ylim=(-0.02, 1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.spines[["top", "right"]].set_visible(False)

@@ -15,8 +15,8 @@ from gridwar_env.learn.distill.labels import Positions
 from gridwar_env.learn.distill.leaves import PlayoutPolicy, Playouts
 from gridwar_env.learn.distill.value import Moment
 
-PLAY_TEMPERATURE = 0.4
-CANDIDATE_TEMPERATURE = 2.0
+PLAY_TEMPERATURE = 3.2
+CANDIDATE_TEMPERATURE = 16.0
 LABELLED = 0.25  # the chance for a stack of one unit at the front
 LARGE_STACK = 16.0  # a larger one is labelled no more often
 DECIDED_LEAD = 0.5

@@ -20,7 +20,7 @@ from gridwar_env.learn.learner import training_seed, usable_device
 from gridwar_env.learn.networks import export_policy, import_policy, policy_network
 from gridwar_env.learn.optimizer import Optimizer
 
-LOGITS_PER_LABEL = 10.0  # so that the exported policy seldom samples a clearly worse move
+LOGITS_PER_LABEL = 80.0  # so that sampling from the export, as PPO does, loses next to nothing
 
 
 class Student:
