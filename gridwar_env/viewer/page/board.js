@@ -10,7 +10,7 @@ const ROOM_FOR_MARKS = 40;
 export class Board {
   constructor(canvas, style) {
     Object.assign(this, { canvas, style, pen: canvas.getContext("2d") });
-    this.fills = style.cells.map((side) => side.map((shades) => shades.map((rgb) => `rgb(${rgb})`)));
+    this.scratch = new OffscreenCanvas(1, 1).getContext("2d");
   }
 
   /** The row and column under the pointer. */
@@ -44,19 +44,37 @@ export class Board {
     this.canvas.style.width = this.canvas.style.height = `${this.room * size}px`;
   }
 
+  blank(side) {
+    this.scratch.canvas.width = this.scratch.canvas.height = side;
+    return this.scratch;
+  }
+
+  /** Fill the cells that are `marked`, with one rectangle for each run of them in a row. */
+  fillRuns({ size }, marked) {
+    let first = 0;
+    this.eachCell({ size }, (cell, x, y, row, col) => {
+      if (!marked(cell)) return;
+      if (col === 0 || !marked(cell - 1)) first = x;
+      if (col === size - 1 || !marked(cell + 1)) this.pen.fillRect(first, y, x + this.side - first, this.side);
+    });
+  }
+
   eachCell({ size }, visit) {
     for (let row = 0; row < size; row++) {
       for (let col = 0; col < size; col++) visit(row * size + col, col * this.side, row * this.side, row, col);
     }
   }
 
+  /** A pixel for each cell, enlarged: ten thousand rectangles would take longer than a round. */
   drawCells(frame) {
     const { pen, side } = this;
     const { owner, supplied, shade } = frame.cells;
-    this.eachCell(frame, (cell, x, y) => {
-      pen.fillStyle = this.fills[owner[cell]][supplied[cell]][shade[cell]];
-      pen.fillRect(x, y, side, side);
-    });
+    const image = new ImageData(frame.size, frame.size);
+    image.data.fill(255);
+    this.eachCell(frame, (cell) => image.data.set(this.style.cells[owner[cell]][supplied[cell]][shade[cell]], 4 * cell));
+    this.blank(frame.size).putImageData(image, 0, 0);
+    pen.imageSmoothingEnabled = false;
+    pen.drawImage(this.scratch.canvas, 0, 0, this.canvas.width, this.canvas.width);
     if (this.room < ROOM_FOR_GRID) return;
     pen.fillStyle = this.style.colours.background;
     for (let at = side; at < this.canvas.width; at += side) {
@@ -69,11 +87,11 @@ export class Board {
   drawFog(frame) {
     const { pen, side } = this;
     Object.assign(pen, { fillStyle: "rgb(112 120 134 / 50%)", strokeStyle: "rgb(255 255 255 / 16%)", lineWidth: this.pixel });
+    this.fillRuns(frame, (cell) => !frame.cells.visible[cell]);
+    if (this.room < ROOM_FOR_NUMBERS) return;
     pen.beginPath();
     this.eachCell(frame, (cell, x, y) => {
       if (frame.cells.visible[cell]) return;
-      pen.fillRect(x, y, side, side);
-      if (this.room < ROOM_FOR_NUMBERS) return;
       for (const reach of [side / 3, (2 * side) / 3, side]) {
         pen.moveTo(x + reach, y);
         pen.lineTo(x, y + reach);
@@ -86,20 +104,20 @@ export class Board {
 
   drawDots(frame) {
     const { pen, side } = this;
-    const large = this.room >= ROOM_FOR_NUMBERS;
-    const radius = Math.min(0.05 * side, 6 * this.pixel);
-    const speck = Math.max(1, Math.round(side / 6));
-    const inset = Math.floor((side - speck) / 2);
-    pen.fillStyle = this.style.colours.dot;
-    pen.globalAlpha = large ? 0.75 : Math.min(0.55, side / 13);
-    this.eachCell(frame, (cell, x, y) => {
-      if (!frame.cells.supplied[cell]) return;
-      if (!large) return pen.fillRect(x + inset, y + inset, speck, speck);
-      pen.beginPath();
-      pen.arc(x + 0.2 * side, y + 0.2 * side, radius, 0, 2 * Math.PI);
-      pen.fill();
-    });
-    pen.globalAlpha = 1;
+    const tile = this.blank(side);
+    tile.fillStyle = this.style.colours.dot;
+    if (this.room >= ROOM_FOR_NUMBERS) {
+      tile.globalAlpha = 0.75;
+      tile.arc(0.2 * side, 0.2 * side, Math.min(0.05 * side, 6 * this.pixel), 0, 2 * Math.PI);
+    } else {
+      const speck = Math.max(1, Math.round(side / 6));
+      const inset = Math.floor((side - speck) / 2);
+      tile.globalAlpha = Math.min(0.55, side / 13);
+      tile.rect(inset, inset, speck, speck);
+    }
+    tile.fill();
+    pen.fillStyle = pen.createPattern(tile.canvas, "repeat");
+    this.fillRuns(frame, (cell) => frame.cells.supplied[cell]);
   }
 
   /** Inside the land, so that two fronts that touch both show. */
