@@ -159,7 +159,8 @@ export class Playback {
       await this.#advance(current);
       if (this.settings.everyAction()) await this.#appraising;
       if (this.frame.awaits_human) return;
-      await sleep(this.settings.secondsPerFrame() - (performance.now() - began) / 1000);
+      const spare = this.settings.secondsPerFrame() - (performance.now() - began) / 1000;
+      if (spare > 0) await sleep(spare); // or else the server plays on while the browser paints
     }
     if (current() && this.frame.over) this.running = false;
   }
