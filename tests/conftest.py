@@ -1,4 +1,8 @@
+import os
+
 from hypothesis import settings
+
+os.environ["SDL_VIDEODRIVER"] = "dummy"  # no test opens a real window
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

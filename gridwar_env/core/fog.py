@@ -10,7 +10,7 @@ MAX_FOG = 200  # beyond any distance on the largest board
 
 # Of holding a stack beyond the round's new unit. A cell that has acted has mostly moved it on.
 _CHANCE_IF_PENDING, _CHANCE_IF_ACTED, _CUT_OFF_FACTOR = 0.5, 0.4, 0.3
-_DOUBT = 0.15  # how far a drawn army may be from the guess, up or down
+_DOUBT = 0.4  # how far the unseen stacks together may be from what is expected, up or down
 
 
 @inlined
@@ -33,6 +33,12 @@ def guess_enemy_units(game: Header, player: int) -> float:
 
 
 @inlined
+def _new_unit(cell: Cell) -> float:
+    """A supplied cell that has yet to act still holds this round's."""
+    return 1.0 if cell.supplied and cell.pending else 0.0
+
+
+@inlined
 def _weight(cell: Cell, bits: np.uint64) -> float:
     """Stacks are few, uneven, and gather towards the front."""
     chance = _CHANCE_IF_PENDING if cell.pending else _CHANCE_IF_ACTED
@@ -44,21 +50,26 @@ def _weight(cell: Cell, bits: np.uint64) -> float:
 def draw_unseen(game: Header, cells: Cells, seed: np.uint64) -> None:
     """Replace the stacks that the mover cannot see, without reading them.
 
-    Each supplied cell that has yet to act has its new unit. They share the rest of the guess.
+    Beyond their new units, they hold about as much for each cell as the mover's own rear does.
     """
     player, stream = game.player, derive(seed, UNSEEN)
-    placed = weights = 0.0
+    own_spare, own_rear = 1.0, 2.0  # a mover with no rear expects half a unit a cell
+    placed = unseen = weights = 0.0
     for index in range(len(cells)):
         cell = cells[index]
-        if cell.owner != OFF_BOARD and cell.owner != player:
+        if cell.owner == player:
+            if cell.front_distance > game.fog:
+                own_spare, own_rear = own_spare + cell.units - _new_unit(cell), own_rear + 1
+        elif cell.owner != OFF_BOARD:
             if not is_visible(game, cell, player):
-                cell.units = 1.0 if cell.supplied and cell.pending else 0.0
+                cell.units = _new_unit(cell)
+                unseen += 1.0 if cell.supplied else _CUT_OFF_FACTOR
                 weights += _weight(cell, derive(stream, index))
             placed += cell.units
-    army = guess_enemy_units(game, player) * (1 + _DOUBT * (2 * uniform(stream) - 1))
-    rest = max(army - placed, 0.0) if weights else 0.0
-    for index in range(len(cells) if rest else 0):
+    expected = unseen * max(own_spare, 0.0) / own_rear if weights else 0.0
+    spare = expected * (1 + _DOUBT * (2 * uniform(stream) - 1))
+    for index in range(len(cells) if spare else 0):
         cell = cells[index]
         if cell.owner != OFF_BOARD and not is_visible(game, cell, player):
-            cell.units += rest * _weight(cell, derive(stream, index)) / weights
-    game.units[enemy_of(player)] = placed + rest
+            cell.units += spare * _weight(cell, derive(stream, index)) / weights
+    game.units[enemy_of(player)] = placed + spare

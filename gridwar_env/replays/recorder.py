@@ -51,6 +51,7 @@ class ReplayFolder:
 
     def add(self, recording: Recording, outcome: str) -> None:
         content = encode(recording)
+        self._folder.mkdir(parents=True, exist_ok=True)  # a user may have cleared it away
         while True:
             self._number += 1
             if write_new(self._folder / f"{self._number:06}-{outcome}.json", content):

@@ -109,6 +109,7 @@ class Replay:
 def _taped(moves: Iterable[Move], most: int) -> Records:
     taped: list[tuple[float, int]] = []
     for move in moves:
+        move = Move(move) if isinstance(move, Direction) else move
         if not isinstance(move, tuple | list) or len(move) != 2:
             raise InputError(f"each of moves must be a Move, not {shown(move)}")
         if len(taped) == most:

@@ -50,6 +50,7 @@ class _Routes:
                     for name, each in self._lineup.maps.items()
                 },
                 "first_map": self._lineup.first_map,
+                "stand_in": self._lineup.stand_in,
                 "has_replay": self._replay is not None,
                 "sizes": [MIN_SIZE, MAX_SIZE],
                 "max_replay_bytes": replay_file.MAX_BYTES,
@@ -60,12 +61,12 @@ class _Routes:
     async def new_game(self, request: Request) -> Response:
         given = await command_of(request)
         if self._replay and given.get("replay"):
-            return await self._opened(lambda: self._replay)
+            return await self._opened(lambda: self._replay, is_replay=True)
         return await self._opened(lambda: _unplayed(given, self._lineup))
 
     async def open_replay(self, request: Request) -> Response:
         content = await body_of(request, "the replay", replay_file.MAX_BYTES)
-        return await self._opened(lambda: replay_file.decode(content, "the file"))
+        return await self._opened(lambda: replay_file.decode(content, "the file"), is_replay=True)
 
     async def fork(self, request: Request) -> Response:
         given = await command_of(request)
@@ -101,13 +102,14 @@ class _Routes:
             step = session.move(step, given.get("direction"), plan.fraction)
         return frame_of(session.timeline, step, plan)
 
-    async def _opened(self, source: Callable[[], Any]) -> Response:
+    async def _opened(self, source: Callable[[], Any], is_replay: bool = False) -> Response:
         self._sessions.make_room()
         recording = await run_in_threadpool(source)
-        key = self._sessions.add(await run_in_threadpool(Session, recording, self._lineup))
+        session = await run_in_threadpool(Session, recording, self._lineup, is_replay)
+        about = {"key": self._sessions.add(session), "is_replay": is_replay}
         batch = recording.start._batch
         options = batch.rules.options() | {"seed": str(batch.games["seed"].item())}
-        return _json({"key": key, "names": recording.names, "note": recording.note} | options)
+        return _json(about | {"names": recording.names, "note": recording.note} | options)
 
 
 def _unplayed(given: dict[str, Any], lineup: Lineup) -> Recording:

@@ -19,7 +19,8 @@ def frame_of(timeline: Timeline, step: int, plan: Plan) -> dict[str, Any]:
     before, game = timeline.around(step)
     latest, seer = timeline.latest, plan.seer(game._batch)
     visible = np.ones_like(game.supplied) if seer is None else visible_to(game._batch, seer)
-    awaits_human = not game.over and step == latest.step and plan.mover(game._batch) is None
+    ended = game.over or (timeline.sealed and step == latest.step)
+    awaits_human = not ended and step == latest.step and plan.mover(game._batch) is None
     last = None
     if step and visible[before.active]:
         last = {"cell": before.active, "direction": int(timeline.moves(step)["direction"][-1])}
@@ -28,6 +29,7 @@ def frame_of(timeline: Timeline, step: int, plan: Plan) -> dict[str, Any]:
         "step": step,
         "length": latest.step,
         "over": game.over,
+        "ended": ended,
         "winner": game.winner,
         "active": game.active,
         "player": game.player,

@@ -21,6 +21,7 @@ class Lineup:
             make_agent(spelling)  # so that a mistake shows in the terminal, at once
         named = [spelling.strip() for spelling in spellings]
         self.names = list(dict.fromkeys([*named, *BUILT_INS]))
+        self.stand_in = named[0] if named else None  # for a replay's agent that is not on offer
         self.first_choices = [*named, *FIRST_CHOICES][:2]
         self.maps = {name: as_map(name) for name in (*maps, *MAP_NAMES)}
         self.first_map = maps[0] if maps else None

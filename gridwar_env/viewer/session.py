@@ -23,8 +23,8 @@ _SEATS = (np.zeros(1, np.int8), np.ones(1, np.int8))
 
 
 class Session:
-    def __init__(self, recording: Recording, lineup: Lineup) -> None:
-        self.timeline, self._lineup = Timeline(recording), lineup
+    def __init__(self, recording: Recording, lineup: Lineup, sealed: bool = False) -> None:
+        self.timeline, self._lineup = Timeline(recording, sealed), lineup
         self._opened = recording._replace(moves=self.timeline.moves(len(recording.moves)))
         self._players: dict[tuple[str, int], BatchPlayer] = {}
         self._first_steps: dict[tuple[str, int], int] = {}  # of each name in each seat
@@ -81,8 +81,8 @@ class Session:
         if not self._playing.acquire(blocking=False):
             raise InputError("an agent is still thinking in this game")
         try:
-            if step != self.timeline.length:
-                raise InputError("the game has gone on since that step: fork it to play from there")
+            if step != self.timeline.length or self.timeline.sealed:
+                raise InputError("that step is in the past: fork it to play from there")
             yield
         finally:
             self.timeline.publish()

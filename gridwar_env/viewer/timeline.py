@@ -31,10 +31,13 @@ def totals_of(batch: Batch) -> Totals:
 
 
 class Timeline:
-    """One thread at a time plays on `head`, and then calls `publish`. Any may read the rest."""
+    """One thread at a time plays on `head`, and then calls `publish`. Any may read the rest.
 
-    def __init__(self, recording: Recording) -> None:
-        self.start = recording.start
+    That of a replay is `sealed`: it ends where the recording does, and only a fork plays on.
+    """
+
+    def __init__(self, recording: Recording, sealed: bool) -> None:
+        self.start, self.sealed = recording.start, sealed
         self.head = self.start.copy()._batch
         self.head.tape = new_tape(1, self.head.rules)
         self._tape: Records = self.head.tape[0]

@@ -16,6 +16,7 @@ from gridwar_env.bots.policy import PolicyAgent
 from gridwar_env.bots.policy_file import load_policy, save_policy
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_file import load_config
+from gridwar_env.learn.distill.student import LOGITS_PER_LABEL
 from gridwar_env.learn.methods import make_learner
 from gridwar_env.learn.run_folder import RunFolder
 from gridwar_env.learn.train import train
@@ -99,7 +100,7 @@ def test_the_exported_file_makes_the_moves_of_the_torch_network(tmp_path, method
     if method == "ppo":
         expected = learner.model.policy.get_distribution(torch.tensor(seen)).distribution.probs
     else:
-        expected = (10 * learner.actor(torch.tensor(seen))).softmax(1)
+        expected = (LOGITS_PER_LABEL * learner.actor(torch.tensor(seen))).softmax(1)
     assert torch.allclose(exported.softmax(1), expected, atol=1e-5)
     assert torch.equal(exported.argmax(1), expected.argmax(1))
 

@@ -29,7 +29,6 @@ COLOUR_BLINDNESS = {
 @pytest.fixture(autouse=True)
 def _no_display(monkeypatch):
     monkeypatch.delenv("DISPLAY", raising=False)
-    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
 
 
 def lab(linear):

@@ -52,6 +52,10 @@ def tab(new_tab):
 def open_position(tab, tmp_path, text, **options):
     gw.Replay(drawn(text, **options), []).save(tmp_path / "position.json")
     tab["file"].set_input_files(tmp_path / "position.json")
+    tab.shows("state", "The replay ends")
+    for seat in ("left", "right"):
+        tab[seat].select_option(label="Human")
+    tab["fork"].click()
     tab.shows("state", "Your move, Left")
 
 
@@ -239,8 +243,36 @@ def test_a_replay_is_scrubbed_and_forked(new_tab, tmp_path):
         fork = gw.Replay.load(tab.save(tmp_path / "fork.json"))
         assert fork.moves[:40] == replay.moves[:40]
         assert set(fork.moves[40:]) == {gw.Move(gw.Direction.HOLD)}
-        tab["back"].click()
+        tab["back"].evaluate("button => { button.click(); button.click() }")
         tab.shows("steps", f"40 / {len(replay)}")
+        tab["reset"].click()
+        expect(tab["steps"]).to_have_text(f"0 / {len(replay)}")
+        tab["back"].click()
+        tab.shows("steps", f"{len(fork)} / {len(fork)}")
+
+
+def test_an_unfinished_replay_stops_at_its_end_and_seats_the_named_agent(tab, tmp_path):
+    start = gw.Game(4, 0, fog=1)
+    gw.Replay(start, [gw.Direction.HOLD] * 20, ("learner", "rush")).save(tmp_path / "short.json")
+    tab["left"].select_option("hold")
+    tab["file"].set_input_files(tmp_path / "short.json")
+    tab.shows("steps", "0 / 20")
+    tab["start"].click()
+    tab.shows("state", "The replay ends")
+    assert (tab["steps"].inner_text(), tab["left"].input_value()) == ("20 / 20", "greedy")
+
+
+def test_start_waits_for_a_setting_that_was_just_typed(tab):
+    tab.set_up("hold", "hold", max_rounds=2)["size"].fill("101")
+    tab["start"].click()
+    tab.shows("error", "not 101")
+    tab["size"].fill("3")
+    tab["start"].click()
+    tab.shows("steps", "18 / 18")
+    tab["time"].click()
+    tab.shows("state", "Paused")
+    tab.page.keyboard.press("p")
+    tab.shows("state", "A draw")
 
 
 def test_a_damaged_replay_is_refused_and_the_game_stays(tab, tmp_path):

@@ -41,6 +41,7 @@ export function fillControls({ agents, first_choices, maps, first_map, sizes }) 
   const labels = { train: "Generated, training set", test: "Generated, test set" };
   const label = (name) => (Object.hasOwn(labels, name) ? labels[name] : name);
   $("map").replaceChildren(new Option("Two halves", ""), ...Object.keys(maps).map((name) => new Option(label(name), name)));
+  $("map").append(Object.assign(new Option("As in the replay", ""), { hidden: true }));
   $("map").value = first_map ?? "";
   fitSizeToMap(maps);
 }
@@ -53,17 +54,24 @@ export function fitSizeToMap(maps) {
 }
 
 /** Take over a replay's options, and those of its agents that are on offer. */
-export function adoptReplay(game, agents) {
+export function adoptReplay(game, { agents, stand_in }) {
   $("size").value = game.size;
   $("max-rounds").value = game.max_rounds;
   $("tiebreak").checked = game.tiebreak !== null;
   $("seed").value = game.seed;
   $("fog").value = game.fog ?? 0;
-  $("map").value = "";
+  $("map").selectedIndex = $("map").length - 1;
+  $("sight").value = "all";
   $("size").disabled = false;
   SEATS.forEach((seat, player) => {
-    $(seat).value = agents.includes(game.names[player]) ? game.names[player] : HUMAN;
+    $(seat).value = agents.includes(game.names[player]) ? game.names[player] : stand_in ?? HUMAN;
   });
+}
+
+/** A game that is to be played has none of a replay's settings. */
+export function leaveReplay({ isFork }) {
+  if ($("sight").value === "all") $("sight").value = "human";
+  if (!isFork && !$("map").value) $("map").selectedIndex = 0;
 }
 
 export function labelControls() {

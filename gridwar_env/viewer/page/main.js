@@ -3,12 +3,13 @@
 import * as api from "./api.js";
 import { Board, ROOM_FOR_NUMBERS } from "./board.js";
 import { drawChart } from "./chart.js";
-import { $, adoptReplay, fillControls, fitSizeToMap, labelControls, settings } from "./controls.js";
+import { $, adoptReplay, fillControls, fitSizeToMap, labelControls, leaveReplay, settings } from "./controls.js";
 import { makeMoveButtons, writeCell, writeDecision, writeStatus } from "./panels.js";
 import { Playback } from "./playback.js";
 import { DIRECTIONS, HOLD, whole } from "./words.js";
 
 const MOVE_KEYS = { " ": HOLD, h: HOLD, arrowup: 1, arrowright: 2, arrowdown: 3, arrowleft: 4, w: 1, d: 2, s: 3, a: 4 };
+const TEXT_FIELDS = "input:not([type]), [type=number]";
 const KEEP_OPEN_MS = 60_000;
 
 const setup = await api.setup();
@@ -17,6 +18,7 @@ const playback = new Playback(settings, redraw);
 const on = (id, event, handler) => $(id).addEventListener(event, handler);
 let pointer = null;
 let drawn = [];
+let usesPointer = false;
 
 function redraw() {
   const { frame, running } = playback;
@@ -47,12 +49,15 @@ function moveTo(cell) {
   });
 }
 
-const reset = () => playback.open(() => api.newGame(settings.game()));
+const newGame = () => playback.open(() => api.newGame(settings.game()), { adopt: leaveReplay });
 const toggle = () => (playback.running ? playback.pause() : playback.start());
 
-function openReplay(opening) {
-  const adopt = (game) => adoptReplay(Object.assign(game, { isReplay: true }), setup.agents);
-  return playback.open(opening, { adopt });
+const openReplay = (opening) => playback.open(opening, { adopt: (game) => adoptReplay(game, setup) });
+
+/** A replay and a fork go back to their own start, which no setting may describe. */
+function reset() {
+  if (playback.game?.is_replay) return playback.seek(0);
+  return playback.game?.isFork ? playback.fork(0, leaveReplay) : newGame();
 }
 
 function openFile(file) {
@@ -74,9 +79,12 @@ async function save() {
   }
 }
 
-/** Keys then move the human's stack, and not the control that was last used. */
-function giveKeysToBoard() {
-  if (settings.agents().includes(null)) $("board").focus({ preventScroll: true });
+/** After the pointer has used a control, keys go to the game again. Keyboard users keep their place. */
+function giveKeysToBoard({ target, type }) {
+  const isDone = target.closest("button, summary, [type=checkbox], [type=radio], [type=range]");
+  if (usesPointer && (isDone || type === "change") && !target.matches(TEXT_FIELDS)) {
+    $("board").focus({ preventScroll: true });
+  }
 }
 
 function pressed(event) {
@@ -107,8 +115,8 @@ makeMoveButtons((direction) => playback.move(direction));
 on("start", "click", toggle);
 on("step", "click", () => playback.step());
 on("reset", "click", reset);
-on("fork", "click", () => playback.fork());
-on("back", "click", () => playback.back());
+on("fork", "click", () => playback.fork(playback.frame.step, leaveReplay));
+on("back", "click", () => playback.swap());
 on("finish", "click", () => playback.finishRound());
 on("time", "input", () => playback.seek(Number($("time").value)));
 on("save", "click", save);
@@ -119,23 +127,19 @@ on("file", "change", async () => {
 });
 on("new-seed", "click", () => {
   $("seed").value = Math.floor(1e6 * Math.random());
-  reset();
+  newGame();
 });
 on("error", "click", () => playback.pause());
 on("overlay", "change", () => playback.frame && playback.appraise());
 on("map", "input", () => fitSizeToMap(setup.maps));
-for (const id of ["size", "max-rounds", "seed", "tiebreak", "fog", "map"]) on(id, "change", reset);
+for (const id of ["size", "max-rounds", "seed", "tiebreak", "fog", "map"]) on(id, "change", newGame);
 for (const id of ["left", "right", "helper", "rear", "fraction", "sight"]) {
   on(id, "input", () => playback.frame && playback.refresh());
 }
 for (const id of ["speed", "every-action", "numbers", "dots", "overlay", "measure"]) on(id, "input", redraw);
-for (const id of ["start", "step", "reset", "fork", "finish", "moves"]) on(id, "click", giveKeysToBoard);
-for (const id of ["left", "right", "helper", "fraction", "speed", "sight", "map"]) {
-  let byPointer = false;
-  on(id, "pointerdown", () => (byPointer = true));
-  on(id, "keydown", () => (byPointer = false));
-  on(id, "change", () => byPointer && giveKeysToBoard());
-}
+addEventListener("pointerdown", () => (usesPointer = true));
+addEventListener("keydown", () => (usesPointer = false));
+for (const type of ["click", "change"]) document.body.addEventListener(type, giveKeysToBoard);
 
 on("board", "pointermove", (event) => {
   pointer = playback.frame && board.cellAt(event, playback.frame.size);
@@ -160,4 +164,4 @@ setInterval(() => playback.thinkingSince !== null && writeStatus(playback), 250)
 setInterval(() => playback.keepOpen(), KEEP_OPEN_MS);
 
 if (setup.has_replay) openReplay(() => api.newGame({ replay: true }));
-else reset();
+else newGame();

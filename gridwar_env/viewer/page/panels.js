@@ -29,18 +29,19 @@ export function writeStatus(playback) {
   const [state, player] = stateOf(playback);
   $("state").textContent = state;
   $("state").className = SIDES[player]?.toLowerCase() ?? "";
-  $("start").textContent = running ? "Pause" : frame.over ? "Replay" : "Start";
-  $("step").disabled = frame.over || frame.awaits_human;
-  $("fork").disabled = frame.step === frame.length;
+  $("start").textContent = running ? "Pause" : frame.ended ? "Replay" : "Start";
+  $("step").disabled = frame.ended || frame.awaits_human;
+  $("fork").disabled = frame.over || (frame.step === frame.length && !game.is_replay);
   $("time").max = frame.length;
   if (!$("time").matches(":active")) $("time").value = frame.step;
   $("steps").textContent = `${whole(frame.step)} / ${whole(frame.length)}`;
   $("sight-row").hidden = !game.fog;
-  writeSource(game, playback.original);
+  writeSource(game, playback.other);
 }
 
 function stateOf({ frame, running, thinkingSince }) {
   if (frame.over) return frame.winner === null ? ["A draw"] : [`${SIDES[frame.winner]} wins`, frame.winner];
+  if (frame.ended) return ["The replay ends"];
   const waited = thinkingSince === null ? 0 : performance.now() - thinkingSince;
   if (waited > COMPILING_MS) return ["Thinking or compiling…"];
   if (waited > SLOW_MS) return ["Thinking…"];
@@ -48,13 +49,13 @@ function stateOf({ frame, running, thinkingSince }) {
   return [running ? "Playing" : "Paused"];
 }
 
-function writeSource(game, original) {
+function writeSource(game, other) {
   const names = game.names.map((name, player) => name || SIDES[player]).join(" against ");
-  $("source").hidden = !original && !game.isReplay;
-  $("back").hidden = !original;
-  $("source-text").textContent = original
-    ? "A fork. Choose who plays each side, and press Start."
-    : `A replay of ${names}. ${game.note}`;
+  const original = game.is_replay ? `A replay of ${names}. ${game.note}` : "The original game.";
+  $("source").hidden = !other && !game.is_replay;
+  $("source-text").textContent = game.isFork ? "A fork. Choose who plays each side, and press Start." : original;
+  $("back").hidden = !other;
+  $("back").textContent = game.isFork ? "Back to the original" : "Back to the fork";
 }
 
 export function makeMoveButtons(onMove) {
@@ -70,7 +71,7 @@ export function makeMoveButtons(onMove) {
 
 export function writeDecision({ frame }, appraisal) {
   const hasHuman = settings.agents().includes(null);
-  $("decision").hidden = frame.over || !(settings.overlay() || (hasHuman && frame.step === frame.length));
+  $("decision").hidden = frame.over || !(settings.overlay() || (hasHuman && frame.step === frame.length && !frame.ended));
   $("human").hidden = !hasHuman;
   $("finish").disabled = !frame.awaits_human;
   const [row, col] = frame.active;
@@ -92,8 +93,9 @@ export function writeDecision({ frame }, appraisal) {
     button.style.setProperty("--share", `${100 * (mark?.share ?? 0)}%`);
   });
   $("decision-note").hidden = !settings.overlay();
+  const role = settings.agents()[frame.player] ? "" : ", the helper";
   const meaning = appraisal && (MEANINGS[appraisal.kind] ?? "only built-in agents and policies show their view.");
-  $("decision-note").textContent = appraisal ? appraisal.error ?? `${appraisal.agent}: ${meaning}` : "…";
+  $("decision-note").textContent = appraisal ? appraisal.error ?? `${appraisal.agent}${role}: ${meaning}` : "…";
 }
 
 export function writeCell(frame, pointer, numbersFit) {

@@ -2,18 +2,20 @@
 
 import * as api from "./api.js";
 
+const SLOW_ROUND_MS = 1000;
 const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
 
 export class Playback {
   game = null;
   frame = null;
   appraisal = null;
-  original = null; // the game and step that this one was forked from
+  other = null; // a fork's original, or an original's fork, with the step at which it was left
   running = false;
   helpsInRound = 0;
   error = null;
   #intent = 0; // counts the user's commands: the reply to an earlier one is dropped
   #openings = 0;
+  #opening = null;
   #thinking = null; // the request in which an agent plays. A game has one at a time.
   #appraising = null;
   #seeking = null;
@@ -23,44 +25,57 @@ export class Playback {
     Object.assign(this, { settings, changed });
   }
 
-  /** Put the game that `opening` gives on show. If that fails, the present one stays. */
-  async open(opening, { step = 0, original = null, adopt = () => {} } = {}) {
+  /** Put the game that `opening` gives on show, and keep `other` open. If that fails, nothing changes. */
+  open(opening, { step = 0, other = null, adopt = () => {} } = {}) {
     const number = ++this.#openings;
-    await this.#command(false, async () => {
-      const game = await opening();
-      if (number !== this.#openings) return api.close(game);
-      adopt(game);
-      const frame = await api.frameAfter(game, "seek", { step, plan: this.settings.plan(0) });
-      if (number !== this.#openings) return api.close(game);
-      for (const old of [this.game, this.original?.game]) {
-        if (old !== game && old !== original?.game) api.close(old);
+    const superseded = () => number !== this.#openings;
+    const work = async () => {
+      const before = [this.game, this.other?.game];
+      let game = null;
+      try {
+        game = await opening();
+        if (superseded()) return;
+        adopt(game);
+        const frame = await api.frameAfter(game, "seek", { step, plan: this.settings.plan(0) });
+        if (superseded()) return;
+        this.#thinking = this.#appraising = null;
+        Object.assign(this, { game, other, helpsInRound: 0 });
+        this.#show(frame);
+      } catch (error) {
+        if (superseded()) return;
+        this.#intent++; // a command that waits for this game must not go on with the old one
+        Object.assign(this, { error: error.message, running: false });
+      } finally {
+        const kept = [this.game, this.other?.game];
+        for (const each of [game, ...before]) if (!kept.includes(each)) api.close(each);
       }
-      this.#intent++;
-      this.#thinking = this.#appraising = null;
-      Object.assign(this, { game, original, helpsInRound: 0, running: false });
-      this.#show(frame);
-    });
+    };
+    this.pause();
+    return (this.#opening = work().then(this.changed));
   }
 
-  fork() {
-    const { game, frame: { step } } = this;
-    const original = this.original ?? { game, step };
-    return this.open(() => api.ask(game, "fork", { step }), { step, original });
+  /** A new fork takes the place of an earlier one. */
+  fork(step, adopt) {
+    const { game } = this;
+    const other = game.isFork ? this.other : { game, step };
+    const opening = async () => ({ ...(await api.ask(game, "fork", { step })), isFork: true });
+    return this.open(opening, { step, other, adopt });
   }
 
-  back() {
-    const { game, step } = this.original;
-    return this.open(async () => game, { step });
+  /** Between a fork and its original. */
+  swap() {
+    const { game, step } = this.other;
+    return this.open(async () => game, { step, other: { game: this.game, step: this.frame.step } });
   }
 
   close() {
     api.close(this.game);
-    api.close(this.original?.game);
+    api.close(this.other?.game);
   }
 
   /** Tells the server that the page still wants its games. */
   keepOpen() {
-    for (const game of [this.game, this.original?.game]) {
+    for (const game of [this.game, this.other?.game]) {
       if (game) api.ask(game, "seek", { step: 0, plan: this.#plan() }).catch(() => {});
     }
   }
@@ -93,7 +108,7 @@ export class Playback {
 
   start() {
     return this.#command(true, async (current) => {
-      if (this.frame.over) {
+      if (this.frame.ended) {
         const frame = await this.#frame("seek", { step: 0 });
         if (current()) this.#show(frame);
       }
@@ -146,7 +161,8 @@ export class Playback {
     Object.assign(this, { running, error: null });
     this.changed();
     try {
-      await work(current);
+      await this.#opening;
+      if (current()) await work(current);
     } catch (error) {
       if (current()) Object.assign(this, { error: error.message, running: false });
     }
@@ -154,7 +170,7 @@ export class Playback {
   }
 
   async #run(current) {
-    while (current() && this.running && !this.frame.over && !this.frame.awaits_human) {
+    while (current() && this.running && !this.frame.ended && !this.frame.awaits_human) {
       const began = performance.now();
       await this.#advance(current);
       if (this.settings.everyAction()) await this.#appraising;
@@ -162,17 +178,19 @@ export class Playback {
       const spare = this.settings.secondsPerFrame() - (performance.now() - began) / 1000;
       if (spare > 0) await sleep(spare); // or else the server plays on while the browser paints
     }
-    if (current() && this.frame.over) this.running = false;
+    if (current() && this.frame.ended) this.running = false;
   }
 
-  /** One action, or one round. A slow round takes several requests, and is drawn at its end. */
+  /** One action, or one round. A slow round takes several requests, and a very slow one shows them. */
   async #advance(current) {
     const whole_round = !this.settings.everyAction();
     const { round } = this.frame.totals;
-    const done = (frame) => !whole_round || frame.over || frame.awaits_human || frame.totals.round > round;
+    const done = (frame) => !whole_round || frame.ended || frame.awaits_human || frame.totals.round > round;
+    const began = performance.now();
+    const shows = (frame) => done(frame) || performance.now() - began > SLOW_ROUND_MS;
     let { step } = this.frame;
     while (current()) {
-      const frame = await this.#play("advance", { step, whole_round }, current, done);
+      const frame = await this.#play("advance", { step, whole_round }, current, shows);
       if (!frame || done(frame)) return;
       step = frame.step;
     }
