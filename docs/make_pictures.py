@@ -18,7 +18,7 @@ def first_game(folder: Path) -> Path:
 
 def photograph_viewer(file: Path, step: int) -> None:
     with viewer("replay", file) as address, chromium() as browser:
-        tab = Tab(browser.new_page(viewport={"width": 1240, "height": 900}), address)
+        tab = Tab(browser.new_page(viewport={"width": 1340, "height": 1010}), address)
         tab["time"].fill(str(step))
         tab.shows("steps", f"{step} /")
         tab["overlay"].check()
