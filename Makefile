@@ -3,7 +3,7 @@ BIN := .venv/bin
 TORCH := torch==2.13.0
 RUN := runs/quickstart-$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: quickstart play test test-full chromium check benchmark pictures
+.PHONY: quickstart play test test-full chromium check benchmark examples pictures
 
 quickstart: .venv/has-train
 	$(BIN)/python training/train.py --out $(RUN) --minutes 3
@@ -29,6 +29,12 @@ check: .venv/has-dev
 
 benchmark: .venv/has-peers
 	$(BIN)/python benchmarks/run.py
+
+examples: .venv/has-dev
+	for name in maskable_ppo single_file_ppo parallel_ppo clone_from_dataset; do \
+	    $(BIN)/python examples/$$name.py || exit; \
+	done
+	examples/run_libraries.sh
 
 pictures: .venv/has-dev chromium
 	$(BIN)/python -m docs.make_pictures

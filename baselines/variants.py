@@ -15,6 +15,7 @@ FOG_PAIRS = (
     ("expectimax", "greedy"),
     ("expectimax:worlds=1", "greedy"),
     ("champion", "greedy"),
+    ("champion", "expectimax"),
 )
 MAP_AGENTS = ("rush", "greedy", "front_goal", "front_goal_duel_tree_x", "champion")
 MAP_OPPONENT = "front_goal"

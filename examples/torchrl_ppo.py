@@ -48,7 +48,6 @@ def main(updates: int = 60, games: int = 200, seed: int = 1, path: str = PATH) -
     envs = gymnasium.make_vec(
         "GridWarLocal-v0", ENVS, opponent="greedy", strict=True, autoreset_mode="Disabled"
     )
-    vars(envs)["autoreset_mode"] = envs.metadata["autoreset_mode"]  # where TorchRL looks for it
     env = GymWrapper(envs, categorical_action_encoding=True)
     mask = Binary(shape=(ENVS, 5), dtype=torch.int8)
     env.set_info_dict_reader(default_info_dict_reader(["action_mask"], [mask]))

@@ -1,6 +1,6 @@
 """GridWar: a two-player grid wargame with supply lines and Lanchester combat, for RL.
 
-The names below, `gridwar_env.sb3` and the command line are public. Every other module is private.
+The names below, the modules `sb3` and `ray`, and the command line are public. The rest is private.
 """
 
 import gymnasium as _gymnasium

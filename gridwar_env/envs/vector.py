@@ -35,12 +35,12 @@ class GridWarVectorEnv(OwnsArrays, VectorEnv[Observations, Any, Any]):
     ) -> None:
         if not isinstance(autoreset_mode, AutoresetMode):
             one_of("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
-        self._mode = AutoresetMode(autoreset_mode)
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
         self._versus = Versus(num_envs, opponent, seat, options)
         self._slots = self._versus.batch.slots
         self.num_envs = len(self._slots)
         self._finished = np.zeros(self.num_envs, np.bool_)  # and not yet reset
-        self.metadata = GridWarEnv.metadata | {"autoreset_mode": self._mode}
+        self.metadata = GridWarEnv.metadata | {"autoreset_mode": self.autoreset_mode}
         self.render_mode = self._versus.options.renderer.mode
         self.single_observation_space = self._versus.options.observation_space()
         self.single_action_space = self._versus.options.action_space()
@@ -65,13 +65,13 @@ class GridWarVectorEnv(OwnsArrays, VectorEnv[Observations, Any, Any]):
         versus = self._versus
         checked = checked_actions(actions, self.num_envs, versus.options.actions)
         waiting, playing = np.flatnonzero(self._finished), np.flatnonzero(~self._finished)
-        if len(waiting) and self._mode == AutoresetMode.DISABLED:
+        if len(waiting) and self.autoreset_mode == AutoresetMode.DISABLED:
             raise ResetNeeded(f"the game in slot {waiting[0]} is over: reset it with reset_mask")
         rewards, terminated = np.zeros(self.num_envs), np.zeros(self.num_envs, np.bool_)
         rewards[playing], terminated[playing] = versus.step(playing, checked[playing])
 
         finals = {}
-        if self._mode != AutoresetMode.SAME_STEP:
+        if self.autoreset_mode != AutoresetMode.SAME_STEP:
             versus.restart(waiting)
             self._finished = terminated.copy()
         elif len(ended := np.flatnonzero(terminated)):
