@@ -59,6 +59,7 @@ def test_a_second_process_and_a_new_size_compile_nothing(expected):
     assert python("-c", COUNT_COMPILES + PLAY + "play(13); print(compiles.buffer)") == "[]"
 
 
+@pytest.mark.slow
 def test_games_and_bots_are_the_same_with_the_jit_off():
     code = """
 from tests.playthroughs import *
@@ -95,6 +96,7 @@ if __name__ == "__main__":
     assert python(script, NUMBA_CACHE_DIR=str(tmp_path)) == "1"
 
 
+@pytest.mark.slow
 def test_an_edit_to_a_rule_reaches_a_cached_bot(tmp_path, expected):
     package = shutil.copytree(ROOT / "gridwar_env", tmp_path / "gridwar_env")
     code = PLAY + "print(play())"

@@ -325,6 +325,7 @@ def test_a_narrow_window_needs_no_scrolling_sideways(tab):
 
 def test_under_fog_a_human_is_sent_only_what_it_sees(tab):
     tab["map"].select_option("breakthrough")
+    tab.shows("left-totals", "80 units")
     tab.set_up("Human", "hold", fog=1).shows("right-totals", "? units")
     tab.click_cell(0, 4, 8)
     tab.shows("cell", "7.00 units")
