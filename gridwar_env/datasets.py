@@ -13,13 +13,29 @@ from gridwar_env.bots.factory import AgentLike, agent_name, as_agent
 from gridwar_env.bots.players import checked_move
 from gridwar_env.bots.protocol import Agent, agent_seeds
 from gridwar_env.bots.user_class import blamed_on, reset_agent
-from gridwar_env.checks import InputError, needs_extra, shown, whole_number
+from gridwar_env.checks import InputError, known_keys, needs_extra, shown, whole_number
 from gridwar_env.core.game import Game
 from gridwar_env.core.maps.choice import as_map
+from gridwar_env.core.rules import RULE_NAMES
 from gridwar_env.core.streams import MAX_SEED, TRAINING, derive_seeds
 from gridwar_env.encoding.actions import checked_fractions, to_action
 
 MAX_GAMES = 1_000_000
+
+# Not those that write or show anything: whoever loads the dataset makes an env with them.
+_OPTIONS = (
+    *RULE_NAMES,
+    *(
+        "opponent",
+        "seat",
+        "fractions",
+        "observation",
+        "reward",
+        "shaping",
+        "reward_parts",
+        "strict",
+    ),
+)
 
 
 def record_dataset(
@@ -33,6 +49,7 @@ def record_dataset(
         import h5py  # noqa: F401 (Minari imports it only when it has begun to write)
         import minari
 
+    known_keys("option", options, _OPTIONS)
     games = whole_number("games", games, 1, MAX_GAMES)
     seed = whole_number("seed", seed, 0, MAX_SEED)
     folder = _new_folder(dataset_id)
@@ -65,10 +82,13 @@ def _new_folder(dataset_id: str) -> os.PathLike[str]:
         parse_dataset_id(dataset_id)
     except (TypeError, ValueError):
         raise InputError(
-            f"a dataset's id is like 'gridwar/greedy-v0', and not {shown(dataset_id)}"
+            f"a dataset's id is like 'gridwar/greedy-v0', with two characters or more before the "
+            f"slash, and not {shown(dataset_id)}"
         ) from None
     if (folder := get_dataset_path(dataset_id)).exists():
         raise InputError(f"the dataset {dataset_id} exists, in {folder}: choose another version")
+    if not folder.is_absolute():  # Minari would join it to itself
+        raise InputError("MINARI_DATASETS_PATH must be an absolute path")
     return folder
 
 

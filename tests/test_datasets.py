@@ -57,6 +57,7 @@ def test_the_actions_are_the_agents_own():
         (NAME, Halver(), {}, "it sends 0.5 of a stack"),
         (NAME, f"{AGENTS}:Faulty:fault=raises", {"seat": 1}, "KeyError"),
         (NAME, "hold", {"opponent": Halver()}, "name the opponent"),
+        (NAME, "hold", {"max_episode_steps": 3}, "unknown option"),
         ("../up-v0", "hold", {}, "a dataset's id is like"),
     ],
 )

@@ -23,7 +23,7 @@ from gridwar_env.cli.output import (
 from gridwar_env.evaluation.reports.tables import Table
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_checks import check, check_resumes
-from gridwar_env.learn.config_file import RUN_CHECKPOINTS, RUN_CONFIG, load_config
+from gridwar_env.learn.config_file import RUN_CHECKPOINTS, RUN_CONFIG, load_config, with_own_map
 
 
 @dataclasses.dataclass(frozen=True)
@@ -116,7 +116,7 @@ def _settle(arguments: Sequence[str], given: _Arguments) -> TrainConfig:
     base = load_config(given.config, stored) if given.config else stored or TrainConfig()
     if given.settings.steps is not None or given.settings.minutes is not None:
         base = dataclasses.replace(base, steps=None, minutes=None)  # a new budget replaces the old
-    config = _parse(arguments, base).settings
+    config = with_own_map(_parse(arguments, base).settings)
     check(config)
     if stored and given.out and (given.out / RUN_CHECKPOINTS).exists():
         check_resumes(config, stored)

@@ -38,7 +38,7 @@ class TrainConfig:
     fog: int | None = None
     """A player sees enemy stacks only within this many steps of its own cells."""
     map: str | None = None
-    """A start position of --size: a shipped map's name, a file, or 'train' for generated ones."""
+    """A start position: a shipped map's name, a file, or 'train' for generated ones."""
     fractions: tuple[float, ...] = (1.0,)
     """The shares of a stack that an action can send."""
     observation: str = "local"

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gridwar_env.checks import InputError, known_keys
+from gridwar_env.core.maps.choice import as_map
 from gridwar_env.files import check_version, read_text
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_checks import check_each
@@ -31,11 +32,20 @@ def load_config(path: Path, base: TrainConfig | None = None) -> TrainConfig:
         }
         if "steps" in values or "minutes" in values:
             values = {"steps": None, "minutes": None} | values  # a new budget replaces the old
-        config = dataclasses.replace(base or TrainConfig(), **values)
+        config = with_own_map(dataclasses.replace(base or TrainConfig(), **values))
         check_each(config)
     except InputError as error:
         raise InputError(f"in the config file {path}: {error}") from None
     return config
+
+
+def with_own_map(config: TrainConfig) -> TrainConfig:
+    """A run holds a user's map itself, as its file may change or move, and takes the map's size."""
+    if config.map is None:
+        return config
+    chosen = as_map(config.map)
+    size = chosen.layout.size if chosen.layout and config.size == TrainConfig.size else config.size
+    return dataclasses.replace(config, map=chosen.spelling(), size=size)
 
 
 def config_table(config: TrainConfig) -> dict[str, Any]:

@@ -87,7 +87,7 @@ def decode(content: bytes, what: str) -> Recording:
     except (ValueError, RecursionError) as error:
         if FORMAT.encode() not in content[:100] and not _FIRST_BYTES.startswith(content):
             raise InputError(f"{what} is not a GridWar replay: it is not JSON") from None
-        flaw = "damaged" if content.rstrip().endswith(b"\n}") else "cut short"
+        flaw = "cut short" if _breaks_off(error) else "damaged"
         raise InputError(f"{what} is {flaw}: its JSON does not parse ({error})") from None
     if not isinstance(entry, dict) or entry.get("format") != FORMAT:
         raise InputError(f'{what} is not a GridWar replay: it lacks "format": "{FORMAT}"')
@@ -98,6 +98,13 @@ def decode(content: bytes, what: str) -> Recording:
         raise InputError(f"{what} is damaged: it has no {error}") from None
     except InputError as error:
         raise InputError(f"{what} is damaged: {error}") from None
+
+
+def _breaks_off(error: Exception) -> bool:
+    if not isinstance(error, json.JSONDecodeError):
+        return False
+    rest = error.doc[error.pos :].strip()
+    return error.msg.startswith("Unterminated") or (len(rest) < len("\\u0000") and "}" not in rest)
 
 
 def _recording(entry: dict[str, Any]) -> Recording:

@@ -130,3 +130,17 @@ def test_a_mistake_gets_a_message_and_no_traceback(gridwar, tmp_path, line, mess
     assert (status, out) == (2, "")
     assert message in errors
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("method", ["ppo", "distill"])
+def test_a_run_under_fog_holds_its_map_and_takes_its_size(gridwar, tmp_path, method):
+    (file := tmp_path / "map.txt").write_text("x x o o\n" * 3 + "x x1.5 o o2")
+    small = "--hidden 8 --num-envs 4 --rollout-steps 12 --eval-games 2 --report"
+    line = f"train --out run --method {method} --map map.txt --fog 1 --steps 20 {small}"
+    assert gridwar(line)[0] == 0
+    file.write_text("x x o o\n" * 4)
+    assert "the run has map" in gridwar("train --out run --resume --map map.txt")[2]
+    file.unlink()
+    assert gridwar("train --out run --resume --steps 60")[0] == 0
+    config = load_config(tmp_path / "run" / "config.toml")
+    assert (config.size, config.map.splitlines()[-1]) == (4, "x x1.5 o o2")

@@ -14,6 +14,7 @@ AS_TYPED = {
     "commas": CLEAN.replace(" ", ","),
     "commas and spaces": CLEAN.replace(" ", " ,  ").replace("\n", ",\n"),
     "semicolons": CLEAN.replace(" ", ";"),
+    "quotes": '"x3","x","o"\n"x","x1.5","o2"\n"x","o","o10"',
     "capitals": CLEAN.upper(),
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),

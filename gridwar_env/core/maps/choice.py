@@ -59,11 +59,11 @@ def as_map(given: object) -> Map:
     if not os.path.exists(os.path.expanduser(given)):  # noqa: PTH110, PTH111 (Path may raise)
         raise InputError(
             f"unknown map {shown(given)}.{suggestion(given, NAMES)} It is neither an existing "
-            f"file nor one of: {', '.join(NAMES)}"
+            f"file nor one of: {', '.join(NAMES)}. A map's own text needs real line breaks"
         )
     return _read(Path(given))
 
 
 def _read(path: Path, name: str | None = None) -> Map:
-    what = f"the map {path}"
-    return Map.typed(decoded(read_bytes(path.expanduser(), "the map", MAX_BYTES), what), what, name)
+    what, file = f"the map {path}", Path(os.path.expanduser(path))  # noqa: PTH111 (as above)
+    return Map.typed(decoded(read_bytes(file, "the map", MAX_BYTES), what), what, name)

@@ -67,7 +67,10 @@ def parse_map(text: str, what: str) -> Layout:
 
 def as_text(layout: Layout) -> str:
     units = np.frombuffer(layout.units).tolist()
-    cells = [f"{'xo'[owner]}{stack!r}" for owner, stack in zip(layout.owner, units, strict=True)]
+    cells = [
+        "xo"[owner] + (repr(stack).removesuffix(".0") if stack else "")
+        for owner, stack in zip(layout.owner, units, strict=True)
+    ]
     starts = range(0, len(cells), layout.size)
     return "\n".join(" ".join(cells[start : start + layout.size]) for start in starts)
 
@@ -76,7 +79,7 @@ def _row(content: str, earlier_rows: int, width: int | None) -> list[tuple[int, 
     words = _GAP.split(content, MAX_SIZE)
     if len(words) > MAX_SIZE:
         raise InputError(f"it has more than {MAX_SIZE} cells, which is the limit")
-    cells = list(map(_cell, words))
+    cells = [_cell(word.strip('"')) for word in words]  # a spreadsheet may quote them
     if width is None and len(cells) < MIN_SIZE:
         raise InputError(f"a row needs at least {MIN_SIZE} cells")
     if width is not None and len(cells) != width:
@@ -100,11 +103,13 @@ def _cell(word: str) -> tuple[int, float]:
 def _flaw(word: str) -> str:
     if not word:
         return "a cell is missing before a comma"
+    if word == "0":
+        return "the number '0' has no owner, so it is ambiguous. Did you mean the letter o?"
     if len(word) <= _LONGEST_CELL and re.fullmatch(_AMOUNT, word):
         return (
             f"the number {shown(word)} has no owner, so it is ambiguous. Write it right after "
             "x or the letter o, with a point for decimals, as in x1.5"
         )
     if len(re.findall("[xoXO]", word[:_LONGEST_CELL])) > 1:
-        return f"{shown(word)} is ambiguous, as it has two owners. Put spaces between cells"
+        return f"{shown(word)} is ambiguous: put a space between each cell and the next"
     return f"{shown(word)} is not a cell. Write x or o, and then any units, as in x3"
