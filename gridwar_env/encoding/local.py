@@ -64,6 +64,7 @@ def bounds(size: int) -> tuple[Vector, Vector]:
 
 @inlined
 def _write_window(game: Header, cells: Cells, player: int, vector: Vector) -> None:
+    is_clear = game.fog == 0  # read once, so that the compiler can make a loop without the test
     centre_row, centre_col = row_of(game, game.active), col_of(game, game.active)
     for row in range(max(centre_row - REACH, 0), min(centre_row + REACH + 1, game.width)):
         span = REACH - abs(row - centre_row)
@@ -73,7 +74,7 @@ def _write_window(game: Header, cells: Cells, player: int, vector: Vector) -> No
             cell = cells[index_of(game, row, col)]
             side = int(cell.owner != player)
             vector[unsigned(start + OWN + side)] = 1.0
-            if is_visible(game, cell, player):
+            if is_clear or is_visible(game, cell, player):
                 vector[unsigned(start + OWN_UNITS + side)] = scaled_units(cell.units)
             else:
                 vector[unsigned(start + UNSEEN)] = 1.0

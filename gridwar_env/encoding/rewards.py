@@ -67,11 +67,10 @@ def standing(game: Header, weights: Numbers) -> float:
 @kernel
 def _collect(games: Records, slots: Slots, weights: Numbers, paid: Numbers, out: Numbers) -> None:
     for kind in range(len(weights)):
+        own_weights, before, earned = weights[kind], paid[kind], out[kind]
         for place, slot in enumerate(slots):
-            now = standing(games[slot], weights[kind])
-            out[kind, place, 0] = now - paid[kind, slot]
-            out[kind, place, 1] = paid[kind, slot] - now
-            paid[kind, slot] = now
+            now, then = standing(games[slot], own_weights), before[slot]
+            earned[place, 0], earned[place, 1], before[slot] = now - then, then - now, now
 
 
 class Ledger(OwnsArrays):
