@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from gridwar_env.bots.mind import MIND, reseed
 from gridwar_env.bots.protocol import Agent, BatchPlayer
 from gridwar_env.bots.user_class import AgentError, blamed_on, reset_agent
-from gridwar_env.checks import InputError, shown
+from gridwar_env.checks import InputError
 from gridwar_env.core.batch import Batch
-from gridwar_env.core.game import Direction, Game, Move, as_move, play_checked
+from gridwar_env.core.game import Game, Move, given_move, play_checked
 from gridwar_env.core.state import Records, Seats, Slots
 from gridwar_env.core.streams import Seeds
 from gridwar_env.encoding.actions import Actions, Masks, checked_actions, play_actions
@@ -98,12 +98,8 @@ class ObjectPlayer(BatchPlayer):
 
 def checked_move(name: str, move: object) -> Move:
     """What a user's agent returned, as a plain move. It may still leave the board."""
-    if isinstance(move, Direction):
-        return Move(move)
     with _illegal_move_by(name):
-        if not isinstance(move, tuple | list) or len(move) != 2:
-            raise InputError(f"act must return a Move, not {shown(move)}")
-        return as_move(*move)
+        return given_move(move, "act must return")
 
 
 @contextmanager

@@ -89,6 +89,15 @@ def as_move(direction: object, fraction: object) -> Move:
     return Move(Direction(way), real_number("fraction", fraction, 0, 1, above=True))
 
 
+def given_move(move: object, demand: str) -> Move:
+    """A user's `Move`, pair or bare `Direction`. `demand` begins the refusal of anything else."""
+    if isinstance(move, Direction):
+        return Move(move)
+    if not isinstance(move, tuple | list) or len(move) != 2:
+        raise InputError(f"{demand} a Move, not {shown(move)}")
+    return as_move(*move)
+
+
 def play_checked(batch: Batch, slot: int, direction: object, fraction: object) -> None:
     """Play a move that comes from a user, or raise and leave the game as it was."""
     _refuse_if_over(batch, slot)

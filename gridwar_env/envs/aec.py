@@ -2,7 +2,6 @@
 
 from typing import Any, ClassVar
 
-import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
@@ -39,20 +38,10 @@ class GridWarAEC(Duel, AECEnv):  # type: ignore[misc]
     }
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(EnvOptions(options))
-        self._fractions = np.array(self._options.fractions)
-        self._weights = self._options.weights
-        self._fresh_info = {"illegal": False} | dict.fromkeys(
-            map(part_key, self._options.parts), 0.0
-        )
-        self.action_spaces = {agent: self._options.action_space() for agent in AGENTS}
-        self.observation_spaces = {
-            agent: gymnasium.spaces.Dict(
-                observation=self._options.observation_space(),
-                action_mask=gymnasium.spaces.Box(0, 1, (self._options.actions,), np.int8),
-            )
-            for agent in AGENTS
-        }
+        checked = EnvOptions(options)
+        super().__init__(checked, (checked.actions,))
+        self._fresh_info = {"illegal": False} | dict.fromkeys(map(part_key, checked.parts), 0.0)
+        self.action_spaces = {agent: checked.action_space() for agent in AGENTS}
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self._start(seed)
@@ -90,7 +79,7 @@ class GridWarAEC(Duel, AECEnv):  # type: ignore[misc]
         if self._recorder:
             note_actions(batch, batch.slots, np.array([action]), self._fractions)
         masked, reward, player, over = _step(
-            batch.games, batch.boards, action, self._fractions, self._weights
+            batch.games, batch.boards, action, self._fractions, options.weights
         )
         first, second = AGENTS
         self.rewards = {first: float(reward), second: 0.0 - float(reward)}

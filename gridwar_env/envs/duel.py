@@ -3,6 +3,7 @@
 from typing import Any
 
 import gymnasium
+import numpy as np
 from gymnasium.error import ResetNeeded
 
 from gridwar_env.checks import one_of
@@ -17,16 +18,23 @@ AGENTS = ("player_0", "player_1")
 
 
 class Duel(OwnsArrays):
-    observation_spaces: dict[str, Any]
     action_spaces: dict[str, Any]
 
-    def __init__(self, options: EnvOptions) -> None:
+    def __init__(self, options: EnvOptions, mask_shape: tuple[int, ...]) -> None:
         self._options = options
+        self._fractions = np.array(options.fractions)
         self._batch = Batch(1, options.rules)
         self._ledger = options.ledger(self._batch)
         self._recorder = options.recorder(self._batch)
         self._game: Game | None = None
         self.render_mode = options.renderer.mode
+        self.observation_spaces = {
+            agent: gymnasium.spaces.Dict(
+                observation=options.observation_space(),
+                action_mask=gymnasium.spaces.Box(0, 1, mask_shape, np.int8),
+            )
+            for agent in AGENTS
+        }
         self.state_space = options.state_space()
         self.possible_agents = list(AGENTS)
         self.agents: list[str] = []

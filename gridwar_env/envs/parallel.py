@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-import gymnasium
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pettingzoo import ParallelEnv
@@ -34,18 +33,10 @@ class GridWarParallel(Duel, ParallelEnv):  # type: ignore[misc]
             raise InputError(
                 "the parallel env has no active cell to centre on, so its observation is 'board'"
             )
-        super().__init__(checked)
-        self._fractions = np.array(checked.fractions)
         self._mask = order_mask(checked.rules.size, checked.actions)
+        super().__init__(checked, self._mask.shape)
         self.action_spaces = {
             agent: OrderSpace([checked.actions] * len(self._mask)) for agent in AGENTS
-        }
-        self.observation_spaces = {
-            agent: gymnasium.spaces.Dict(
-                observation=checked.observation_space(),
-                action_mask=gymnasium.spaces.Box(0, 1, self._mask.shape, np.int8),
-            )
-            for agent in AGENTS
         }
 
     def reset(

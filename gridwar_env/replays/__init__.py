@@ -1,1 +1,1 @@
-"""Recorded games: their files, their course, and recording them."""
+"""Recorded games: their files, and recording them."""

@@ -8,8 +8,8 @@ from typing import Self
 
 import numpy as np
 
-from gridwar_env.checks import InputError, real_number, shown, whole_number
-from gridwar_env.core.game import Direction, Game, Move, as_move, batch_in_play
+from gridwar_env.checks import InputError, real_number, whole_number
+from gridwar_env.core.game import Direction, Game, Move, batch_in_play, given_move
 from gridwar_env.core.playback import play_back
 from gridwar_env.core.state import Records
 from gridwar_env.core.tape import MOVE, longest_game
@@ -36,9 +36,9 @@ class Replay:
         note: str = "",
     ) -> None:
         rules = batch_in_play(start).rules
-        self._recording = replay_file.checked(
-            Recording(replay_file.as_start(start), _taped(moves, longest_game(rules)), names, note)
-        )
+        first, taped = replay_file.as_start(start), _taped(moves, longest_game(rules))
+        self._recording = Recording(first, taped, *replay_file.checked_texts(names, note))
+        self._recording.end()  # refuses an illegal move
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -109,11 +109,8 @@ class Replay:
 def _taped(moves: Iterable[Move], most: int) -> Records:
     taped: list[tuple[float, int]] = []
     for move in moves:
-        move = Move(move) if isinstance(move, Direction) else move
-        if not isinstance(move, tuple | list) or len(move) != 2:
-            raise InputError(f"each of moves must be a Move, not {shown(move)}")
+        direction, fraction = given_move(move, "each of moves must be")
         if len(taped) == most:
             raise InputError(f"no game under these rules has more than {most:,} moves")
-        direction, fraction = as_move(*move)
         taped.append((fraction, direction))
     return np.array(taped, MOVE)

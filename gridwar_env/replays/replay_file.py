@@ -46,8 +46,7 @@ def as_start(game: Game) -> Game:
     return _start(game._batch.rules, _seed_of(game), _position_of(game))
 
 
-def checked(recording: Recording) -> Recording:
-    names, note = recording.names, recording.note
+def checked_texts(names: Any, note: Any) -> tuple[tuple[str, str], str]:
     if not isinstance(names, tuple | list) or len(names) != 2:
         raise InputError(f"names must be those of the two players, not {shown(names)}")
     for text in (*names, note):
@@ -55,8 +54,7 @@ def checked(recording: Recording) -> Recording:
             raise InputError(
                 f"a name or note is text of at most {MAX_TEXT:,} characters, not {shown(text)}"
             )
-    recording.end()
-    return recording._replace(names=(names[0], names[1]))
+    return (names[0], names[1]), note
 
 
 def encode(recording: Recording) -> bytes:
@@ -112,7 +110,7 @@ def _recording(entry: dict[str, Any]) -> Recording:
     seed = whole_number("seed", entry["seed"], 0, MAX_SEED)
     moves = _moves(entry["moves"], entry["fractions"], longest_game(rules))
     start = _start(rules, seed, entry["position"])
-    recording = checked(Recording(start, moves, entry["names"], entry["note"]))
+    recording = Recording(start, moves, *checked_texts(entry["names"], entry["note"]))
     if _summary(recording.end()) != entry["end"]:
         raise InputError("its moves do not lead to the end that it states")
     return recording
