@@ -11,12 +11,12 @@ from gridwar_env.bots.mind import MIND, Mind, reseed, single_mind
 from gridwar_env.bots.protocol import Appraisal, BatchAgent, BatchPlayer
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.game import Direction, Game, Move, batch_in_play
-from gridwar_env.core.jit import specialised
+from gridwar_env.core.jit import Function, specialised
 from gridwar_env.core.rounds import play
 from gridwar_env.core.rules import Rules
 from gridwar_env.core.state import Cells, Header, Records, Seats, Slots
 from gridwar_env.core.streams import Seeds
-from gridwar_env.core.tape import NO_TAPE, note
+from gridwar_env.core.tape import note
 
 NoKit = tuple[()]
 Choose = Callable[[Header, Cells, Mind, Any], int]
@@ -48,6 +48,7 @@ class Bot:
     Under fog it gets a copy, in which it may draw the unseen stacks anew.
     """
 
+    name: str
     summary: str
     choose: Choose
     options: type[Options] = Options
@@ -84,9 +85,9 @@ def _play_turns(
     return moves
 
 
-def _choose_under(rules: Rules, bot: Bot, options: Options) -> Choose:
+def _kernel(template: Function, rules: Rules, bot: Bot, options: Options) -> Function:
     own = options.variant(bot.choose)
-    return in_fog(own) if rules.fog else own
+    return specialised(template, f"the bot {bot.name}", choose=in_fog(own) if rules.fog else own)
 
 
 def _kit_under(rules: Rules, options: Options) -> Any:
@@ -95,7 +96,7 @@ def _kit_under(rules: Rules, options: Options) -> Any:
 
 
 def _decision(bot: Bot, options: Options, batch: Batch, minds: Records, kit: Any) -> Direction:
-    decide = specialised(_decide, choose=_choose_under(batch.rules, bot, options))
+    decide = _kernel(_decide, batch.rules, bot, options)
     return Direction(decide(batch.games, batch.boards, minds, kit))
 
 
@@ -134,10 +135,10 @@ class _BotPlayer(BatchPlayer):
 
     def play_some(self, seats: Seats, most: int) -> int:
         batch = self._batch
-        own = _choose_under(batch.rules, self._bot, self._options)
-        play_turns = specialised(_play_turns, choose=own)
-        tape = NO_TAPE if batch.tape is None else batch.tape
-        return play_turns(batch.games, batch.boards, self._minds, self._kit, seats, tape, most)
+        play_turns = _kernel(_play_turns, batch.rules, self._bot, self._options)
+        return play_turns(
+            batch.games, batch.boards, self._minds, self._kit, seats, batch.tape, most
+        )
 
     def play_turns(self, seats: Seats) -> int:
         return self.play_some(seats, 0)

@@ -15,9 +15,9 @@ from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
 from gridwar_env.core.jit import compiled, kernel
+from gridwar_env.core.memory import aligned_floats
 
 LANES = 64  # numbers that are handled together, in vector registers
-_CACHE_LINE = 16  # in float32s
 
 Array = NDArray[np.float32]
 Layer = tuple[Array, Array]  # a weight of shape (inputs, outputs), and a bias
@@ -36,18 +36,13 @@ def pack(layers: Sequence[Layer]) -> Dense:
     for weight, bias in layers:
         rows = np.pad(np.vstack([bias, weight]), ((0, 0), (0, -len(bias) % LANES)))
         parts.append(rows.reshape(len(rows), -1, LANES).swapaxes(0, 1).ravel())
-    blocks = _aligned(sum(map(len, parts)))
+    blocks = aligned_floats(sum(map(len, parts)))
     np.concatenate(parts, out=blocks)
     widths = np.array([len(layers[0][0]), *(len(bias) for _, bias in layers)], np.intp)
     room = widths.max() + -widths.max() % LANES
-    return Dense(blocks, widths, _aligned(len(widths) * room).reshape(-1, room))
-
-
-def _aligned(count: int) -> Array:
-    """A load that straddles two cache lines takes twice as long."""
-    spare = np.zeros(count + _CACHE_LINE, np.float32)
-    start = -(spare.ctypes.data // spare.itemsize) % _CACHE_LINE
-    return spare[start : start + count]
+    values = aligned_floats(len(widths) * room)
+    values.fill(0)
+    return Dense(blocks, widths, values.reshape(-1, room))
 
 
 def _sum_block(block: Array, inputs: Array, outputs: Array) -> None:

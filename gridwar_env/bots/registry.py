@@ -19,18 +19,21 @@ from gridwar_env.bots.builtin import (
 from gridwar_env.bots.compiled import Bot
 
 BOTS: dict[str, Bot] = {
-    "hold": hold.BOT,
-    "random": random.BOT,
-    "rush": rush.BOT,
-    "greedy": greedy.BOT,
-    "front_goal": front_goal.BOT,
-    "front_goal_duel_tree_x": front_goal_duel_tree_x.BOT,
-    "allocator": allocator.BOT,
-    "sector": sector.BOT,
-    "scenario": scenario.BOT,
-    "rollout": rollout.BOT,
-    "expectimax": expectimax.BOT,
-    "planner": planner.BOT,
+    module.BOT.name: module.BOT
+    for module in (
+        hold,
+        random,
+        rush,
+        greedy,
+        front_goal,
+        front_goal_duel_tree_x,
+        allocator,
+        sector,
+        scenario,
+        rollout,
+        expectimax,
+        planner,
+    )
 }
 
 # Each is a file in `shipped/`.

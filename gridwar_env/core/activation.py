@@ -23,11 +23,10 @@ def foresee_fight(game: Header, cells: Cells, force: float, target: int) -> Figh
 
 @inlined
 def retreat(game: Header, cells: Cells, target: int, survivors: float) -> None:
-    retreats = count_retreats(game, cells, target)
+    share = survivors / max(count_retreats(game, cells, target), 1)
     for direction in DIRECTIONS:
         refuge = cells[neighbour(game, target, direction)]
-        if refuge.owner == cells[target].owner:
-            refuge.units += survivors / retreats
+        refuge.units += share * (refuge.owner == cells[target].owner)
 
 
 @inlined
@@ -37,7 +36,7 @@ def capture(game: Header, cells: Cells, target: int, survivors: float) -> None:
     if game.owned[enemy_of(game.player)] == 0:
         game.over = True
         game.winner = game.player
-    else:
+    elif game.keeps_front:
         update_front(game, cells, target)
 
 
@@ -57,11 +56,9 @@ def attack(game: Header, cells: Cells, target: int, force: float) -> None:
 @inlined
 def activate(game: Header, cells: Cells, direction: int, fraction: float) -> None:
     """Carry out the active cell's move, which must stay on the board."""
-    if direction == HOLD:
-        return
     source = cells[game.active]
     target = neighbour(game, game.active, direction)
-    force = fraction * source.units
+    force = fraction * source.units * (direction != HOLD)  # to hold is to merge nothing
     source.units -= force
     if cells[target].owner == game.player:
         cells[target].units += force

@@ -14,27 +14,23 @@ from gridwar_env.core.rules import Rules
 from gridwar_env.core.setup import begin, lay_out_halves
 from gridwar_env.core.state import CELL, HEADER, OFF_BOARD, Records, Seats, Slots
 from gridwar_env.core.streams import NEXT_GAME, Seeds, derive
+from gridwar_env.core.tape import NO_TAPE
 
 
 @kernel
-def _start_halves(games: Records, boards: Records, slots: Slots, seeds: Seeds) -> None:
-    for place, slot in enumerate(slots):
-        games[slot].seed = seeds[place]
+def _lay_out_halves(games: Records, boards: Records, slots: Slots) -> None:
+    for slot in slots:
         lay_out_halves(games[slot], boards[slot])
-        begin(games[slot], boards[slot])
 
 
 @kernel
-def _start_generated(
-    games: Records, boards: Records, slots: Slots, which_set: int, levels: int
-) -> None:
+def _generate(games: Records, boards: Records, slots: Slots, which_set: int, levels: int) -> None:
     for slot in slots:
         generate(games[slot], boards[slot], which_set, levels)
-        begin(games[slot], boards[slot])
 
 
 @kernel
-def _start_laid_out(games: Records, boards: Records, slots: Slots) -> None:
+def _begin(games: Records, boards: Records, slots: Slots) -> None:
     for slot in slots:
         begin(games[slot], boards[slot])
 
@@ -48,9 +44,9 @@ def _next_seeds(games: Records, slots: Slots, seeds: Seeds) -> None:
 class Batch(OwnsArrays):
     """`games[slot]` is a game's header and `boards[slot]` its cells. Call `start` before play."""
 
-    tape: Records | None = None  # where the moves are noted. Copies of games have none.
+    tape: Records = NO_TAPE  # where the moves are noted. Copies of games have none.
 
-    def __init__(self, count: int, rules: Rules) -> None:
+    def __init__(self, count: int, rules: Rules, keeps_front: bool = True) -> None:
         count = whole_number("num_envs", count, 1, rules.largest_batch)
         stride = rules.size + 2
         self.rules = rules
@@ -60,6 +56,7 @@ class Batch(OwnsArrays):
         self.games["max_rounds"] = rules.max_rounds
         self.games["territory_tiebreak"] = rules.tiebreak == "territory"
         self.games["fog"] = rules.fog or 0
+        self.games["keeps_front"] = keeps_front
         self.games["offsets"] = (0, -stride, 1, stride, -1)
         self.boards: Records = np.zeros((count, stride * stride), CELL)
         self.boards["owner"] = OFF_BOARD
@@ -68,17 +65,16 @@ class Batch(OwnsArrays):
         return len(self.games)
 
     def start(self, slots: Slots, seeds: Seeds) -> None:
-        if (chosen := self.rules.map) is None:
-            _start_halves(self.games, self.boards, slots, seeds)
-            return
         self.games["seed"][slots] = seeds
-        if (layout := chosen.layout) is None:
-            _start_generated(self.games, self.boards, slots, *chosen.generator())
-            return
-        for field, content in (("owner", layout.owner), ("units", layout.units)):
-            grids = self._grids(field)
-            grids[slots] = np.frombuffer(content, grids.dtype).reshape(grids.shape[1:])
-        _start_laid_out(self.games, self.boards, slots)
+        if (chosen := self.rules.map) is None:
+            _lay_out_halves(self.games, self.boards, slots)
+        elif (layout := chosen.layout) is None:
+            _generate(self.games, self.boards, slots, *chosen.generator())
+        else:
+            for field, content in (("owner", layout.owner), ("units", layout.units)):
+                grids = self._grids(field)
+                grids[slots] = np.frombuffer(content, grids.dtype).reshape(grids.shape[1:])
+        _begin(self.games, self.boards, slots)
 
     def next_seeds(self, slots: Slots) -> Seeds:
         """The seeds of the games that follow these, so that one seed fixes a slot's every game."""

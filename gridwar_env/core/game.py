@@ -102,7 +102,7 @@ def play_checked(batch: Batch, slot: int, direction: object, fraction: object) -
     """Play a move that comes from a user, or raise and leave the game as it was."""
     _refuse_if_over(batch, slot)
     way, share = as_move(direction, fraction)
-    if batch.tape is not None:
+    if len(batch.tape):
         note(batch.games[slot], batch.tape, slot, way, share)
     if not _play_if_on_board(batch.games, batch.boards, slot, int(way), share):
         cell = Game._of(batch.extract(slot)).active

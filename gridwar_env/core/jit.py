@@ -18,6 +18,8 @@ import numpy as np
 import platformdirs
 from numba.extending import register_jitable
 
+from gridwar_env.core.compile_notice import THE_GAME, notices
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Casts to a machine word. An unsigned index spares Numba its check for a negative one.
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
     signed = unsigned = int
 else:
     signed, unsigned = np.intp, np.uintp
+
+IS_COMPILED = not numba.config.DISABLE_JIT
 
 _PACKAGE = Path(__file__).parent.parent
 _KERNEL_FOLDERS = ("core", "encoding", "bots", "envs")
@@ -41,30 +45,34 @@ def inlined(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
-def kernel(function: Function) -> Function:
-    """Compile `function` at its first call, or load it from the cache.
+def kernel(function: Function, topic: str = THE_GAME) -> Function:
+    """Compile `function` at its first call, or load it from the cache. `topic` tells the user.
 
     Always call it with the same types: processes that save different signatures of one function
     at the same moment can mix up Numba's cache files.
     """
-    if numba.config.DISABLE_JIT:
+    if not IS_COMPILED:
         return np.errstate(over="ignore")(function)  # the random streams wrap round on purpose
     folder = _cache_folder()
     users_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = folder or users_folder  # Numba reads this as it decorates
     try:
-        return cast(Function, numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function))
+        dispatcher = numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = users_folder
+    notices.topics[dispatcher], notices.cache_folder = topic, folder and str(Path(folder).parent)
+    return cast(Function, dispatcher)
 
 
 @cache
-def specialised(template: Function, **callees: Callable[..., Any]) -> Function:
+def specialised(
+    template: Function, topic: str = THE_GAME, **callees: Callable[..., Any]
+) -> Function:
     """A kernel from `template` in which the named globals are replaced by `callees`.
 
     Passing the callees as arguments or in a closure would miss the cache in every process.
     """
-    return kernel(_with_globals(template, callees))
+    return kernel(_with_globals(template, callees), topic)
 
 
 def variant(template: Function, **callees: Callable[..., Any]) -> Function:

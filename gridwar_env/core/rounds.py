@@ -71,8 +71,9 @@ def run_to_next_decision(game: Header, cells: Cells) -> None:
         if game.pending == 0:
             end_round(game, cells)
         else:
+            index = cells[game.turn].order
             game.turn += 1
-            if take_turn(game, cells, cells[game.turn - 1].order):
+            if take_turn(game, cells, index):
                 return
 
 

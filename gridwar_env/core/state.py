@@ -10,7 +10,7 @@ from typing import Annotated, Protocol, cast, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env.core.jit import inlined
+from gridwar_env.core.jit import inlined, signed, unsigned
 
 HOLD, UP, RIGHT, DOWN, LEFT = range(5)
 DIRECTIONS = (UP, RIGHT, DOWN, LEFT)
@@ -22,6 +22,9 @@ NOBODY = -1  # as a winner or a seat
 OFF_BOARD = 2  # as an owner
 NOWHERE = 0  # as an index: a corner of the border
 
+# No index has other bits. Saying so spares Numba its check for a negative one.
+_INDEX_BITS = 2**15 - 1
+
 # A search keeps its cells to visit in a list threaded through `Cell.link`.
 UNLISTED = 0
 END_OF_LIST = -1
@@ -29,7 +32,7 @@ END_OF_LIST = -1
 
 class Cell(Protocol):
     units: Annotated[float, np.float64]
-    order: Annotated[int, np.int16]  # in cells[k], the index of the k-th cell to act this round
+    order: Annotated[int, np.uint16]  # in cells[k], the index of the k-th cell to act this round
     link: Annotated[int, np.int16]
     owner: Annotated[int, np.int8]
     supplied: Annotated[bool, np.bool_]
@@ -47,13 +50,14 @@ class Header(Protocol):
     width: Annotated[int, np.int16]  # `size` and `round` would be hidden by NumPy's attributes
     max_rounds: Annotated[int, np.int32]
     round_number: Annotated[int, np.int32]
-    turn: Annotated[int, np.int16]  # how much of the round's order is used up
+    turn: Annotated[int, np.uint16]  # how much of the round's order is used up
     pending: Annotated[int, np.int16]
-    active: Annotated[int, np.int16]
+    active: Annotated[int, np.uint16]
     player: Annotated[int, np.int8]
     winner: Annotated[int, np.int8]
     over: Annotated[bool, np.bool_]
     territory_tiebreak: Annotated[bool, np.bool_]
+    keeps_front: Annotated[bool, np.bool_]  # without it, `front_distance` goes stale
     fog: Annotated[int, np.uint8]  # 0 for none
 
 
@@ -82,22 +86,27 @@ HEADER = record_dtype(Header)
 
 @inlined
 def index_of(game: Header, row: int, col: int) -> int:
-    return (row + 1) * (game.width + 2) + col + 1
+    return ((row + 1) * (game.width + 2) + col + 1) & _INDEX_BITS
+
+
+@inlined
+def _rows_above(game: Header, index: int) -> int:
+    return signed(np.uint32(index) // np.uint32(game.width + 2))  # the fastest kind of division
 
 
 @inlined
 def row_of(game: Header, index: int) -> int:
-    return index // (game.width + 2) - 1
+    return _rows_above(game, index) - 1
 
 
 @inlined
 def col_of(game: Header, index: int) -> int:
-    return index % (game.width + 2) - 1
+    return index - _rows_above(game, index) * (game.width + 2) - 1
 
 
 @inlined
 def neighbour(game: Header, index: int, direction: int) -> int:
-    return index + game.offsets[direction]
+    return (index + game.offsets[unsigned(direction)]) & _INDEX_BITS
 
 
 @inlined
@@ -108,12 +117,12 @@ def enemy_of(player: int) -> int:
 @inlined
 def forward(player: int) -> int:
     """The direction of the enemy's home edge."""
-    return RIGHT if player == 0 else LEFT
+    return RIGHT + player * (LEFT - RIGHT)
 
 
 @inlined
 def homeward(player: int) -> int:
-    return LEFT if player == 0 else RIGHT
+    return forward(enemy_of(player))
 
 
 @inlined

@@ -5,6 +5,7 @@ from gridwar_env.core.state import (
     DIRECTIONS,
     DOWN,
     END_OF_LIST,
+    LEFT,
     NOWHERE,
     UNLISTED,
     UP,
@@ -16,6 +17,19 @@ from gridwar_env.core.state import (
     neighbour,
     on_home_edge,
 )
+
+
+@inlined
+def is_bottleneck(game: Header, cells: Cells, index: int) -> bool:
+    """Whether a cell's friendly neighbours would fall apart without it, judged from close by."""
+    owner, groups = cells[index].owner, 0
+    for side in range(UP, LEFT + 1):
+        following = side % 4 + 1  # clockwise
+        beside, other = neighbour(game, index, side), neighbour(game, index, following)
+        corner = neighbour(game, beside, following)
+        is_gap = (cells[corner].owner != owner) | (cells[other].owner != owner)
+        groups += int((cells[beside].owner == owner) & is_gap)
+    return groups > 1
 
 
 @inlined
@@ -77,20 +91,27 @@ def change_hands(game: Header, cells: Cells, index: int) -> None:
     cell = cells[index]
     loser = cell.owner
     winner = enemy_of(loser)
+    is_link = is_bottleneck(game, cells, index) | on_home_edge(game, cells, index, loser)
+    may_cut = cell.supplied & is_link
     cell.owner = winner
     game.owned[loser] -= 1
     game.owned[winner] += 1
-    if cell.supplied:
-        cell.supplied = False
-        game.supplied[loser] -= 1
+    game.supplied[loser] -= cell.supplied
+    cell.supplied = False
 
     joined = on_home_edge(game, cells, index, winner)
+    relieves = False
     for direction in DIRECTIONS:
-        other = neighbour(game, index, direction)
-        if cells[other].supplied:
-            if cells[other].owner == winner:
-                joined = True
-            else:
-                _cut_unless_joined_to_home(game, cells, other)
-    if joined:
+        other = cells[neighbour(game, index, direction)]
+        joined |= (other.owner == winner) & other.supplied
+        relieves |= (other.owner == winner) & (not other.supplied)
+    if joined & relieves:
         spread_supply(game, cells, index)
+    else:
+        cell.supplied = joined
+        game.supplied[winner] += joined
+    if may_cut:
+        for direction in DIRECTIONS:
+            other_index = neighbour(game, index, direction)
+            if (cells[other_index].owner == loser) & cells[other_index].supplied:
+                _cut_unless_joined_to_home(game, cells, other_index)

@@ -8,13 +8,14 @@ from numpy.typing import ArrayLike, NDArray
 from gridwar_env.checks import InputError, real_number, shown, whole_number
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.game import Direction, Game, Move, batch_of
-from gridwar_env.core.jit import inlined, kernel
+from gridwar_env.core.jit import inlined, kernel, unsigned
 from gridwar_env.core.rounds import play
 from gridwar_env.core.state import (
     DIRECTIONS,
     HOLD,
     LEFT,
     RIGHT,
+    UP,
     Cells,
     Header,
     Records,
@@ -24,6 +25,9 @@ from gridwar_env.core.state import (
 from gridwar_env.core.tape import note
 
 MAX_FRACTIONS = 64
+
+# This module avoids branches: under random play, the processor would guess each of them wrong.
+_TO_OTHER_SIDE = np.array([0, 0, LEFT - RIGHT, 0, RIGHT - LEFT])
 
 Actions = NDArray[np.int64]
 Fractions = NDArray[np.float64]
@@ -45,6 +49,14 @@ def count_actions(fractions: tuple[float, ...] | Fractions) -> int:
     return 1 + len(DIRECTIONS) * len(fractions)
 
 
+@kernel
+def _first_outside(actions: Actions, choices: int) -> int:
+    for place, action in enumerate(actions):
+        if not 0 <= action < choices:
+            return place
+    return -1
+
+
 def checked_actions(actions: ArrayLike, count: int, choices: int) -> Actions:
     """One action for each of `count` games, all inside the action space."""
     try:
@@ -55,37 +67,39 @@ def checked_actions(actions: ArrayLike, count: int, choices: int) -> Actions:
         raise InputError(f"expected {count} actions in shape ({count},), not shape {array.shape}")
     if array.dtype.kind not in "iu":
         raise InputError(f"actions must be whole numbers, not {array.dtype}")
-    last = choices - 1
-    if array.min() < 0 or array.max() > last:
-        place = np.flatnonzero((array < 0) | (array > last))[0]
-        whole_number(f"the action at index {place}", array[place], 0, last)
-    return array.astype(np.int64)
+    checked = array.astype(np.int64)
+    if (place := _first_outside(checked, choices)) >= 0:
+        whole_number(f"the action at index {place}", array[place], 0, choices - 1)
+    return checked
 
 
 @inlined
 def mirrored(player: int, direction: int) -> int:
     """Between the board's frame and the player's, either way: player 1 swaps left and right."""
-    if player == 1 and direction in (LEFT, RIGHT):
-        return LEFT + RIGHT - direction
-    return direction
+    return direction + player * _TO_OTHER_SIDE[unsigned(direction)]
+
+
+@inlined
+def mirrored_col(game: Header, player: int, col: int) -> int:
+    return col + player * (game.width - 1 - 2 * col)
 
 
 @inlined
 def decode(player: int, action: int, fractions: Fractions) -> tuple[int, float]:
-    if action == 0:
-        return HOLD, 1.0
-    return mirrored(player, 1 + (action - 1) % 4), fractions[(action - 1) // 4]
+    sends = int(action > 0)
+    fraction = fractions[unsigned((action - sends) // 4)]
+    return mirrored(player, sends + (action - sends) % 4), (1.0, fraction)[sends]
 
 
 @inlined
 def write_mask(game: Header, cells: Cells, player: int, mask: Masks) -> None:
     """Hold is always allowed, and is all that is allowed off-turn or after the end."""
-    to_move = game.player == player and not game.over
+    to_move = (game.player == player) & (not game.over)
     mask[0] = 1
-    for direction in DIRECTIONS:
-        allowed = to_move and stays_on_board(game, cells, mirrored(player, direction))
-        for action in range(direction, len(mask), 4):
-            mask[action] = allowed
+    for direction in range(UP, LEFT + 1):
+        mask[direction] = to_move & stays_on_board(game, cells, mirrored(player, direction))
+    for action in range(LEFT + 1, len(mask)):
+        mask[action] = mask[action - 4]
 
 
 @inlined
@@ -97,7 +111,7 @@ def is_masked(game: Header, cells: Cells, action: int, fractions: Fractions) -> 
 
 @inlined
 def _move_of(game: Header, masked: bool, action: int, fractions: Fractions) -> tuple[int, float]:
-    return decode(game.player, 0 if masked else action, fractions)
+    return decode(game.player, action * (not masked), fractions)
 
 
 @inlined
@@ -145,7 +159,7 @@ def _note_actions(
 
 
 def note_actions(batch: Batch, slots: Slots, actions: Actions, fractions: Fractions) -> None:
-    if batch.tape is not None:
+    if len(batch.tape):
         _note_actions(batch.games, batch.boards, batch.tape, slots, actions, fractions)
 
 

@@ -4,12 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env.core.fog import is_visible
-from gridwar_env.core.jit import compiled, inlined, signed, unsigned
-from gridwar_env.core.state import Cells, Header, col_of, index_of, row_of
+from gridwar_env.core.jit import IS_COMPILED, compiled, inlined, signed, unsigned
+from gridwar_env.core.state import DOWN, Cells, Header, col_of, index_of, row_of
+from gridwar_env.encoding.actions import mirrored_col
+from gridwar_env.encoding.board_lanes import LANES, write_lanes
 from gridwar_env.encoding.scales import HIGHEST, game_progress, scaled_units
 
 PLANES = 8
 OWN, OWN_UNITS, ENEMY_UNITS, SUPPLIED, PENDING, ACTIVE, VISIBLE, ROUND = range(PLANES)
+
+Planes = NDArray[np.float32]
 
 
 def bounds(size: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
@@ -19,49 +23,71 @@ def bounds(size: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
 
 
 @inlined
-def _fill(planes: NDArray[np.float32], plane: int, area: int, value: float) -> None:
-    for place in range(unsigned(area)):
-        planes[unsigned(plane * area) + unsigned(place)] = value
+def _write_cell(
+    cells: Cells, index: int, player: int, progress: float, planes: Planes, place: int, area: int
+) -> None:
+    cell = cells[unsigned(index)]
+    own, units = np.float32(cell.owner == player), scaled_units(cell.units)
+    planes[unsigned(OWN * area + place)] = own
+    planes[unsigned(OWN_UNITS * area + place)] = units * own
+    planes[unsigned(ENEMY_UNITS * area + place)] = units - units * own
+    planes[unsigned(SUPPLIED * area + place)] = cell.supplied
+    planes[unsigned(PENDING * area + place)] = cell.pending
+    planes[unsigned(ACTIVE * area + place)] = 0.0
+    planes[unsigned(VISIBLE * area + place)] = 1.0
+    planes[unsigned(ROUND * area + place)] = progress
 
 
 @inlined
-def write_without_fog(game: Header, cells: Cells, player: int, planes: NDArray[np.float32]) -> None:
-    size = signed(game.width)
-    area = size * size
-    first_col, col_step = (0, 1) if player == 0 else (size - 1, -1)
+def _write_cells(game: Header, cells: Cells, player: int, planes: Planes) -> None:
+    size, progress = signed(game.width), game_progress(game)
     for row in range(size):
-        first = index_of(game, row, first_col)
         for col in range(size):
-            cell = cells[unsigned(first + col * col_step)]
-            place = row * size + col
-            own = np.float32(cell.owner == player)
-            units = scaled_units(cell.units)
-            planes[unsigned(OWN * area + place)] = own
-            planes[unsigned(OWN_UNITS * area + place)] = units * own
-            planes[unsigned(ENEMY_UNITS * area + place)] = units - units * own
-            planes[unsigned(SUPPLIED * area + place)] = cell.supplied
-            planes[unsigned(PENDING * area + place)] = cell.pending
-    _fill(planes, ACTIVE, area, 0.0)
-    _fill(planes, VISIBLE, area, 1.0)
-    _fill(planes, ROUND, area, game_progress(game))
+            place = row * size + mirrored_col(game, player, col)
+            _write_cell(
+                cells, index_of(game, row, col), player, progress, planes, place, size * size
+            )
+
+
+@inlined
+def _write_squares(game: Header, cells: Cells, player: int, planes: Planes) -> None:
+    """The same, in squares of `LANES` cells a side. The last in each direction may overlap."""
+    size, progress, down = signed(game.width), game_progress(game), signed(game.offsets[DOWN])
+    for next_top in range(0, size, LANES):
+        for next_left in range(0, size, LANES):
+            top, left = min(next_top, size - LANES), min(next_left, size - LANES)
+            index = index_of(game, top, left)
+            place = top * size + mirrored_col(game, player, left + player * (LANES - 1))
+            for _ in range(LANES):
+                write_lanes(cells, index, player, progress, planes, place, size * size)
+                index, place = index + down, place + size
+
+
+@inlined
+def write_without_fog(game: Header, cells: Cells, player: int, planes: Planes) -> None:
+    size = signed(game.width)
+    if IS_COMPILED and size >= LANES:
+        _write_squares(game, cells, player, planes)
+    else:
+        _write_cells(game, cells, player, planes)
     if not game.over:
-        col = abs(col_of(game, game.active) - first_col)
-        planes[ACTIVE * area + row_of(game, game.active) * size + col] = 1.0
+        row, col = row_of(game, game.active), mirrored_col(game, player, col_of(game, game.active))
+        planes[unsigned((ACTIVE * size + row) * size + col)] = 1.0
 
 
 @compiled
-def _hide_unseen(game: Header, cells: Cells, player: int, planes: NDArray[np.float32]) -> None:
+def _hide_unseen(game: Header, cells: Cells, player: int, planes: Planes) -> None:
     size = signed(game.width)
     for row in range(size):
         for col in range(size):
             if not is_visible(game, cells[index_of(game, row, col)], player):
-                place = row * size + (col if player == 0 else size - 1 - col)
+                place = row * size + mirrored_col(game, player, col)
                 planes[ENEMY_UNITS * size * size + place] = 0.0
                 planes[VISIBLE * size * size + place] = 0.0
 
 
 @inlined
-def write(game: Header, cells: Cells, player: int, planes: NDArray[np.float32]) -> None:
+def write(game: Header, cells: Cells, player: int, planes: Planes) -> None:
     """Fill the flattened `planes`."""
     write_without_fog(game, cells, player, planes)
     if game.fog:

@@ -10,8 +10,10 @@ from gridwar_env.core.combat import ODDS_TO_FORCE_RETREAT
 from gridwar_env.core.fog import guess_enemy_units, is_visible, known_units
 from gridwar_env.core.front import nears_front
 from gridwar_env.core.jit import compiled, inlined, signed, unsigned
+from gridwar_env.core.memory import SMALL_BOARD, prefetch
 from gridwar_env.core.state import (
     DIRECTIONS,
+    DOWN,
     HOLD,
     LEFT,
     OFF_BOARD,
@@ -24,7 +26,7 @@ from gridwar_env.core.state import (
     row_of,
 )
 from gridwar_env.core.worth import attack_gain, known_lead
-from gridwar_env.encoding.actions import mirrored
+from gridwar_env.encoding.actions import mirrored, mirrored_col
 from gridwar_env.encoding.scales import HIGHEST, game_progress, scaled_units
 
 REACH = 3  # the window holds the cells within this many steps
@@ -60,6 +62,14 @@ Vector = NDArray[np.float32]
 def bounds(size: int) -> tuple[Vector, Vector]:
     high = np.full(LENGTH, HIGHEST, np.float32)
     return -high, high
+
+
+@inlined
+def _load_window(game: Header, cells: Cells) -> None:
+    """Ask for all its rows at once, and so wait for memory only once."""
+    for down in range(-REACH, REACH + 1):
+        for side in (1 - REACH, REACH - 1):
+            prefetch(cells, game.active + down * game.offsets[DOWN] + side)
 
 
 @inlined
@@ -129,11 +139,10 @@ def _write_move(game: Header, cells: Cells, direction: int, features: Vector) ->
 def _write_summary(game: Header, cells: Cells, player: int, features: Vector) -> None:
     area = game.width * game.width
     last = game.width - 1
-    col = col_of(game, game.active)
     features[0] = game_progress(game)
     features[1] = 1 - game.pending / area
     features[2] = row_of(game, game.active) / last
-    features[3] = (col if player == 0 else last - col) / last
+    features[3] = mirrored_col(game, player, col_of(game, game.active)) / last
     features[4] = 1 / cells[game.active].front_distance
     features[5] = known_lead(game, player)
     for side, who in enumerate((signed(player), enemy_of(signed(player)))):
@@ -145,6 +154,8 @@ def _write_summary(game: Header, cells: Cells, player: int, features: Vector) ->
 
 @inlined
 def write(game: Header, cells: Cells, player: int, vector: Vector) -> None:
+    if len(cells) > SMALL_BOARD:
+        _load_window(game, cells)
     for place in range(len(vector)):
         vector[place] = 0.0
     _write_window(game, cells, player, vector)

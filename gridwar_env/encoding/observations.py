@@ -11,6 +11,7 @@ from gridwar_env.checks import one_of
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.game import Game, batch_of
 from gridwar_env.core.jit import kernel, specialised
+from gridwar_env.core.memory import aligned_floats
 from gridwar_env.core.state import Records, Seats, Slots
 from gridwar_env.encoding import board, local
 from gridwar_env.encoding.actions import Masks, checked_fractions, count_actions, write_mask
@@ -19,7 +20,7 @@ KINDS = ("board", "local")
 STATE = "state"  # the board without fog, which only a critic may see
 
 _BOUNDS = {"board": board.bounds, "local": local.bounds, STATE: board.bounds}
-_WRITERS = {"board": board.write, "local": local.write, STATE: board.write_without_fog}
+WRITERS = {"board": board.write, "local": local.write, STATE: board.write_without_fog}
 
 Observations = NDArray[np.float32]
 
@@ -60,16 +61,20 @@ class Observer:
         self.low, self.high = _BOUNDS[kind](size)
         self.shape: tuple[int, ...] = self.low.shape
         self.length = math.prod(self.shape)
-        self._many = specialised(_observe, write=_WRITERS[kind])
-        self._one = specialised(_observe_one, write=_WRITERS[kind])
+        self._many = specialised(_observe, write=WRITERS[kind])
+        self._one = specialised(_observe_one, write=WRITERS[kind])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return observer, (self.kind, self.size, self.actions)
 
+    def room_for(self, count: int) -> tuple[Observations, Masks]:
+        """For a kernel to fill, with each observation flat."""
+        observations = aligned_floats(count * self.length).reshape(count, self.length)
+        return observations, np.empty((count, self.actions), np.int8)
+
     def many(self, batch: Batch, slots: Slots, players: Seats) -> tuple[Observations, Masks]:
         """What `players[i]` sees of the game in `slots[i]`."""
-        observations = np.empty((len(slots), self.length), np.float32)
-        masks = np.empty((len(slots), self.actions), np.int8)
+        observations, masks = self.room_for(len(slots))
         self._many(batch.games, batch.boards, slots, players, observations, masks)
         return observations.reshape(-1, *self.shape), masks
 

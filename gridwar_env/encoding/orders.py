@@ -11,12 +11,12 @@ from gridwar_env.checks import InputError
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.jit import kernel
 from gridwar_env.core.state import DOWN, LEFT, RIGHT, UP, Records, col_of, row_of
-from gridwar_env.core.tape import NO_TAPE
 from gridwar_env.encoding.actions import (
     Actions,
     Fractions,
     Masks,
     checked_actions,
+    mirrored_col,
     note_action,
     play_action,
 )
@@ -67,7 +67,7 @@ def _play_round(
     game, cells, round_number = games[0], boards[0], games[0].round_number
     while game.round_number == round_number and not game.over:
         player, col = game.player, col_of(game, game.active)
-        own_col = col if player == 0 else game.width - 1 - col
+        own_col = mirrored_col(game, player, col)
         action = orders[player, row_of(game, game.active) * game.width + own_col]
         note_action(game, cells, tape, 0, action, fractions)
         masked[player] |= play_action(game, cells, action, fractions)
@@ -75,6 +75,6 @@ def _play_round(
 
 def play_round(batch: Batch, orders: Actions, fractions: Fractions) -> NDArray[np.bool_]:
     """Play both players' checked orders, and return for each whether a masked one came up."""
-    masked, tape = np.zeros(2, np.bool_), NO_TAPE if batch.tape is None else batch.tape
-    _play_round(batch.games, batch.boards, tape, orders, fractions, masked)
+    masked = np.zeros(2, np.bool_)
+    _play_round(batch.games, batch.boards, batch.tape, orders, fractions, masked)
     return masked

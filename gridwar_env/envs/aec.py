@@ -9,11 +9,12 @@ from pettingzoo import AECEnv
 from gridwar_env.checks import one_of, whole_number
 from gridwar_env.core.jit import kernel
 from gridwar_env.core.state import Records
-from gridwar_env.encoding.actions import Fractions, note_actions, play_action, refuse_masked
-from gridwar_env.encoding.rewards import Numbers, standing
+from gridwar_env.encoding.actions import Fractions, note_actions, refuse_masked
+from gridwar_env.encoding.rewards import Numbers
 from gridwar_env.envs.duel import AGENTS, Duel
 from gridwar_env.envs.options import EnvOptions, part_key
 from gridwar_env.envs.rendering import RENDER_FPS, RENDER_MODES
+from gridwar_env.envs.stepping import play_for_reward
 
 
 @kernel
@@ -22,9 +23,8 @@ def _step(
 ) -> tuple[bool, float, int, bool]:
     """All that a step needs, in one call: was it masked, player 0's reward, who is next, over."""
     game = games[0]
-    before = standing(game, weights)
-    masked = play_action(game, boards[0], action, fractions)
-    return masked, standing(game, weights) - before, game.player, game.over
+    masked, reward = play_for_reward(game, boards[0], action, fractions, weights)
+    return masked, reward, game.player, game.over
 
 
 class GridWarAEC(Duel, AECEnv):  # type: ignore[misc]

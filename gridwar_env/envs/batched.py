@@ -7,13 +7,15 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike, NDArray
 
+from gridwar_env.checks import whole_number
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.pickling import OwnsArrays
 from gridwar_env.core.state import Seats, Slots
 from gridwar_env.core.streams import Seeds, consecutive_seeds
-from gridwar_env.encoding.actions import Masks, checked_actions, play_actions
+from gridwar_env.encoding.actions import Masks, checked_actions, note_actions, refuse_masked
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.envs.options import EnvOptions
+from gridwar_env.envs.stepping import MAX_THREADS, step_games
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +40,11 @@ class BatchStep:
 class BatchEnv(OwnsArrays):
     """`num_envs` games that step together. Slot `i` first plays `Game(seed=seed + i)`."""
 
-    def __init__(self, num_envs: int, **options: Any) -> None:
-        self._options = EnvOptions(options)
-        self._batch = Batch(num_envs, self._options.rules)
+    def __init__(self, num_envs: int, *, threads: int = 1, **options: Any) -> None:
+        self._options = checked = EnvOptions(options, own=("threads",))
+        needs_front = checked.observer.kind == "local" or bool(checked.rules.fog)
+        self._batch = Batch(num_envs, checked.rules, keeps_front=needs_front)
+        self._threads = min(whole_number("threads", threads, 1, MAX_THREADS), len(self._batch))
         self._ledger = self._options.ledger(self._batch)
         self._recorder = self._options.recorder(self._batch)
         self._fractions = np.array(self._options.fractions)
@@ -60,15 +64,40 @@ class BatchEnv(OwnsArrays):
         else:
             self._start(batch.slots, consecutive_seeds(seed, count))
         self._started = True
-        return self._report(np.zeros(count, np.bool_))
+        players, (rewards, parts) = batch.games["player"].copy(), self._ledger.collect(batch.slots)
+        self._options.renderer.show(batch)
+        seen = self._options.observer.many(batch, batch.slots, players)
+        nothing, winners = np.zeros(count, np.bool_), batch.games["winner"].copy()
+        return BatchStep(
+            *seen, players, rewards, nothing, nothing.copy(), winners, self._no_finals, parts
+        )
 
     def step(self, actions: ArrayLike) -> BatchStep:
         """Play one action in every game, each in its mover's frame. A refusal plays none."""
         self._require_start()
         batch = self._batch
         checked = checked_actions(actions, self.num_envs, self._options.actions)
-        illegal = play_actions(batch, batch.slots, checked, self._fractions, self._options.strict)
-        return self._report(illegal)
+        options, observer = self._options, self._options.observer
+        if options.strict:
+            refuse_masked(batch, batch.slots, checked, options.shares)
+        note_actions(batch, batch.slots, checked, options.shares)
+        flat, masks, players, rewards, terminated, illegal, winners = step_games(
+            batch, checked, options, self._threads
+        )
+        observations, finals = flat.reshape(-1, *observer.shape), self._no_finals
+        parts = self._ledger.collect(batch.slots)[1] if options.parts else {}
+        options.renderer.show(batch)
+        if len(ended := terminated.nonzero()[0]):
+            both_players = np.arange(2 * len(ended)).astype(np.int8) & 1
+            finals = observer.many(batch, ended.repeat(2), both_players)[0].reshape(
+                -1, 2, *observer.shape
+            )
+            self._start(ended, batch.next_seeds(ended))
+            players[ended] = movers = batch.games["player"][ended]
+            observations[ended], masks[ended] = observer.many(batch, ended, movers)
+        return BatchStep(
+            observations, masks, players, rewards, terminated, illegal, winners, finals, parts
+        )
 
     def state(self) -> Observations:
         """Each mover's "board" observation, without fog."""
@@ -98,20 +127,3 @@ class BatchEnv(OwnsArrays):
                 self._recorder.begin(slot)
         self._batch.start(slots, seeds)
         self._ledger.open(slots)
-
-    def _report(self, illegal: NDArray[np.bool_]) -> BatchStep:
-        batch, observer = self._batch, self._options.observer
-        rewards, parts = self._ledger.collect(batch.slots)
-        self._options.renderer.show(batch)
-        terminated, winner = batch.games["over"].copy(), batch.games["winner"].copy()
-        finals = self._no_finals
-        if len(finished := np.flatnonzero(terminated)):
-            both_players = np.tile(np.arange(2, dtype=np.int8), len(finished))
-            finals, _ = observer.many(batch, finished.repeat(2), both_players)
-            finals = finals.reshape(-1, 2, *observer.shape)
-            self._start(finished, batch.next_seeds(finished))
-        player = batch.games["player"].copy()
-        observation, mask = observer.many(batch, batch.slots, player)
-        return BatchStep(
-            observation, mask, player, rewards, terminated, illegal, winner, finals, parts
-        )

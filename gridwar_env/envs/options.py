@@ -35,11 +35,13 @@ def part_key(part: str) -> str:
 class EnvOptions(OwnsArrays):
     """The user's keyword options, checked, and what follows from them."""
 
-    def __init__(self, given: dict[str, Any]) -> None:
-        known_keys("option", given, [*RULE_NAMES, *_DEFAULTS])
+    def __init__(self, given: dict[str, Any], own: tuple[str, ...] = ()) -> None:
+        """`own` names those that the env itself has taken, so that they can be suggested."""
+        known_keys("option", given, [*RULE_NAMES, *_DEFAULTS, *own])
         options = _DEFAULTS | given
         self.rules = Rules.of(**{name: given[name] for name in RULE_NAMES if name in given})
         self.fractions = checked_fractions(options["fractions"])
+        self.shares = np.array(self.fractions)  # the same, for kernels
         self.actions = count_actions(self.fractions)
         kind = one_of("observation", options["observation"], KINDS)
         self.observer = observer(kind, self.rules.size, self.actions)

@@ -20,7 +20,6 @@ Folder = str | os.PathLike[str]
 
 def recording_of(batch: Batch, slot: int, names: Sequence[str], note: str = "") -> Recording:
     """The game so far, in a batch that has a tape."""
-    assert batch.tape is not None
     start = Batch(1, batch.rules)
     start.start(start.slots, batch.games["seed"][[slot]])
     moves = batch.tape[slot, : batch.games["moves"][slot].sum()].copy()

@@ -15,6 +15,7 @@ def choose(game: Header, cells: Cells, mind: Mind, kit: AllocationKit) -> int:
 
 
 BOT = Bot(
+    "allocator",
     "Builds whole allocations of attacks, keeps the best few and draws one.",
     choose,
     AllocationOptions,

@@ -236,6 +236,7 @@ def choose(game: Header, cells: Cells, mind: Mind, kit: Kit) -> int:
 
 
 BOT = Bot(
+    "expectimax",
     "Runs alpha-beta near the active cell in sampled worlds, and takes the best mean.",
     choose,
     ExpectimaxOptions,

@@ -25,6 +25,7 @@ from gridwar_env.core.state import (
     row_of,
 )
 from gridwar_env.core.streams import uniform
+from gridwar_env.core.supply import is_bottleneck
 
 SIGHT = 3  # in steps
 
@@ -48,18 +49,6 @@ TIE_BREAK = 1e-3
 class FrontGoalOptions(Options):
     def kit(self, size: int) -> Values:
         return np.zeros(LEFT + 1)
-
-
-@inlined
-def is_bottleneck(game: Header, cells: Cells, index: int) -> bool:
-    """Whether a cell's friendly neighbours would fall apart without it, judged from close by."""
-    owner, groups = cells[index].owner, 0
-    for side, following in ((UP, RIGHT), (RIGHT, DOWN), (DOWN, LEFT), (LEFT, UP)):
-        beside = neighbour(game, index, side)
-        if cells[beside].owner == owner:
-            corner, other = neighbour(game, beside, following), neighbour(game, index, following)
-            groups += int(cells[corner].owner != owner or cells[other].owner != owner)
-    return groups > 1
 
 
 @inlined
@@ -127,6 +116,7 @@ def choose(game: Header, cells: Cells, mind: Mind, scores: Values) -> int:
 
 
 BOT = Bot(
+    "front_goal",
     "Picks a weak cell, a supply cut or the enemy's home edge, and gathers stacks on it.",
     choose,
     FrontGoalOptions,

@@ -124,6 +124,7 @@ def choose(game: Header, cells: Cells, mind: Mind, kit: Kit) -> int:
 
 
 BOT = Bot(
+    "front_goal_duel_tree_x",
     "Runs a shallow minimax over front_goal's best targets and the enemy's local replies.",
     choose,
     DuelOptions,

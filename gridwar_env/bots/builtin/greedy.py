@@ -36,4 +36,6 @@ def choose(game: Header, cells: Cells, mind: Mind, kit: NoKit) -> int:
     return best
 
 
-BOT = Bot("Takes the move that gains most at once, and brings rear stacks to the front.", choose)
+BOT = Bot(
+    "greedy", "Takes the move that gains most at once, and brings rear stacks to the front.", choose
+)

@@ -11,4 +11,4 @@ def choose(game: Header, cells: Cells, mind: Mind, kit: NoKit) -> int:
     return HOLD
 
 
-BOT = Bot("Never moves.", choose)
+BOT = Bot("hold", "Never moves.", choose)

@@ -8,12 +8,7 @@ from gridwar_env.bots.tactics.playouts import PlayoutKit, choose, choose_by_play
 from gridwar_env.bots.tactics.worlds import SearchOptions
 from gridwar_env.checks import one_of
 
-POLICIES = {
-    "greedy": greedy.BOT,
-    "front_goal": front_goal.BOT,
-    "scenario": scenario.BOT,
-    "allocator": allocator.BOT,
-}
+POLICIES = {bot.name: bot for bot in (greedy.BOT, front_goal.BOT, scenario.BOT, allocator.BOT)}
 
 
 @dataclass(frozen=True)
@@ -32,6 +27,7 @@ class PlannerOptions(SearchOptions):
 
 
 BOT = Bot(
+    "planner",
     "Plays each move out to the round's end with a fast bot, in sampled worlds.",
     choose,
     PlannerOptions,

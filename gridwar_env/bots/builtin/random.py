@@ -15,4 +15,4 @@ def choose(game: Header, cells: Cells, mind: Mind, kit: NoKit) -> int:
             return direction
 
 
-BOT = Bot("Picks a legal direction or holds, with equal chance.", choose)
+BOT = Bot("random", "Picks a legal direction or holds, with equal chance.", choose)

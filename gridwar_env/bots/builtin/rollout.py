@@ -27,6 +27,7 @@ class RolloutOptions(SearchOptions):
 
 
 BOT = Bot(
+    "rollout",
     "Plays on at random after each move, and takes the best mean.",
     choose,
     RolloutOptions,

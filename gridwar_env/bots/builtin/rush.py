@@ -19,4 +19,4 @@ def choose(game: Header, cells: Cells, mind: Mind, kit: NoKit) -> int:
     return homeward(game.player)
 
 
-BOT = Bot("Sends every stack straight at the enemy's home edge.", choose)
+BOT = Bot("rush", "Sends every stack straight at the enemy's home edge.", choose)

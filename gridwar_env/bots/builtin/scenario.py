@@ -183,6 +183,7 @@ def choose(game: Header, cells: Cells, mind: Mind, kit: Kit) -> int:
 
 
 BOT = Bot(
+    "scenario",
     "Scores four scenarios (defend, capture, attack, sneak), with a personality for each game.",
     choose,
     ScenarioOptions,

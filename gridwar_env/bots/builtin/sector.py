@@ -92,6 +92,7 @@ def choose(game: Header, cells: Cells, mind: Mind, kit: AllocationKit) -> int:
 
 
 BOT = Bot(
+    "sector",
     "Spreads its stacks evenly along the front, by sectors, and attacks as allocator does.",
     choose,
     AllocationOptions,

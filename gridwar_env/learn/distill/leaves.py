@@ -97,7 +97,7 @@ class Playouts:
             choose, own_kit = policy.options.variant(policy.bot.choose), policy.options.kit(size)
         else:
             own_kit = pack(policy.layers)
-        self._kernel = specialised(_play_out_each, play_out=play_out_by(choose))
+        self._kernel = specialised(_play_out_each, "the playouts", play_out=play_out_by(choose))
         kit = playout_kit(size, Budget(worlds, np.inf), 1, own_kit)
         self._kit = kit._replace(window=room_for_area(radius), turns=room_for_area(radius))
         self._fractions, self._radius = np.array(fractions, np.float64), radius

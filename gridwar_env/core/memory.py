@@ -1,0 +1,42 @@
+"""Help for the processor's cache. None of it changes a result."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, overload
+from numpy.typing import NDArray
+
+CACHE_LINE = 64  # bytes
+SMALL_BOARD = 144  # cells with the border: up to here, a board is loaded whole
+_READ, _KEEP_NEAR, _DATA = 0, 3, 1  # the arguments of LLVM's prefetch
+
+
+def aligned_floats(count: int) -> NDArray[np.float32]:
+    """Like `np.empty`. A vector that straddles two cache lines takes twice as long to move."""
+    spare = np.empty(count + CACHE_LINE // 4, np.float32)
+    start = -spare.ctypes.data % CACHE_LINE // 4
+    return spare[start : start + count]
+
+
+def prefetch(array: Any, index: int) -> None:
+    """Start to load `array[index]`, without waiting for it. An index out of range is harmless."""
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, *map(cgutils.int32_t, (_READ, _KEEP_NEAR, _DATA))])
+
+    return types.none(array, types.intp), generate
+
+
+@overload(prefetch, jit_options={"_nrt": False, "forceinline": True})
+def _compile_prefetch(array, index):  # type: ignore[no-untyped-def]
+    return lambda array, index: _prefetch(array, index)
