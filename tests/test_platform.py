@@ -59,6 +59,15 @@ def test_a_second_process_and_a_new_size_compile_nothing(expected):
     assert python("-c", COUNT_COMPILES + PLAY + "play(13); print(compiles.buffer)") == "[]"
 
 
+def test_only_a_first_compile_says_what_it_is_doing(tmp_path):
+    code = "import sys; sys.stderr = sys.stdout; import gridwar_env as gw; gw.Game().round"
+    said = python("-c", code, NUMBA_CACHE_DIR=str(tmp_path))
+    assert said.startswith("GridWar is compiling the game")
+    assert said.endswith(f"load it from {tmp_path}.")
+    assert "\n" not in said
+    assert python("-c", code, NUMBA_CACHE_DIR=str(tmp_path)) == ""
+
+
 @pytest.mark.slow
 def test_games_and_bots_are_the_same_with_the_jit_off():
     code = """

@@ -3,6 +3,7 @@ import pytest
 
 import gridwar_env as gw
 from gridwar_env.encoding import board, local
+from gridwar_env.encoding.observations import observer
 from tests.boards import drawn, mid_game, mirrored, rebuilt, snapshot
 
 HOLD, UP, RIGHT, DOWN, LEFT = gw.Direction
@@ -39,6 +40,17 @@ def test_the_planes_hold_the_whole_public_state():
         assert np.argwhere(planes[board.ACTIVE]).tolist() == [list(game.active)]
         assert planes[board.VISIBLE].all()
         np.testing.assert_allclose(planes[board.ROUND], game.round / 100)
+
+
+@pytest.mark.parametrize("size", [8, 9, 16, 21])
+@pytest.mark.parametrize("player", [0, 1])
+def test_the_vector_code_writes_what_the_plain_code_does(size, player):
+    batch = mid_game(1, 600, size)._batch
+    plain = np.empty(board.PLANES * size**2, np.float32)
+    board._write_cells(batch.games[0], batch.boards[0], player, plain)
+    planes = observer("board", size, 5).one(batch, player)[0]
+    planes[board.ACTIVE] = 0
+    assert planes.tobytes() == plain.tobytes()
 
 
 def test_the_local_vector_has_one_length_at_every_size():

@@ -1,4 +1,6 @@
 import dataclasses
+import multiprocessing
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -44,6 +46,54 @@ def test_threads_do_not_change_the_games():
 
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(play, range(4))) == {play(None)}
+
+
+@pytest.mark.parametrize("observation", ["board", "local"])
+@pytest.mark.parametrize("threads", [2, 3, 100])
+def test_an_env_with_threads_plays_the_same_games(observation, threads):
+    options = {"max_rounds": 2, "observation": observation, "reward": "shaped"}
+    alone, shared = gw.BatchEnv(37, **options), gw.BatchEnv(37, threads=threads, **options)
+    alone.reset(seed=0)
+    shared.reset(seed=0)
+    finished = 0
+    for actions in np.random.default_rng(0).integers(5, size=(150, 37)):
+        step = alone.step(actions)
+        np.testing.assert_equal(vars(shared.step(actions)), vars(step))
+        finished += step.terminated.sum()
+    assert finished >= 37
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
+def test_threads_work_in_a_forked_child():
+    env = gw.BatchEnv(4, threads=2)
+    env.reset(seed=0)
+    env.step([0] * 4)
+    child = multiprocessing.get_context("fork").Process(target=env.step, args=([0] * 4,))
+    child.start()
+    child.join(60)
+    child.kill()
+    assert child.exitcode == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"threads": 0}, "threads must be"), ({"thread": 2}, "Did you mean 'threads'")],
+)
+def test_bad_threads_are_refused(options, message):
+    with pytest.raises(ValueError, match=message):
+        gw.BatchEnv(2, **options)
+
+
+@pytest.mark.parametrize("options", [{}, {"fog": 1}, {"observation": "local"}])
+def test_a_batch_shows_what_one_game_shows(options):
+    """Only the first of these does without the distances to the front."""
+    batch, env = gw.BatchEnv(1, **options), gw.env(**options)
+    batch.reset(seed=3)
+    env.reset(seed=3)
+    for action in np.random.default_rng(0).integers(5, size=400):
+        env.step(action)
+        assert (batch.step([action]).observation[0] == env.last()[0]["observation"]).all()
 
 
 def test_the_step_is_frozen():

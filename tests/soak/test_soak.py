@@ -1,0 +1,31 @@
+import pytest
+
+from tests.boards import mid_game
+from tests.soak.invariants import Inspector
+from tests.soak.run import soak
+
+pytestmark = pytest.mark.xdist_group("soak")  # one process compiles the checks
+
+
+def test_the_invariants_hold_on_mixed_sizes_and_options():
+    tally = soak(100_000, 3000, agents=("random", "greedy", "front_goal"), fog=False)
+    assert tally["bouts"] > 20
+    assert tally["games"] > 100
+
+
+@pytest.mark.parametrize(
+    ("field", "flaw"),
+    [
+        ("supplied", "supply differs"),
+        ("units", "a total differs"),
+        ("front_distance", "a distance"),
+        ("link", "a search"),
+        ("order", "the pending cells"),
+    ],
+)
+def test_a_damaged_game_is_noticed(field, flaw):
+    batch = mid_game()._batch
+    Inspector(batch).check()
+    batch.boards[field][0, 33] = not batch.boards[field][0, 33]
+    with pytest.raises(AssertionError, match=flaw):
+        Inspector(batch).check()
