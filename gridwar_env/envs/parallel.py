@@ -38,11 +38,14 @@ class GridWarParallel(Duel, ParallelEnv):  # type: ignore[misc]
         self.action_spaces = {
             agent: OrderSpace([checked.actions] * len(self._mask)) for agent in AGENTS
         }
+        self.np_random = np.random.default_rng()  # the games do not use it, but wrappers do
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[ByAgent, ByAgent]:
         self._start(seed)
+        if seed is not None:
+            self.np_random = np.random.default_rng(int(seed))
         _, parts = self._ledger.collect(self._batch.slots)
         return self._observations(), self._infos(np.zeros(2, np.bool_), parts)
 

@@ -31,6 +31,7 @@ class GridWarEnv(gymnasium.Env[Observations, np.int64]):
         self.action_space = self._versus.options.action_space()
         self.state_space = self._versus.options.state_space()
         self.render_mode = self._versus.options.renderer.mode
+        self.metadata = dict(self.metadata)  # Gymnasium 1.2's vector envs write their mode into it
 
     @property
     def game(self) -> Game:

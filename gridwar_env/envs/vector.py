@@ -55,6 +55,8 @@ class GridWarVectorEnv(OwnsArrays, VectorEnv[Observations, Any, Any]):
         seeds = self._seed_list(seed)
         slots = self._slots_to_reset((options or {}).get("reset_mask"))
         self._versus.reset(slots, [seeds[slot] for slot in slots])
+        if len(slots) and (first := seeds[slots[0]]) is not None:
+            super().reset(seed=int(first))  # the games do not use `np_random`, but wrappers may
         self._finished[slots] = False
         observations, info = self._versus.view(self._slots)
         return observations, self._spread({key: info[key][slots] for key in info}, slots)
@@ -96,7 +98,8 @@ class GridWarVectorEnv(OwnsArrays, VectorEnv[Observations, Any, Any]):
         return self._versus.frames()
 
     def close_extras(self, **_: Any) -> None:
-        self._versus.close()
+        if hasattr(self, "_versus"):  # Gymnasium 1.2 closes even an env that could not be made
+            self._versus.close()
 
     def _seed_list(self, seed: int | Sequence[int | None] | None) -> Sequence[int | None]:
         if seed is None:

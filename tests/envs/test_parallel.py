@@ -101,3 +101,10 @@ def test_a_copy_goes_on_alone_and_an_ended_game_needs_a_reset():
 def test_the_local_observation_is_refused():
     with pytest.raises(ValueError, match="no active cell"):
         gw.parallel_env(observation="local")
+
+
+def test_a_seed_reaches_the_generator_that_wrappers_use():
+    env = gw.parallel_env()  # a random frame skip draws from `unwrapped.np_random`
+    env.reset(seed=7)
+    env.reset()
+    assert env.unwrapped.np_random.random() == np.random.default_rng(7).random()

@@ -6,6 +6,7 @@ import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode
+from gymnasium.wrappers.vector import DictInfoToList, RecordEpisodeStatistics
 
 import gridwar_env as gw
 from gridwar_env.core.batch import Batch
@@ -34,6 +35,38 @@ def test_the_native_env_equals_the_sync_one(mode, size, opponent):
         if mode == AutoresetMode.DISABLED and result[2].any():
             resets = [env.reset(options={"reset_mask": result[2]}) for env in (native, sync)]
             assert data_equivalence(*resets, exact=True)
+
+
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.DISABLED])
+def test_gymnasiums_wrappers_report_each_games_return(mode):
+    native = gymnasium.make_vec("GridWarLocal-v0", 4, size=4, max_rounds=6, autoreset_mode=mode)
+    env = DictInfoToList(RecordEpisodeStatistics(native))
+    env.reset(seed=0)
+    returns, games = np.zeros(4), 0
+    while games < 12:
+        _, rewards, over, _, infos = env.step([2] * 4)
+        returns += rewards
+        reported = [info["episode"]["r"] for info in infos if "episode" in info]
+        assert reported == pytest.approx(returns[over])
+        returns[over], games = 0, games + over.sum()
+        if mode == AutoresetMode.DISABLED and over.any():
+            env.reset(options={"reset_mask": over})
+
+
+def test_a_seed_reaches_the_generator_that_wrappers_use():
+    env = gymnasium.make_vec("GridWar-v0", 2)
+    env.reset(seed=7)
+    assert env.np_random_seed == 7
+    env.reset()
+    assert env.np_random.random() == np.random.default_rng(7).random()
+
+
+def test_sync_envs_keep_their_own_autoreset_modes():
+    envs = [
+        gymnasium.make_vec("GridWar-v0", 1, "sync", {"autoreset_mode": mode})
+        for mode in AutoresetMode
+    ]
+    assert [env.metadata["autoreset_mode"] for env in envs] == list(AutoresetMode)
 
 
 def test_a_game_that_ends_before_the_learners_first_move_still_counts(monkeypatch):
