@@ -38,6 +38,7 @@ class GridWarVecEnv(OwnsArrays, VecEnv):
         self._slots = self._versus.batch.slots
         checked = self._versus.options
         self.render_mode = checked.renderer.mode
+        self.state_space = checked.state_space()
         super().__init__(len(self._slots), checked.observation_space(), checked.action_space())
         self.metadata = dict(GridWarEnv.metadata)
 
@@ -103,8 +104,8 @@ class GridWarVecEnv(OwnsArrays, VecEnv):
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
         chosen = list(self._get_indices(indices))
-        if method_name in ("action_masks", "render"):
-            results = self.get_images() if method_name == "render" else self.action_masks()
+        if method_name in ("action_masks", "state", "render"):
+            results = self.get_images() if method_name == "render" else getattr(self, method_name)()
             return [results[slot] for slot in chosen]
         if method_name != "set_opponent":
             raise AttributeError(f"the games have no method {method_name!r}")

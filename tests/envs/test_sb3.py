@@ -31,6 +31,8 @@ def test_the_native_env_equals_the_dummy_one():
             assert (infos[slot]["action_mask"] == native.action_masks()[slot]).all()
             ends += 1
     assert ends >= 9
+    assert np.array_equal(*(env.env_method("state", indices=[2, 0]) for env in (native, dummy)))
+    assert native.get_attr("state_space") == dummy.get_attr("state_space")
 
 
 @pytest.mark.parametrize(
