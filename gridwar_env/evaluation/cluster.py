@@ -3,6 +3,8 @@
 import itertools
 import logging
 import os
+import signal
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -21,6 +23,21 @@ _OBJECT_STORE_BYTES = 2**28
 
 
 @contextmanager
+def _session(**options: Any) -> Iterator[None]:
+    """Ray installs a handler for SIGTERM, and would leave it behind."""
+    handler = signal.getsignal(signal.SIGTERM)
+    try:
+        ray.init(**options, **_QUIET)
+        try:
+            yield
+        finally:
+            ray.shutdown()
+    finally:
+        if handler is not None and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, handler)
+
+
+@contextmanager
 def local_ray(cores: int) -> Iterator[None]:
     """A Ray that listens on 127.0.0.1 only, and contacts no other host."""
     variables = {
@@ -34,8 +51,9 @@ def local_ray(cores: int) -> Iterator[None]:
         # Even with the dashboard and usage statistics off, Ray starts the dashboard's process,
         # which asks the clouds' metadata addresses where it runs. No setting stops that.
         mock.patch("ray._private.node.Node.start_api_server"),
-    ):
-        ray.init(
+        # Under `uv run`, Ray would copy the working folder and install its project for the workers.
+        mock.patch("ray._private.ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
+        _session(
             address="local",
             num_cpus=cores,
             num_gpus=0,
@@ -43,12 +61,9 @@ def local_ray(cores: int) -> Iterator[None]:
             object_store_memory=_OBJECT_STORE_BYTES,
             include_dashboard=False,
             _node_ip_address="127.0.0.1",
-            **_QUIET,
-        )
-        try:
-            yield
-        finally:
-            ray.shutdown()
+        ),
+    ):
+        yield
 
 
 @contextmanager
@@ -61,10 +76,9 @@ def connected(address: str, cores: int) -> Iterator[None]:
             cleanup.enter_context(local_ray(cores))
         else:
             try:
-                ray.init(address=address, **_QUIET)
+                cleanup.enter_context(_session(address=address))
             except (ConnectionError, ValueError, RuntimeError) as error:
                 raise InputError(f"cannot connect to Ray at {address!r}: {error}") from error
-            cleanup.callback(ray.shutdown)
         yield
 
 
@@ -82,7 +96,10 @@ def result_of(task: Any) -> Any:
     try:
         return ray.get(task)
     except ray.exceptions.RayTaskError as error:
-        raise error.cause from None
+        if not isinstance(error.cause, ray.exceptions.RayError):
+            raise error.cause from None
+        # It stands in for an exception that cannot be pickled.
+        raise InputError(f"Ray could not finish a job: {error.cause}") from error
     except ray.exceptions.RayError as error:
         raise InputError(f"Ray could not finish a job: {error}") from error
 

@@ -1,12 +1,19 @@
-"""The libraries' own checks. Any warning fails a test."""
+"""The libraries' own checks, and what they do unasked. Any warning fails a test."""
+
+import signal
+import threading
 
 import gymnasium
 import pettingzoo
 import pytest
+import ray
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 
 import gridwar_env as gw
+from gridwar_env.checks import InputError
+from gridwar_env.evaluation.cluster import as_task, connected, result_of
+from tests.evaluation.results import with_ray
 
 OPTIONS = [{}, {"size": 3, "fractions": (0.5, 1.0)}, {"observation": "local", "reward": "shaped"}]
 
@@ -32,3 +39,18 @@ def test_the_pettingzoo_registry_makes_the_same_env():
 @pytest.mark.parametrize("options", [{}, {"size": 2, "opponent": "random"}])
 def test_gymnasium_check_env(name, options):
     check_env(gymnasium.make(f"gridwar_env:{name}", **options).unwrapped)
+
+
+@with_ray
+def test_a_local_ray_ignores_uv_names_any_failure_and_gives_back_sigterm(monkeypatch):
+    def fail():
+        raise ValueError(threading.Lock())
+
+    finder = "ray._private.runtime_env.uv_runtime_env_hook._get_uv_run_cmdline"
+    monkeypatch.setattr(finder, lambda: ["uv", "run", "--offline", "script.py"])
+    handler = signal.getsignal(signal.SIGTERM)
+    with connected("local", 1):
+        assert not ray.get_runtime_context().runtime_env
+        with pytest.raises(InputError, match=r"could not finish a job: .*ValueError"):
+            result_of(as_task(fail)())
+    assert signal.getsignal(signal.SIGTERM) is handler
