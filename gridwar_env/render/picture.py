@@ -124,7 +124,7 @@ def _font(size: int, bold: bool = False) -> ImageFont.FreeTypeFont:
     from matplotlib import get_data_path
 
     name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
-    return ImageFont.truetype(Path(get_data_path(), "fonts", "ttf", name), size)
+    return ImageFont.truetype(str(Path(get_data_path(), "fonts", "ttf", name)), size)
 
 
 def _write_header(image: Image.Image, game: Game, names: Names) -> None:
