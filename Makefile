@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+OLDEST := .venv-oldest
 TORCH := torch==2.13.0
 RUN := runs/quickstart-$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: quickstart play test test-full chromium check benchmark examples pictures
+.PHONY: quickstart play test test-full test-oldest chromium check benchmark examples pictures
 
 quickstart: .venv/has-train
 	$(BIN)/python training/train.py --out $(RUN) --minutes 3
@@ -17,6 +18,14 @@ test: check chromium
 
 test-full: test
 	$(BIN)/pytest -q --durations 10 -m slow
+
+# An old matplotlib calls names that pyparsing has since deprecated, and PettingZoo 1.27's
+# api_test warns of Dict observations in all games but its own.
+test-oldest: $(OLDEST)/has-dev chromium
+	$(OLDEST)/bin/pytest -q -n 2 --dist loadgroup -m "not slow" \
+	    -W ignore::pyparsing.PyparsingDeprecationWarning \
+	    -W "ignore:Observation space for each agent probably should be" \
+	    -W "ignore:Observation is not a NumPy array"
 
 chromium:
 	@tests/viewer/find_chromium.sh --install > /dev/null
@@ -48,4 +57,13 @@ $(BIN)/python:
 
 .venv/has-%: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --disable-pip-version-check $(TORCH) -e ".[train,$*]"
+	touch $@
+
+# The lowest version of each dependency, and then the newest test tools that fit them.
+$(OLDEST)/has-dev: pyproject.toml
+	$(PYTHON) -m venv --clear $(OLDEST)
+	$(OLDEST)/bin/pip install --quiet --disable-pip-version-check uv
+	$(OLDEST)/bin/uv pip compile --quiet --python $(OLDEST) --resolution lowest-direct pyproject.toml \
+	    --extra train --extra viewer --extra datasets --extra ray -o $(OLDEST)/lowest.txt
+	$(OLDEST)/bin/uv pip install --quiet --python $(OLDEST) -c $(OLDEST)/lowest.txt -e ".[train,dev]"
 	touch $@
