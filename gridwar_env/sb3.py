@@ -12,7 +12,7 @@ from gridwar_env.encoding.actions import Masks, checked_actions
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.envs.opponents import Opponent
 from gridwar_env.envs.single import GridWarEnv
-from gridwar_env.envs.versus import Versus, info_rows
+from gridwar_env.envs.versus import Columns, Versus, info_rows
 
 with needs_extra("train", "gridwar_env.sb3"):
     from stable_baselines3.common.vec_env.base_vec_env import (
@@ -58,7 +58,7 @@ class GridWarVecEnv(OwnsArrays, VecEnv):
         versus = self._versus
         rewards, dones = versus.step(self._slots, self._actions)
         observations, info = versus.view(self._slots)
-        infos = info_rows(info | {"TimeLimit.truncated": np.zeros_like(dones)})
+        infos = self._infos(info | {"TimeLimit.truncated": np.zeros_like(dones)}, dones)
         if len(ended := np.flatnonzero(dones)):
             versus.restart(ended)
             firsts, first_info = versus.view(ended)
@@ -73,7 +73,7 @@ class GridWarVecEnv(OwnsArrays, VecEnv):
 
     def state(self) -> Observations:
         """Each game's "board" observation, without fog."""
-        return self._versus.states()
+        return self._versus.learner_states()
 
     def set_opponent(self, opponent: Opponent) -> None:
         """Play another opponent in each slot, from that slot's next game on."""
@@ -106,7 +106,7 @@ class GridWarVecEnv(OwnsArrays, VecEnv):
         chosen = list(self._get_indices(indices))
         if method_name in ("action_masks", "state", "render"):
             results = self.get_images() if method_name == "render" else getattr(self, method_name)()
-            return [results[slot] for slot in chosen]
+            return list(results) if indices is None else [results[slot] for slot in chosen]
         if method_name != "set_opponent":
             raise AttributeError(f"the games have no method {method_name!r}")
         if sorted(chosen) != self._slots.tolist():
@@ -120,3 +120,6 @@ class GridWarVecEnv(OwnsArrays, VecEnv):
         indices: VecEnvIndices = None,
     ) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
+
+    def _infos(self, columns: Columns, dones: NDArray[np.bool_]) -> list[dict[str, Any]]:
+        return info_rows(columns)

@@ -1,5 +1,7 @@
-"""Help for the processor's cache. None of it changes a result."""
+"""Faster ways to memory. None of it changes a result."""
 
+import math
+from collections import deque
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,36 @@ def aligned_floats(count: int) -> NDArray[np.float32]:
     spare = np.empty(count + CACHE_LINE // 4, np.float32)
     start = -spare.ctypes.data % CACHE_LINE // 4
     return spare[start : start + count]
+
+
+class Shelf:
+    """Hands out float32 arrays of one shape, and reuses the memory of one that nobody refers to.
+
+    The system would clear every page of a new array, which takes longer than a step that fills it.
+    """
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self._shape = shape
+        self._returned: deque[NDArray[np.float32]] = deque(maxlen=2)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Shelf, (self._shape,)
+
+    def take(self) -> NDArray[np.float32]:
+        if not self._returned:
+            self._returned.append(aligned_floats(math.prod(self._shape)).reshape(self._shape))
+        return np.asarray(_Loan(self._returned))
+
+
+class _Loan:
+    """The base of a lent array, so it lives for as long as that or any view of it does."""
+
+    def __init__(self, returned: deque[NDArray[np.float32]]) -> None:
+        self._returned, self._array = returned, returned.pop()
+        self.__array_interface__ = self._array.__array_interface__
+
+    def __del__(self) -> None:
+        self._returned.append(self._array)
 
 
 def prefetch(array: Any, index: int) -> None:

@@ -67,14 +67,10 @@ class Observer:
     def __reduce__(self) -> tuple[Any, ...]:
         return observer, (self.kind, self.size, self.actions)
 
-    def room_for(self, count: int) -> tuple[Observations, Masks]:
-        """For a kernel to fill, with each observation flat."""
-        observations = aligned_floats(count * self.length).reshape(count, self.length)
-        return observations, np.empty((count, self.actions), np.int8)
-
     def many(self, batch: Batch, slots: Slots, players: Seats) -> tuple[Observations, Masks]:
         """What `players[i]` sees of the game in `slots[i]`."""
-        observations, masks = self.room_for(len(slots))
+        observations = aligned_floats(len(slots) * self.length).reshape(-1, self.length)
+        masks = np.empty((len(slots), self.actions), np.int8)
         self._many(batch.games, batch.boards, slots, players, observations, masks)
         return observations.reshape(-1, *self.shape), masks
 

@@ -55,7 +55,9 @@ class GridWarAEC(Duel, AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
         if agent not in AGENTS:
             one_of("agent", agent, AGENTS)
-        observation, mask = self._options.observer.one(self.game._batch, AGENTS.index(agent))
+        arena = self._arena
+        arena.require_ready()
+        observation, mask = arena.options.observer.one(arena.batch, AGENTS.index(agent))
         return {"observation": observation, "action_mask": mask}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -72,14 +74,14 @@ class GridWarAEC(Duel, AECEnv):  # type: ignore[misc]
         if self.terminations[mover] or self.truncations[mover]:
             self._was_dead_step(action)
             return
-        options, batch = self._options, self._batch
+        options, batch = self._arena.options, self._arena.batch
         action = whole_number("action", action, 0, options.actions - 1)
         if options.strict:
-            refuse_masked(batch, batch.slots, np.array([action]), self._fractions)
-        if self._recorder:
-            note_actions(batch, batch.slots, np.array([action]), self._fractions)
+            refuse_masked(batch, batch.slots, np.array([action]), options.shares)
+        if self._arena.recorder:
+            note_actions(batch, batch.slots, np.array([action]), options.shares)
         masked, reward, player, over = _step(
-            batch.games, batch.boards, action, self._fractions, options.weights
+            batch.games, batch.boards, action, options.shares, options.weights
         )
         first, second = AGENTS
         self.rewards = {first: float(reward), second: 0.0 - float(reward)}
@@ -91,14 +93,12 @@ class GridWarAEC(Duel, AECEnv):  # type: ignore[misc]
         self.agent_selection = AGENTS[player]
         if over:
             self.terminations = dict.fromkeys(AGENTS, True)
-            if self._recorder:
-                self._recorder.save_finished()
-        if self.render_mode:
-            options.renderer.show(batch)
+        if self._arena.is_watched:
+            self._arena.tell_watchers()
 
     def _accumulate_parts(self) -> None:
         """Like the reward from `last()`, they count from an agent's previous step."""
-        _, parts = self._ledger.collect(self._batch.slots)
+        _, parts = self._arena.ledger.collect(self._arena.batch.slots)
         for player, agent in enumerate(AGENTS):
             info = self.infos[agent] = dict(self.infos[agent])
             for name, earned in parts.items():

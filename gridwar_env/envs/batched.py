@@ -4,18 +4,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike, NDArray
 
 from gridwar_env.checks import whole_number
-from gridwar_env.core.batch import Batch
-from gridwar_env.core.pickling import OwnsArrays
 from gridwar_env.core.state import Seats, Slots
-from gridwar_env.core.streams import Seeds, consecutive_seeds
 from gridwar_env.encoding.actions import Masks, checked_actions, note_actions, refuse_masked
 from gridwar_env.encoding.observations import Observations
+from gridwar_env.envs.arena import Arena
 from gridwar_env.envs.options import EnvOptions
-from gridwar_env.envs.stepping import MAX_THREADS, step_games
+from gridwar_env.envs.stepping import MAX_THREADS, Stepped, Stepper
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,93 +34,73 @@ class BatchStep:
     reward_parts: dict[str, NDArray[np.float64]]  # each as `rewards`, with reward_parts=True
 
 
-class BatchEnv(OwnsArrays):
-    """`num_envs` games that step together. Slot `i` first plays `Game(seed=seed + i)`."""
+class BatchEnv:
+    """`num_envs` games that step together. Slot `i` first plays `Game(seed=seed + i)`.
+
+    `threads` share the games of each step. They change no game, and pay off in a large batch.
+    """
 
     def __init__(self, num_envs: int, *, threads: int = 1, **options: Any) -> None:
-        self._options = checked = EnvOptions(options, own=("threads",))
+        checked = EnvOptions(options, own=("threads",))
+        threads = whole_number("threads", threads, 1, MAX_THREADS)
         needs_front = checked.observer.kind == "local" or bool(checked.rules.fog)
-        self._batch = Batch(num_envs, checked.rules, keeps_front=needs_front)
-        self._threads = min(whole_number("threads", threads, 1, MAX_THREADS), len(self._batch))
-        self._ledger = self._options.ledger(self._batch)
-        self._recorder = self._options.recorder(self._batch)
-        self._fractions = np.array(self._options.fractions)
-        self._started = False
-        self._no_finals = np.empty((0, 2, *self._options.observer.shape), np.float32)
-        self.render_mode = self._options.renderer.mode
-        self.num_envs = len(self._batch)
-        self.single_observation_space = self._options.observation_space()
-        self.single_state_space = self._options.state_space()
-        self.single_action_space = self._options.action_space()
+        self._arena = Arena(num_envs, checked, keeps_front=needs_front)
+        self._stepper = Stepper(self._arena.batch, checked, threads)
+        self.render_mode = checked.renderer.mode
+        self.num_envs = len(self._arena.batch)
+        self.single_observation_space = checked.observation_space()
+        self.single_state_space = checked.state_space()
+        self.single_action_space = checked.action_space()
 
     def reset(self, seed: int | None = None) -> BatchStep:
         """Start new games. Without a seed, each slot goes on to the next of its own games."""
-        batch, count = self._batch, self.num_envs
-        if seed is None and self._started:
-            self._start(batch.slots, batch.next_seeds(batch.slots))
-        else:
-            self._start(batch.slots, consecutive_seeds(seed, count))
-        self._started = True
-        players, (rewards, parts) = batch.games["player"].copy(), self._ledger.collect(batch.slots)
-        self._options.renderer.show(batch)
-        seen = self._options.observer.many(batch, batch.slots, players)
-        nothing, winners = np.zeros(count, np.bool_), batch.games["winner"].copy()
-        return BatchStep(
-            *seen, players, rewards, nothing, nothing.copy(), winners, self._no_finals, parts
-        )
+        arena, batch = self._arena, self._arena.batch
+        arena.start_all(seed)
+        players, winners = batch.games["player"].copy(), batch.games["winner"].copy()
+        seen = arena.options.observer.many(batch, batch.slots, players)
+        rewards, parts = arena.ledger.collect(batch.slots)
+        terminated, illegal = np.zeros((2, len(batch)), np.bool_)
+        finals = self._finals(batch.slots[:0])
+        return BatchStep(*seen, players, rewards, terminated, illegal, winners, finals, parts)
 
     def step(self, actions: ArrayLike) -> BatchStep:
         """Play one action in every game, each in its mover's frame. A refusal plays none."""
-        self._require_start()
-        batch = self._batch
-        checked = checked_actions(actions, self.num_envs, self._options.actions)
-        options, observer = self._options, self._options.observer
+        arena, batch, options = self._arena, self._arena.batch, self._arena.options
+        arena.require_ready()
+        checked = checked_actions(actions, self.num_envs, options.actions)
         if options.strict:
             refuse_masked(batch, batch.slots, checked, options.shares)
         note_actions(batch, batch.slots, checked, options.shares)
-        flat, masks, players, rewards, terminated, illegal, winners = step_games(
-            batch, checked, options, self._threads
-        )
-        observations, finals = flat.reshape(-1, *observer.shape), self._no_finals
-        parts = self._ledger.collect(batch.slots)[1] if options.parts else {}
-        options.renderer.show(batch)
-        if len(ended := terminated.nonzero()[0]):
-            both_players = np.arange(2 * len(ended)).astype(np.int8) & 1
-            finals = observer.many(batch, ended.repeat(2), both_players)[0].reshape(
-                -1, 2, *observer.shape
-            )
-            self._start(ended, batch.next_seeds(ended))
-            players[ended] = movers = batch.games["player"][ended]
-            observations[ended], masks[ended] = observer.many(batch, ended, movers)
-        return BatchStep(
-            observations, masks, players, rewards, terminated, illegal, winners, finals, parts
-        )
+        stepped = self._stepper.step(checked)
+        parts = arena.ledger.collect(batch.slots)[1] if options.parts else {}
+        finals = self._finals(ended := stepped.terminated.nonzero()[0])
+        if arena.is_watched:
+            arena.tell_watchers()
+        if len(ended):
+            self._restart(ended, stepped)
+        return BatchStep(*stepped, finals, parts)
 
     def state(self) -> Observations:
         """Each mover's "board" observation, without fog."""
-        self._require_start()
-        batch = self._batch
-        return self._options.state_observer.many(batch, batch.slots, batch.games["player"].copy())[
-            0
-        ]
+        return self._arena.states(self._arena.batch.games["player"].copy())
 
     def render(self) -> tuple[Any, ...]:
-        self._require_start()
-        return self._options.renderer.frames(self._batch)
+        return self._arena.frames()
 
     def close(self) -> None:
-        self._options.renderer.close()
-        if self._recorder:
-            self._recorder.save(self._batch.slots)
+        self._arena.close()
 
-    def _require_start(self) -> None:
-        if not self._started:
-            raise ResetNeeded("call reset() first")
+    def _finals(self, ended: Slots) -> Observations:
+        observer = self._arena.options.observer
+        shape = (len(ended), 2, *observer.shape)
+        if not len(ended):
+            return np.empty(shape, np.float32)
+        both_players = np.arange(2 * len(ended)).astype(np.int8) & 1
+        return observer.many(self._arena.batch, ended.repeat(2), both_players)[0].reshape(shape)
 
-    def _start(self, slots: Slots, seeds: Seeds) -> None:
-        if self._recorder:
-            self._recorder.save(slots)
-            for slot in slots.tolist():
-                self._recorder.begin(slot)
-        self._batch.start(slots, seeds)
-        self._ledger.open(slots)
+    def _restart(self, ended: Slots, stepped: Stepped) -> None:
+        arena, batch = self._arena, self._arena.batch
+        arena.start(ended, batch.next_seeds(ended))
+        stepped.players[ended] = movers = batch.games["player"][ended]
+        seen = arena.options.observer.many(batch, ended, movers)
+        stepped.observations[ended], stepped.masks[ended] = seen

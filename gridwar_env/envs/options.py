@@ -6,14 +6,12 @@ import gymnasium
 import numpy as np
 
 from gridwar_env.checks import flag, known_keys, one_of
-from gridwar_env.core.batch import Batch
 from gridwar_env.core.pickling import OwnsArrays
 from gridwar_env.core.rules import RULE_NAMES, Rules
 from gridwar_env.encoding.actions import checked_fractions, count_actions
 from gridwar_env.encoding.observations import KINDS, STATE, observer
-from gridwar_env.encoding.rewards import Ledger, checked_weights, parts_under
+from gridwar_env.encoding.rewards import checked_weights, parts_under
 from gridwar_env.envs.rendering import Renderer
-from gridwar_env.replays.recorder import Recorder
 
 _DEFAULTS: dict[str, Any] = {
     "fractions": (1.0,),
@@ -52,7 +50,7 @@ class EnvOptions(OwnsArrays):
         )
         self.strict = flag("strict", options["strict"])
         self.renderer = Renderer(options["render_mode"])
-        self._replays = options["replays"]
+        self.replays = options["replays"]
 
     def observation_space(self) -> "gymnasium.spaces.Box[np.float32]":  # not generic in 1.2.2
         return gymnasium.spaces.Box(self.observer.low, self.observer.high, dtype=np.float32)
@@ -62,9 +60,3 @@ class EnvOptions(OwnsArrays):
 
     def action_space(self) -> gymnasium.spaces.Discrete[np.int64]:
         return gymnasium.spaces.Discrete(self.actions)
-
-    def ledger(self, batch: Batch) -> Ledger:
-        return Ledger(batch, self.weights, self.parts)
-
-    def recorder(self, batch: Batch) -> Recorder | None:
-        return None if self._replays is None else Recorder(self._replays, batch)

@@ -46,7 +46,7 @@ class GridWarParallel(Duel, ParallelEnv):  # type: ignore[misc]
         self._start(seed)
         if seed is not None:
             self.np_random = np.random.default_rng(int(seed))
-        _, parts = self._ledger.collect(self._batch.slots)
+        _, parts = self._arena.ledger.collect(self._arena.batch.slots)
         return self._observations(), self._infos(np.zeros(2, np.bool_), parts)
 
     def step(
@@ -56,15 +56,13 @@ class GridWarParallel(Duel, ParallelEnv):  # type: ignore[misc]
         if not isinstance(actions, Mapping) or not all(agent in actions for agent in AGENTS):
             raise InputError(f"expected a dict with orders for both agents, not {shown(actions)}")
         known_keys("agent", actions, AGENTS)
-        batch, strict = self._batch, self._options.strict
+        batch, strict = self._arena.batch, self._arena.options.strict
         orders = np.stack([checked_orders(a, actions[a], self._mask, strict) for a in AGENTS])
-        illegal = play_round(batch, orders, self._fractions)
-        rewards, parts = self._ledger.collect(batch.slots)
+        illegal = play_round(batch, orders, self._arena.options.shares)
+        rewards, parts = self._arena.ledger.collect(batch.slots)
         if over := batch.games["over"].item():
             self.agents = []
-            if self._recorder:
-                self._recorder.save_finished()
-        self._options.renderer.show(batch)
+        self._arena.tell_watchers()
         return (
             self._observations(),
             dict(zip(AGENTS, rewards[0].tolist(), strict=True)),
@@ -81,7 +79,7 @@ class GridWarParallel(Duel, ParallelEnv):  # type: ignore[misc]
         return {
             agent: {
                 "observation": self._before_any_turn(
-                    self._options.observer.one(self._batch, player)[0]
+                    self._arena.options.observer.one(self._arena.batch, player)[0]
                 ),
                 "action_mask": self._mask.copy(),
             }

@@ -26,7 +26,6 @@ class GridWarEnv(gymnasium.Env[Observations, np.int64]):
     ) -> None:
         self._versus = Versus(1, opponent, seat, options)
         self._terminated = False
-        self._game = Game._of(self._versus.batch)
         self.observation_space = self._versus.options.observation_space()
         self.action_space = self._versus.options.action_space()
         self.state_space = self._versus.options.state_space()
@@ -36,18 +35,14 @@ class GridWarEnv(gymnasium.Env[Observations, np.int64]):
     @property
     def game(self) -> Game:
         """The game being played, hidden order included."""
-        self._versus.require_ready()
-        return self._game
+        return self._versus.game
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
         seed = None if seed is None else checked_seed(seed)
         super().reset(seed=seed)
-        batch = self._versus.batch
-        self._game._batch = batch.extract(0)  # whoever kept the last game keeps it as it was
-        self._game = Game._of(batch)
-        self._versus.reset(batch.slots, [seed])
+        self._versus.reset(self._versus.batch.slots, [seed])
         self._terminated = False
         return self._view()
 
@@ -68,7 +63,7 @@ class GridWarEnv(gymnasium.Env[Observations, np.int64]):
 
     def state(self) -> Observations:
         """The "board" observation, without fog."""
-        return self._versus.states()[0]
+        return self._versus.learner_states()[0]
 
     def set_opponent(self, opponent: Opponent) -> None:
         """Play another opponent from the next game on."""

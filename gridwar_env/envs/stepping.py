@@ -2,7 +2,8 @@
 
 import itertools
 import os
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.jit import inlined, specialised
-from gridwar_env.core.memory import CACHE_LINE, SMALL_BOARD, prefetch
+from gridwar_env.core.memory import CACHE_LINE, SMALL_BOARD, Shelf, prefetch
 from gridwar_env.core.state import CELL, Cells, Header, Records, Seats
 from gridwar_env.encoding.actions import Actions, Fractions, Masks, play_action, write_mask
 from gridwar_env.encoding.observations import WRITERS, Observations
@@ -78,32 +79,45 @@ def _step_games(
         write_mask(game, cells, game.player, masks[slot])
 
 
-def step_games(batch: Batch, actions: Actions, options: EnvOptions, threads: int) -> Stepped:
-    """Play checked actions. Each thread takes a run of the games, which share nothing."""
-    count = len(batch)
-    stepped = Stepped(
-        *options.observer.room_for(count),
-        np.empty(count, np.int8),
-        np.empty((count, 2)),
-        np.empty(count, np.bool_),
-        np.empty(count, np.bool_),
-        np.empty(count, np.int8),
-    )
-    kernel = specialised(_step_games, write=WRITERS[options.observer.kind])
-    arrays = (batch.games, batch.boards, actions, options.shares, options.weights, *stepped)
-    if threads == 1:
-        kernel(0, count, *arrays)
+class Stepper:
+    """Each thread takes a run of the games, which share nothing."""
+
+    def __init__(self, batch: Batch, options: EnvOptions, threads: int) -> None:
+        self._batch, self._options = batch, options
+        threads = min(threads, len(batch))
+        self._runs = list(itertools.pairwise(len(batch) * k // threads for k in range(threads + 1)))
+        self._shelf = Shelf((len(batch), *options.observer.shape))
+
+    def step(self, actions: Actions) -> Stepped:
+        """Play checked actions."""
+        batch, options, count = self._batch, self._options, len(actions)
+        stepped = Stepped(
+            self._shelf.take(),
+            np.empty((count, options.actions), np.int8),
+            np.empty(count, np.int8),
+            np.empty((count, 2)),
+            np.empty(count, np.bool_),
+            np.empty(count, np.bool_),
+            np.empty(count, np.int8),
+        )
+        kernel = specialised(_step_games, write=WRITERS[options.observer.kind])
+        outputs = (stepped.observations.reshape(count, -1), *stepped[1:])
+        arrays = (batch.games, batch.boards, actions, options.shares, options.weights, *outputs)
+        if len(self._runs) == 1:
+            kernel(0, count, *arrays)
+        else:
+            self._in_threads(kernel, arrays)
         return stepped
-    own, *others = itertools.pairwise(count * part // threads for part in range(threads + 1))
-    pool = _helpers(os.getpid(), threads - 1)
-    running = [pool.submit(kernel, *run, *arrays) for run in others]
-    try:
-        kernel(*own, *arrays)
-        for future in running:
-            future.result()
-    finally:
-        wait(running)  # after Ctrl-C too, no thread may go on playing
-    return stepped
+
+    def _in_threads(self, kernel: Callable[..., None], arrays: tuple[Any, ...]) -> None:
+        own, *others = self._runs
+        pool = _helpers(os.getpid(), len(others))
+        running = [pool.submit(kernel, *run, *arrays) for run in others]
+        try:
+            kernel(*own, *arrays)
+        finally:  # after Ctrl-C too, no thread may go on playing
+            for future in running:
+                future.result()
 
 
 @cache

@@ -88,7 +88,7 @@ class GridWarVectorEnv(OwnsArrays, VectorEnv[Observations, Any, Any]):
 
     def state(self) -> Observations:
         """Each game's "board" observation, without fog."""
-        return self._versus.states()
+        return self._versus.learner_states()
 
     def set_opponent(self, opponent: Opponent) -> None:
         """Play another opponent in each slot, from that slot's next game on."""

@@ -8,12 +8,11 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from gridwar_env.checks import InputError, one_of
-from gridwar_env.core.batch import Batch
-from gridwar_env.core.pickling import OwnsArrays
 from gridwar_env.core.state import NOBODY, Seats, Slots
 from gridwar_env.core.streams import SEAT, checked_seed, derive_seeds
 from gridwar_env.encoding.actions import Actions, Masks, play_actions, refuse_masked
 from gridwar_env.encoding.observations import Observations
+from gridwar_env.envs.arena import Arena
 from gridwar_env.envs.opponents import Opponent, Opponents
 from gridwar_env.envs.options import EnvOptions, part_key
 
@@ -33,23 +32,18 @@ def info_rows(info: Columns) -> list[dict[str, Any]]:
     return [dict(zip(info, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-class Versus(OwnsArrays):
+class Versus(Arena):
     """Between calls, each game waits for the learner or is over."""
 
     def __init__(
         self, count: int, opponent: Opponent, seat: int | str, options: dict[str, Any]
     ) -> None:
-        self.options = EnvOptions(options)
-        self.fractions = np.array(self.options.fractions)
         self._seat = one_of("seat", seat, (0, 1, "random"))
-        self.batch = Batch(count, self.options.rules)
+        super().__init__(count, EnvOptions(options, own=("opponent", "seat")))
         self.opponents = Opponents(opponent, self.batch, self.options)
-        self._ledger = self.options.ledger(self.batch)
-        self._recorder = self.options.recorder(self.batch)
         self._seats: Seats = np.zeros(count, np.int8)
         self._illegal = np.zeros(count, np.bool_)
         self._parts = np.zeros((len(self.options.parts), count))  # of the last reward
-        self._seeded = False
         self._ready = False
 
     def reset(self, slots: Slots, seeds: Sequence[int | None]) -> None:
@@ -60,23 +54,20 @@ class Versus(OwnsArrays):
             self.require_ready()
         game_seeds = self.batch.next_seeds(slots)
         for place, seed in enumerate(seeds):
-            if seed is not None or not self._seeded:
+            if seed is not None or not self.has_started:
                 game_seeds[place] = checked_seed(seed)
-        if self._recorder:
-            self._recorder.save(slots)
-        self._seeded, self._ready = True, False
-        self.batch.start(slots, game_seeds)
-        self._ledger.open(slots)
+        self.start(slots, game_seeds)
+        self._ready = False
         self._illegal[slots] = self._parts[:, slots] = False
         self._seats[slots] = (
             derive_seeds(game_seeds, SEAT) % 2 if self._seat == "random" else self._seat
         )
         self.opponents.take_seats(slots, game_seeds, 1 - self._seats[slots])
-        if self._recorder:
+        if self.recorder:
             for slot, seat in zip(slots.tolist(), self._seats[slots].tolist(), strict=True):
                 names = [self.opponents.names[slot]] * 2
                 names[seat] = "learner"
-                self._recorder.begin(slot, names, seat)
+                self.recorder.begin(slot, names, seat)
         self._let_opponents_play()
 
     def restart(self, slots: Slots) -> None:
@@ -91,11 +82,11 @@ class Versus(OwnsArrays):
         """
         self.require_ready()
         if self.options.strict:
-            refuse_masked(self.batch, slots, actions, self.fractions)
+            refuse_masked(self.batch, slots, actions, self.options.shares)
         self._ready = False
-        self._illegal[slots] = play_actions(self.batch, slots, actions, self.fractions, False)
+        self._illegal[slots] = play_actions(self.batch, slots, actions, self.options.shares, False)
         self._let_opponents_play()
-        (rewards, parts), seats = self._ledger.collect(slots), self._seats[slots]
+        (rewards, parts), seats = self.ledger.collect(slots), self._seats[slots]
         for kept, earned in zip(self._parts, parts.values(), strict=True):
             kept[slots] = np.where(seats, earned[:, 1], earned[:, 0])
         return np.where(seats, rewards[:, 1], rewards[:, 0]), self.batch.games["over"][slots]
@@ -114,31 +105,19 @@ class Versus(OwnsArrays):
             info[part_key(name)] = earned[slots]
         return View(observations, info)
 
-    def states(self) -> Observations:
-        self.require_ready()
-        return self.options.state_observer.many(self.batch, self.batch.slots, self._seats)[0]
+    def learner_states(self) -> Observations:
+        return self.states(self._seats)
 
     def masks(self) -> Masks:
         self.require_ready()
         return self.options.observer.masks(self.batch, self._seats)
 
-    def frames(self) -> tuple[Any, ...]:
-        self.require_ready()
-        return self.options.renderer.frames(self.batch)
-
-    def close(self) -> None:
-        self.options.renderer.close()
-        if self._recorder:
-            self._recorder.save(self.batch.slots)
-
     def require_ready(self) -> None:
+        super().require_ready()
         if not self._ready:
-            why = "the opponent's last turn failed" if self._seeded else "no game has started"
-            raise ResetNeeded(f"{why}: call reset()")
+            raise ResetNeeded("the opponent's last turn failed: call reset()")
 
     def _let_opponents_play(self) -> None:
         self.opponents.play_turns()
         self._ready = True
-        if self._recorder:
-            self._recorder.save_finished()
-        self.options.renderer.show(self.batch)
+        self.tell_watchers()

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecMonitor
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
 from gridwar_env.bots.policy_file import PolicyData
+from gridwar_env.envs.versus import Columns, info_rows
 from gridwar_env.learn.checkpoint import Tensors, part_of, restore_training, training_state, within
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.learner import training_seed, usable_device
@@ -29,11 +30,15 @@ class _CountingEnv(GridWarVecEnv):
     def reweigh(self) -> None:
         self._versus.opponents.change(self._rivals.weights(), reload=False)
 
-    def step_wait(self) -> VecEnvStepReturn:
-        observations, rewards, dones, infos = super().step_wait()
-        for slot in np.flatnonzero(dones):
-            self._rivals.count(infos[slot]["opponent"], infos[slot]["outcome"])
-        return observations, rewards, dones, infos
+    def _infos(self, columns: Columns, dones: NDArray[np.bool_]) -> list[dict[str, Any]]:
+        """PPO reads only those of finished games, and the others would take as long as the step."""
+        infos: list[dict[str, Any]] = [{}] * len(dones)
+        ended = np.flatnonzero(dones)
+        rows = info_rows({key: column[ended] for key, column in columns.items()})
+        for slot, row in zip(ended, rows, strict=True):
+            infos[slot] = row
+            self._rivals.count(row["opponent"], row["outcome"])
+        return infos
 
 
 class PPO:

@@ -96,6 +96,18 @@ def test_a_batch_shows_what_one_game_shows(options):
         assert (batch.step([action]).observation[0] == env.last()[0]["observation"]).all()
 
 
+def test_memory_is_reused_only_when_nothing_refers_to_it():
+    env = gw.BatchEnv(3)
+    env.reset(seed=0)
+    view = env.step([1] * 3).observation[1, 4].T[::2]
+    buffer = memoryview(env.step([2] * 3).observation)
+    expected = view.copy(), buffer.tobytes()
+    places = {env.step([3] * 3).observation.ctypes.data for _ in range(20)}
+    assert len(places) == 1
+    assert (view == expected[0]).all()
+    assert buffer.tobytes() == expected[1]
+
+
 def test_the_step_is_frozen():
     with pytest.raises(dataclasses.FrozenInstanceError):
         gw.BatchEnv(1).reset(seed=0).player = None

@@ -79,7 +79,7 @@ def bout_of_env(rules, chance, activations, tally):
     )
     generator, space = np.random.default_rng(chance.getrandbits(63)), env.single_observation_space
     step = env.reset(seed=chance.getrandbits(63))
-    inspector = Inspector(env._batch)
+    inspector = Inspector(env._arena.batch)
     for _ in range(max(1, activations // (1 if is_small else size) // count)):
         actions = generator.integers(env.single_action_space.n, size=count)
         was_masked = step.action_mask[np.arange(count), actions] == 0

@@ -1,0 +1,74 @@
+"""What every environment has: its games, and whatever follows them from start to end."""
+
+from typing import Any
+
+from gymnasium.error import ResetNeeded
+
+from gridwar_env.core.batch import Batch
+from gridwar_env.core.game import Game
+from gridwar_env.core.pickling import OwnsArrays
+from gridwar_env.core.state import Seats, Slots
+from gridwar_env.core.streams import Seeds, consecutive_seeds
+from gridwar_env.encoding.observations import Observations
+from gridwar_env.encoding.rewards import Ledger
+from gridwar_env.envs.options import EnvOptions
+from gridwar_env.replays.recorder import Recorder
+
+
+class Arena(OwnsArrays):
+    def __init__(self, count: int, options: EnvOptions, keeps_front: bool = True) -> None:
+        self.options = options
+        self.batch = Batch(count, options.rules, keeps_front)
+        self.ledger = Ledger(self.batch, options.weights, options.parts)
+        self.recorder = None if options.replays is None else Recorder(options.replays, self.batch)
+        self.is_watched = bool(self.recorder) or options.renderer.mode == "human"
+        self.has_started = False
+        self._game: Game | None = None
+
+    @property
+    def game(self) -> Game:
+        """That of an arena with one game."""
+        self.require_ready()
+        self._game = self._game or Game._of(self.batch)
+        return self._game
+
+    def start_all(self, seed: int | None) -> None:
+        """Slot `i` gets `seed + i`. Without a seed, each goes on to the next of its own games."""
+        batch, goes_on = self.batch, seed is None and self.has_started
+        seeds = batch.next_seeds(batch.slots) if goes_on else consecutive_seeds(seed, len(batch))
+        self.start(batch.slots, seeds)
+        self.tell_watchers()
+
+    def start(self, slots: Slots, seeds: Seeds) -> None:
+        if self.recorder:
+            self.recorder.save(slots)
+            for slot in slots.tolist():
+                self.recorder.begin(slot)
+        if self._game:  # whoever kept the last game keeps it as it was
+            self._game._batch, self._game = self.batch.extract(0), None
+        self.batch.start(slots, seeds)
+        self.ledger.open(slots)
+        self.has_started = True
+
+    def tell_watchers(self) -> None:
+        """After every reset and step."""
+        if self.recorder:
+            self.recorder.save_finished()
+        self.options.renderer.show(self.batch)
+
+    def states(self, players: Seats) -> Observations:
+        self.require_ready()
+        return self.options.state_observer.many(self.batch, self.batch.slots, players)[0]
+
+    def frames(self) -> tuple[Any, ...]:
+        self.require_ready()
+        return self.options.renderer.frames(self.batch)
+
+    def close(self) -> None:
+        self.options.renderer.close()
+        if self.recorder:
+            self.recorder.save(self.batch.slots)
+
+    def require_ready(self) -> None:
+        if not self.has_started:
+            raise ResetNeeded("no game has started: call reset()")
