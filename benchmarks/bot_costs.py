@@ -58,4 +58,4 @@ def allocations(seconds: float) -> tuple[int, float]:
 
     subject = Subject("allocations", lambda: build(batch.games, batch.boards, kit))
     built = subject.run()
-    return built, 1000 * built / steps_per_second([subject], seconds)["allocations"]
+    return built, 1000 * built / steps_per_second([subject], seconds)[0]

@@ -7,9 +7,7 @@ import tempfile
 import tracemalloc
 
 import psutil
-from loops import BATCH, batch_loop
-
-import gridwar_env as gw
+from loops import BATCH, batch_loop, started
 
 _FIRST_STEP = """
 import time
@@ -23,15 +21,15 @@ print(time.perf_counter() - began)
 """
 
 
-def bytes_per_game() -> float:
-    """All that a `BatchEnv` holds between steps, on 8×8."""
-    gw.BatchEnv(1).reset(seed=0)  # compiles
+def batch_bytes(games: int) -> tuple[int, int]:
+    """What a `BatchEnv` holds between steps on 8×8, and the most that it holds in one."""
+    started(1).step([0])  # compiles
     tracemalloc.start()
-    env = gw.BatchEnv(BATCH)
-    env.reset(seed=0)
-    held, _ = tracemalloc.get_traced_memory()
+    env = started(games)
+    env.step([0] * games)
+    held, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    return held / BATCH
+    return held, peak
 
 
 def growth_in_bytes(steps: int) -> int:
@@ -50,7 +48,11 @@ def seconds_to_first_step() -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as cache:
         environment = os.environ | {"NUMBA_CACHE_DIR": cache}
         cold, warm = (
-            float(subprocess.check_output([sys.executable, "-c", _FIRST_STEP], env=environment))
+            float(
+                subprocess.check_output(
+                    [sys.executable, "-c", _FIRST_STEP], env=environment, stderr=subprocess.DEVNULL
+                )
+            )
             for _ in range(2)
         )
     return cold, warm

@@ -37,17 +37,50 @@ def aec_loop(name: str, env: Any) -> Subject:
     return Subject(name, run, env.last()[0]["observation"].nbytes)
 
 
-def batch_loop(name: str, num_envs: int = BATCH, **options: Any) -> Subject:
-    env = gw.BatchEnv(num_envs, **options)
-    step = env.reset(seed=0)
-    generator = np.random.default_rng(0)
+def batch_steps(name: str, env: gw.BatchEnv) -> Subject:
+    """Only `step` is timed. The env goes on from where it stands."""
+    step = env.step(np.zeros(env.num_envs, np.int64))
+    actions, generator = np.zeros(env.num_envs, np.intp), np.random.default_rng(0)
+
+    def choose() -> None:
+        actions[:] = random_legal(step.action_mask, generator)
 
     def run() -> int:
         nonlocal step
-        step = env.step(random_legal(step.action_mask, generator))
-        return num_envs
+        step = env.step(actions)
+        return env.num_envs
+
+    return Subject(name, run, step.observation[0].nbytes, choose)
+
+
+def batch_loop(name: str, **options: Any) -> Subject:
+    """Choosing the actions is timed too."""
+    steps = batch_steps(name, started(BATCH, **options))
+
+    def run() -> int:
+        steps.prepare()
+        return steps.run()
+
+    return Subject(name, run, steps.observation_bytes)
+
+
+def bare_copy(name: str) -> Subject:
+    """Of every array that a step returns. As in a loop of steps, the last copy is still held."""
+    step = started(BATCH).step(np.zeros(BATCH, np.int64))
+    arrays = [each for each in vars(step).values() if isinstance(each, np.ndarray)]
+    held: list[NDArray[Any]] = []
+
+    def run() -> int:
+        held[:] = [array.copy() for array in arrays]
+        return BATCH
 
     return Subject(name, run, step.observation[0].nbytes)
+
+
+def started(num_envs: int, **options: Any) -> gw.BatchEnv:
+    env = gw.BatchEnv(num_envs, **options)
+    env.reset(seed=0)
+    return env
 
 
 def vector_loop(name: str, opponent: str, env_id: str = "GridWarLocal-v0") -> Subject:

@@ -3,12 +3,14 @@
 import random
 from typing import Any
 
+import numpy as np
 from loops import BATCH, aec_loop
 from timing import Subject
 
 from gridwar_env.checks import needs_extra
 
 with needs_extra("peers", "timing the peers"):
+    import generals
     import jax
     import pettingzoo
     import pgx
@@ -33,6 +35,29 @@ def open_spiel_go(name: str) -> Subject:
         return steps
 
     return Subject(name, run, 4 * game.observation_tensor_size())
+
+
+def generals_bots(name: str) -> Subject:
+    """A step of its parallel env is a move by each player, and so counts as two."""
+    from generals.core.action import compute_valid_move_mask
+
+    side, choose = (8, 8), random.Random(0).choice
+    grids = generals.GridFactory(min_grid_dims=side, max_grid_dims=side, min_generals_distance=4)
+    env = generals.PettingZooGenerals(["a", "b"], grids, truncation=500)
+
+    def random_action(observation: Any) -> Any:
+        moves = np.argwhere(compute_valid_move_mask(observation)).tolist()
+        return generals.Action(False, *choose(moves)) if moves else generals.Action(True)
+
+    def run() -> int:
+        (seen, _), steps = env.reset(seed=choose(range(1000))), 0
+        while env.agents:
+            seen, *_ = env.step({agent: random_action(seen[agent]) for agent in env.agents})
+            steps += 2
+        return steps
+
+    fields = env.reset(seed=0)[0]["a"].values()
+    return Subject(name, run, sum(np.asarray(field).nbytes for field in fields))
 
 
 def pgx_batch(name: str, game: str) -> Subject:

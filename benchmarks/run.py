@@ -1,24 +1,27 @@
-"""Time GridWar and its peers in one run, on one core, and print Markdown tables."""
+"""Time GridWar and its peers in one run, and print Markdown tables."""
 
-import os
 import platform
 import sys
 from collections.abc import Iterable
 from importlib import metadata
+from pathlib import Path
 from typing import Literal, get_args
 
 import bot_costs
 import footprint
+import growth
 import tyro
-from loops import aec_loop, batch_loop, vector_loop
+from loops import BATCH, aec_loop, bare_copy, batch_loop, batch_steps, started, vector_loop
 from match_speed import match_loops
-from timing import Subject, steps_per_second
+from plot import Rates, plot_peers
+from timing import CAN_PIN, Subject, on_cores, steps_per_second
 
 import gridwar_env as gw
 from gridwar_env.bots.registry import BUILT_INS
-from gridwar_env.checks import MissingExtraError
+from gridwar_env.checks import MissingExtraError, needs_extra
 
-Part = Literal["peers", "bots", "match", "footprint"]
+Part = Literal["peers", "copy", "threads", "growth", "training", "bots", "match", "footprint"]
+LARGE_BATCH = 16_384
 
 
 def print_table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
@@ -28,34 +31,93 @@ def print_table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
     print(flush=True)
 
 
-def compare(title: str, subjects: list[Subject], seconds: float) -> None:
-    """The ratios are to the last subject."""
-    rates = steps_per_second(subjects, seconds)
-    yardstick = rates[subjects[-1].name]
-    rows = [
-        (name, f"{rate:,.0f}", f"{rate / yardstick:.2f}×", f"{subject.observation_bytes:,} B")
-        for subject, (name, rate) in zip(subjects, rates.items(), strict=True)
-    ]
-    print_table((title, "Steps/s", "Ratio", "Observation"), rows)
+def compare(title: str, subjects: list[Subject], seconds: float, unit: str = "Steps/s") -> Rates:
+    rates = list(zip(subjects, steps_per_second(subjects, seconds), strict=True))
+    header = [title, unit, "The first row is"]
+    rows = [[each.name, f"{rate:,.0f}", f"{rates[0][1] / rate:.2f}×"] for each, rate in rates]
+    if len({each.observation_bytes for each in subjects}) > 1:
+        header.append("Observation")
+        for row, each in zip(rows, subjects, strict=True):
+            row.append(f"{each.observation_bytes:,} B")
+    print_table(header, rows)
+    return rates
 
 
-def report_peers(seconds: float) -> None:
+def report_peers(seconds: float, plot: Path | None) -> None:
     import peers
 
     singles = [
         aec_loop("GridWar AEC loop", gw.env()),
         peers.open_spiel_go("OpenSpiel Go 9×9"),
         peers.connect_four("PettingZoo connect four"),
+        peers.generals_bots("generals-bots 8×8"),
     ]
-    compare("One game", singles, seconds)
     batches = [
         batch_loop("GridWar `BatchEnv`"),
-        batch_loop("GridWar `BatchEnv`, local observation", observation="local"),
-        vector_loop("`GridWarLocal-v0` vector env against `greedy`", "greedy"),
+        batch_loop("GridWar `BatchEnv`, local", observation="local"),
+        vector_loop("`GridWarLocal-v0` against `greedy`", "greedy"),
         peers.pgx_batch("pgx Connect Four", "connect_four"),
         peers.pgx_batch("pgx Othello 8×8", "othello"),
     ]
-    compare("1,024 games", batches, seconds)
+    tables = {"One game": singles, f"{BATCH:,} games": batches}
+    rates = {title: compare(title, subjects, seconds) for title, subjects in tables.items()}
+    if plot:
+        plot_peers(rates, plot)
+
+
+def report_copy(seconds: float) -> None:
+    subjects = [bare_copy("A bare copy of its output"), batch_steps("`step`", started(BATCH))]
+    compare(f"`BatchEnv({BATCH})`", subjects, seconds)
+
+
+def report_threads(seconds: float) -> None:
+    rows = []
+    with on_cores(2):
+        for games, kind in ((BATCH, "board"), (LARGE_BATCH, "board"), (LARGE_BATCH, "local")):
+            envs = [started(games, threads=threads, observation=kind) for threads in (1, 2)]
+            one, two = steps_per_second([batch_steps("", env) for env in envs], seconds)
+            rows.append(
+                (f"{games:,} games, {kind}", f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}×")
+            )
+    print_table(("Steps/s", "One thread", "`threads=2`", "Ratio"), rows)
+
+
+def report_growth(seconds: float) -> None:
+    def row(name: str, small: float, large: float) -> tuple[str, ...]:
+        return name, f"{small:,.0f}", f"{large:,.0f}", f"{large / small:.1f}×"
+
+    def nanoseconds(subjects: Iterable[Subject]) -> list[float]:
+        return [1e9 / rate for rate in steps_per_second(list(subjects), seconds)]
+
+    sizes = (8, 100)
+    rows = [
+        row(
+            f"An activation by `{name}`",
+            *nanoseconds(growth.whole_games(name, choose, size) for size in sizes),
+        )
+        for name, choose in growth.BOTS.items()
+    ]
+    local = nanoseconds(growth.local_steps("", size) for size in sizes)
+    print_table(
+        ("ns", "8×8", "100×100", "Ratio"), [*rows, row("A step, local observation", *local)]
+    )
+
+    counts = (256, 2560)
+    each = nanoseconds(batch_steps("", started(games)) for games in counts)
+    rows = [
+        row("µs", *(games * cost / 1000 for games, cost in zip(counts, each, strict=True))),
+        row("kB at the peak", *(footprint.batch_bytes(games)[1] / 1000 for games in counts)),
+    ]
+    print_table(("One call of `step`", "256 games", "2,560 games", "Ratio"), rows)
+
+
+def report_training(seconds: float) -> None:
+    with needs_extra("train", "timing a training run"):
+        import training_share
+
+    shares, rate = training_share.shares()
+    rows = [(part, f"{share:.1%}") for part, share in shares.items()]
+    print_table((f"`train.py`, at {rate:,.0f} steps/s", "Share of the time"), rows)
 
 
 def report_bots(seconds: float) -> None:
@@ -64,24 +126,21 @@ def report_bots(seconds: float) -> None:
         small, large = (bot_costs.microseconds_per_move(name, size, seconds) for size in (8, 100))
         rows.append((f"`{name}`", f"{small:,.2f}", f"{large:,.2f}", f"{large / small:.1f}×"))
     print_table(("µs a move", "8×8", "100×100", "Ratio"), rows)
-    opponents = ("greedy", "front_goal", "scenario", "allocator", "sector", "random")
+    opponents = ("random", "greedy", "front_goal", "scenario", "allocator", "sector")
     loops = [vector_loop(f"`{name}`", name, "GridWar-v0") for name in opponents]
-    compare("`GridWar-v0`, 1,024 games, against", loops, seconds)
+    compare(f"`GridWar-v0`, {BATCH:,} games, against", loops, seconds)
     built, milliseconds = bot_costs.allocations(seconds)
     print(f"{built:,} allocations of 8 attackers on 3 targets: {milliseconds:.3f} ms\n")
 
 
 def report_match(seconds: float) -> None:
-    rates = steps_per_second(match_loops(), seconds)
-    bare = list(rates.values())[-1]
-    rows = [(name, f"{rate:,.0f}", f"{rate / bare:.2f}×") for name, rate in rates.items()]
-    print_table(("`front_goal` against `greedy`, 200 games", "Games/s", "Ratio"), rows)
+    compare("`front_goal` against `greedy`, 200 games", match_loops(), seconds, "Games/s")
 
 
 def report_footprint(seconds: float) -> None:
     cold, warm = footprint.seconds_to_first_step()
     rows = {
-        "State of one 8×8 game": f"{footprint.bytes_per_game():,.0f} B",
+        "State of one 8×8 game": f"{footprint.batch_bytes(BATCH)[0] / BATCH:,.0f} B",
         "Memory gained over ten million steps": f"{footprint.growth_in_bytes(10**7):,} B",
         "Import to first step, compiling": f"{cold:.1f} s",
         "Import to first step, cached": f"{warm:.1f} s",
@@ -89,27 +148,33 @@ def report_footprint(seconds: float) -> None:
     print_table(("Footprint", "Measured"), rows.items())
 
 
-def main(parts: tuple[Part, ...] = get_args(Part), seconds: float = 3.0) -> None:
+def main(
+    parts: tuple[Part, ...] = get_args(Part), seconds: float = 4.0, plot: Path | None = None
+) -> None:
     """Run the benchmark.
 
     Args:
-        parts: The tables to print. Only 'peers' needs the `peers` extra.
+        parts: The tables to print. 'peers' needs what `make benchmark` installs.
         seconds: How long each row is timed.
+        plot: Where to save the picture of 'peers'.
     """
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    else:
+    if not CAN_PIN:
         print("This system cannot pin a process to one core, so JAX may use several.\n")
     versions = (f"{name} {metadata.version(name)}" for name in ("gridwar", "numba", "numpy"))
     print(f"{platform.machine()}, Python {platform.python_version()}, {', '.join(versions)}\n")
     reports = {
-        "peers": report_peers,
+        "peers": lambda seconds: report_peers(seconds, plot),
+        "copy": report_copy,
+        "threads": report_threads,
+        "growth": report_growth,
+        "training": report_training,
         "bots": report_bots,
         "match": report_match,
         "footprint": report_footprint,
     }
-    for part in parts:
-        reports[part](seconds)
+    with on_cores(1):
+        for part in parts:
+            reports[part](seconds)
 
 
 if __name__ == "__main__":
