@@ -4,7 +4,8 @@ OLDEST := .venv-oldest
 TORCH := torch==2.13.0
 RUN := runs/quickstart-$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: quickstart play test test-full test-oldest chromium check benchmark examples pictures
+.PHONY: quickstart play test test-full test-bounds test-oldest test-install soak fuzz
+.PHONY: chromium check benchmark examples pictures
 
 quickstart: .venv/has-train
 	$(BIN)/python training/train.py --out $(RUN) --minutes 3
@@ -18,6 +19,18 @@ test: check chromium
 
 test-full: test
 	$(BIN)/pytest -q --durations 10 -m slow
+
+test-bounds: .venv/has-dev chromium
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -n 2 --dist loadgroup -m "not slow"
+
+soak: .venv/has-dev
+	$(BIN)/python -m tests.soak.run
+
+fuzz: .venv/has-dev
+	$(BIN)/pytest -q -n 2 tests/fuzz --hypothesis-profile=thorough
+
+test-install:
+	PYTHON=$(PYTHON) tests/installs.sh $(TORCH)
 
 # An old matplotlib calls names that pyparsing has since deprecated, and PettingZoo 1.27's
 # api_test warns of Dict observations in all games but its own.
@@ -36,8 +49,10 @@ check: .venv/has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# generals-bots pins an old Numba, and a pygame that would overwrite pygame-ce.
 benchmark: .venv/has-peers
-	$(BIN)/python benchmarks/run.py
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps generals-bots==2.5.0
+	$(BIN)/python benchmarks/run.py --plot docs/pictures/speed.png
 
 examples: .venv/has-dev
 	for name in maskable_ppo single_file_ppo parallel_ppo clone_from_dataset; do \

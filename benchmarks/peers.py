@@ -7,15 +7,17 @@ import numpy as np
 from loops import BATCH, aec_loop
 from timing import Subject
 
-from gridwar_env.checks import needs_extra
+from gridwar_env.checks import MissingExtraError
 
-with needs_extra("peers", "timing the peers"):
+try:
     import generals
     import jax
     import pettingzoo
     import pgx
     import pgx.experimental
     import pyspiel
+except ModuleNotFoundError as error:
+    raise MissingExtraError(f"`make benchmark` installs the peers ({error})") from error
 
 
 def connect_four(name: str) -> Subject:

@@ -1,10 +1,15 @@
 import dataclasses
 import re
+import shlex
+import shutil
+from types import SimpleNamespace
 
 import pytest
 
+from gridwar_env.cli import main
 from gridwar_env.learn.config import TrainConfig
-from tests.paths import ROOT
+from gridwar_env.viewer import server
+from tests.paths import FORMATS, ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("[a-z]*/*.md"))]
 EXAMPLES = {
@@ -12,6 +17,36 @@ EXAMPLES = {
     for page in PAGES
     for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.S))
 }
+COMMANDS = [
+    (page.name, shlex.split(line, comments=True))
+    for page in PAGES
+    if page.parent.name != "examples"
+    for line in re.findall(
+        r"^gridwar (.*)",
+        page.read_text().replace("python training/train.py --", "gridwar train --"),
+        re.M,
+    )
+]
+FEW_GAMES = "--games 2 --size 3 --max-rounds 2 --workers 1"
+TINY = {
+    "train": "--steps 1 --num-envs 4 --rollout-steps 12 --batch-size 16 "
+    "--eval-games 2 --size 3 --report",
+    "match": FEW_GAMES,
+    "sweep": FEW_GAMES,
+    "leaderboard": FEW_GAMES,
+    "play": "--port 0",
+    "replay": "--port 0",
+}
+TINY = {command: flags.split() for command, flags in TINY.items()}
+
+
+def press_ctrl_c(listener):
+    raise KeyboardInterrupt
+
+
+def close_all(listeners):
+    for listener in listeners:
+        listener.close()
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -22,10 +57,36 @@ def test_an_example_runs_and_prints_its_result(name, capsys, tmp_path, monkeypat
     assert capsys.readouterr().out.strip()
 
 
-def test_every_link_leads_to_a_file():
+def test_the_commands_run_at_tiny_budgets(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, target in {"training": "training", "my_bot.py": "baselines/my_bot.py"}.items():
+        (tmp_path / name).symlink_to(ROOT / target)
+    shutil.copy(FORMATS / "replay-v1.json", "game.json")
+    evaluation = (ROOT / "docs" / "evaluation.md").read_text()
+    (tmp_path / "roster.txt").write_text(
+        re.search(r"```\n(# A comment.*?)```", evaluation, re.S)[1]
+    )
+    for seed in range(3):
+        assert main(["train", f"--out=runs/seed{seed}", f"--seed={seed}", *TINY["train"]]) == 0
+    monkeypatch.setattr(server, "address_of", press_ctrl_c)
+    monkeypatch.setattr(server, "server_for", lambda app: SimpleNamespace(run=close_all))
+    assert len(COMMANDS) >= 15
+    for page, (command, *arguments) in COMMANDS:
+        if "--out" in arguments:
+            shutil.rmtree(arguments[arguments.index("--out") + 1], ignore_errors=True)
+        status = main([command, *arguments, *TINY[command]])
+        assert status == 0, f"{page}: {command} {arguments}: {capsys.readouterr().err}"
+
+
+def test_every_link_leads_to_a_file_and_its_heading():
     for page in PAGES:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page}: {target}"
+        for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text()):
+            file = page.parent / target if target else page
+            assert file.exists(), f"{page}: {target}"
+            if heading:
+                titles = re.findall(r"^#+ (.*)", file.read_text().lower(), re.M)
+                anchors = [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+                assert heading in anchors, f"{page}: {target}#{heading}"
 
 
 def test_every_training_setting_is_documented():

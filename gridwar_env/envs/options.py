@@ -13,7 +13,7 @@ from gridwar_env.encoding.observations import KINDS, STATE, observer
 from gridwar_env.encoding.rewards import checked_weights, parts_under
 from gridwar_env.envs.rendering import Renderer
 
-_DEFAULTS: dict[str, Any] = {
+DEFAULTS: dict[str, Any] = {
     "fractions": (1.0,),
     "observation": "board",
     "reward": "outcome",
@@ -35,8 +35,8 @@ class EnvOptions(OwnsArrays):
 
     def __init__(self, given: dict[str, Any], own: tuple[str, ...] = ()) -> None:
         """`own` names those that the env itself has taken, so that they can be suggested."""
-        known_keys("option", given, [*RULE_NAMES, *_DEFAULTS, *own])
-        options = _DEFAULTS | given
+        known_keys("option", given, [*RULE_NAMES, *DEFAULTS, *own])
+        options = DEFAULTS | given
         self.rules = Rules.of(**{name: given[name] for name in RULE_NAMES if name in given})
         self.fractions = checked_fractions(options["fractions"])
         self.shares = np.array(self.fractions)  # the same, for kernels

@@ -1,0 +1,111 @@
+"""What users' programs may rely on, beyond the libraries' own interfaces, one item a line.
+
+Run it to add what is new to the stored list.
+"""
+
+import contextlib
+import dataclasses
+import enum
+import inspect
+import io
+import re
+
+import gymnasium
+import pettingzoo
+
+import gridwar_env as gw
+import gridwar_env.ray
+import gridwar_env.sb3
+from gridwar_env import cli
+from gridwar_env.bots.registry import BOTS, POLICIES
+from gridwar_env.core.maps.choice import NAMES as MAPS
+from gridwar_env.core.rules import RULE_NAMES
+from gridwar_env.envs import options
+from gridwar_env.envs.aec import GridWarAEC
+from gridwar_env.envs.parallel import GridWarParallel
+from gridwar_env.envs.single import GridWarEnv
+from gridwar_env.envs.vector import GridWarVectorEnv
+from gridwar_env.evaluation.promotion import Promotion
+from gridwar_env.evaluation.sequential import Sequential
+from gridwar_env.evaluation.setup import Setup
+from gridwar_env.evaluation.standings import Standing
+from tests.paths import DATA
+
+PINNED = DATA / "public_surface.txt"
+
+# Users get these from a function, and never name them.
+RETURNED = {
+    "aec": GridWarAEC,
+    "parallel": GridWarParallel,
+    "single": GridWarEnv,
+    "vector": GridWarVectorEnv,
+    "promotion": Promotion,
+    "sequential": Sequential,
+    "row": Standing,
+}
+COMMANDS = ("train", "match", "sweep", "leaderboard", "agents", "play", "replay")
+
+
+def arguments(label, function):
+    """One line each, so that a new last argument changes no old line."""
+    named = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
+    for place, each in enumerate(named):
+        where = f"{place}: " if each.kind == each.POSITIONAL_OR_KEYWORD else ""
+        yield f"{label}({where}{each.replace(annotation=each.empty)})"
+
+
+def described(label, thing):
+    yield label
+    if inspect.isfunction(thing) or inspect.ismethod(thing):
+        yield from arguments(label, thing)
+    if not inspect.isclass(thing):
+        return
+    if issubclass(thing, enum.Enum):
+        yield from (f"{label}.{each.name}={each.value}" for each in thing)
+        return
+    is_result = dataclasses.is_dataclass(thing)
+    if is_result:
+        yield from (f"{label}.{field.name}" for field in dataclasses.fields(thing))
+    elif thing is not gw.Agent:
+        yield from arguments(label, thing)
+    libraries = [each for each in thing.__mro__ if not each.__module__.startswith("gridwar_env")]
+    for name in dir(thing):
+        if not name.startswith("_") and not any(name in vars(each) for each in libraries):
+            yield from described(f"{label}.{name}", getattr(thing, name))
+
+
+def flags(command):
+    with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.suppress(SystemExit):
+        cli.main([command, "--help"])
+    listed = re.findall(r"^\W{1,4}?(--[a-z-]+(?:, --[a-z-]+)?)", out.getvalue(), re.MULTILINE)
+    return [flag for each in listed for flag in each.split(", ")]
+
+
+def surface():
+    lines = []
+    for module in (gw, gridwar_env.sb3, gridwar_env.ray):
+        for name in module.__all__:
+            lines += described(f"{module.__name__}.{name}", getattr(module, name))
+    for label, kind in RETURNED.items():
+        lines += described(label, kind)
+    lines += [f"env id {name}" for name in gymnasium.registry if name.startswith("GridWar")]
+    for kind, make in (("aec", gw.env), ("parallel", gw.parallel_env)):
+        assert type(pettingzoo.make(kind, "gridwar/gridwar-v0")) is type(make())
+        lines.append(f"env id {kind} gridwar/gridwar-v0")
+    lines += [f"env option {name}" for name in RULE_NAMES]
+    lines += [f"env option {name}={value!r}" for name, value in options.DEFAULTS.items()]
+    lines += [f"match option {name}={value!r}" for name, value in vars(Setup()).items()]
+    lines += [f"map {name}" for name in MAPS]
+    lines += [f"agent {name}" for name in (*BOTS, *POLICIES)]
+    for name, bot in BOTS.items():
+        lines += [f"agent {name}:{key}={value!r}" for key, value in vars(bot.options()).items()]
+    lines += [f"gridwar {command} {flag}" for command in COMMANDS for flag in flags(command)]
+    return set(lines)
+
+
+def pinned():
+    return set(PINNED.read_text().splitlines())
+
+
+if __name__ == "__main__":
+    PINNED.write_text("".join(f"{line}\n" for line in sorted(pinned() | surface())))
