@@ -77,7 +77,7 @@ def described(label, thing):
 def flags(command):
     with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.suppress(SystemExit):
         cli.main([command, "--help"])
-    listed = re.findall(r"^\W{1,4}?(--[a-z-]+(?:, --[a-z-]+)?)", out.getvalue(), re.MULTILINE)
+    listed = re.findall(r"^\W{1,4}?(--\w[\w-]*(?:, --[\w-]+)?)", out.getvalue(), re.MULTILINE)
     return [flag for each in listed for flag in each.split(", ")]
 
 
