@@ -22,12 +22,13 @@ print(time.perf_counter() - began)
 
 
 def batch_bytes(games: int) -> tuple[int, int]:
-    """What a `BatchEnv` holds between steps on 8×8, and the most that it holds in one."""
+    """What a `BatchEnv` holds for its 8×8 games, and the most that it holds in a step."""
     started(1).step([0])  # compiles
     tracemalloc.start()
     env = started(games)
+    held, _ = tracemalloc.get_traced_memory()
     env.step([0] * games)
-    held, peak = tracemalloc.get_traced_memory()
+    _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return held, peak
 

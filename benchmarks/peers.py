@@ -16,6 +16,7 @@ try:
     import pgx
     import pgx.experimental
     import pyspiel
+    from open_spiel.python.observation import make_observation
 except ModuleNotFoundError as error:
     raise MissingExtraError(f"`make benchmark` installs the peers ({error})") from error
 
@@ -26,12 +27,13 @@ def connect_four(name: str) -> Subject:
 
 def open_spiel_go(name: str) -> Subject:
     game = pyspiel.load_game("go", {"board_size": 9})
-    choose = random.Random(0).choice
+    choose, observation = random.Random(0).choice, make_observation(game)
 
     def run() -> int:
         state, steps = game.new_initial_state(), 0
         while not state.is_terminal():
-            state.observation_tensor()
+            observation.set_from(state, state.current_player())
+            observation.tensor.copy()  # it reuses its buffer, and GridWar's arrays can be kept
             state.apply_action(choose(state.legal_actions()))
             steps += 1
         return steps

@@ -50,7 +50,7 @@ def report_peers(seconds: float, plot: Path | None) -> None:
         aec_loop("GridWar AEC loop", gw.env()),
         peers.open_spiel_go("OpenSpiel Go 9×9"),
         peers.connect_four("PettingZoo connect four"),
-        peers.generals_bots("generals-bots 8×8"),
+        peers.generals_bots("generals-bots 2.5, 8×8"),
     ]
     batches = [
         batch_loop("GridWar `BatchEnv`"),

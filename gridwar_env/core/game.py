@@ -140,6 +140,7 @@ class Game:
         pending: ArrayLike | None = None,
         round: int = 1,
         seed: int | None = 0,
+        *,
         max_rounds: int = 100,
         tiebreak: str | None = None,
         fog: int | None = None,
@@ -230,7 +231,7 @@ class Game:
         return None if winner == NOBODY else winner
 
     def legal_directions(self) -> list[Direction]:
-        """`HOLD`, and each direction that stays on the board. None once the game is over."""
+        """`HOLD`, and each direction that stays on the board. Empty once the game is over."""
         if self.over:
             return []
         header, cells = self._batch.games[0], self._batch.boards[0]
@@ -249,6 +250,9 @@ class Game:
         return self._of(self._batch.extract(0))
 
     __copy__ = copy
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self.copy())  # without the tape of an env that records it
 
     def determinize(self, seed: int | None) -> Self:
         """A copy in which everything hidden from `player` is drawn anew from `seed`."""

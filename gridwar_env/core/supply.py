@@ -21,7 +21,10 @@ from gridwar_env.core.state import (
 
 @inlined
 def is_bottleneck(game: Header, cells: Cells, index: int) -> bool:
-    """Whether a cell's friendly neighbours would fall apart without it, judged from close by."""
+    """Whether a cell's friendly neighbours fall apart without it, within its 3×3 square.
+
+    If they do not, a chain through the cell can go round it, and supply relies on that.
+    """
     owner, groups = cells[index].owner, 0
     for side in range(UP, LEFT + 1):
         following = side % 4 + 1  # clockwise
@@ -91,8 +94,8 @@ def change_hands(game: Header, cells: Cells, index: int) -> None:
     cell = cells[index]
     loser = cell.owner
     winner = enemy_of(loser)
-    is_link = is_bottleneck(game, cells, index) | on_home_edge(game, cells, index, loser)
-    may_cut = cell.supplied & is_link
+    is_source = on_home_edge(game, cells, index, loser)
+    may_cut = cell.supplied & (is_source | is_bottleneck(game, cells, index))
     cell.owner = winner
     game.owned[loser] -= 1
     game.owned[winner] += 1

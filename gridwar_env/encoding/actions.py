@@ -158,11 +158,6 @@ def _note_actions(
         note_action(games[slot], boards[slot], tape, slot, actions[place], fractions)
 
 
-def note_actions(batch: Batch, slots: Slots, actions: Actions, fractions: Fractions) -> None:
-    if len(batch.tape):
-        _note_actions(batch.games, batch.boards, batch.tape, slots, actions, fractions)
-
-
 @kernel
 def _first_masked(
     games: Records, boards: Records, slots: Slots, actions: Actions, fractions: Fractions
@@ -173,7 +168,7 @@ def _first_masked(
     return -1
 
 
-def refuse_masked(batch: Batch, slots: Slots, actions: Actions, fractions: Fractions) -> None:
+def _refuse_masked(batch: Batch, slots: Slots, actions: Actions, fractions: Fractions) -> None:
     place = _first_masked(batch.games, batch.boards, slots, actions, fractions)
     if place >= 0:
         where = f" in slot {slots[place]}" if len(batch) > 1 else ""
@@ -181,13 +176,21 @@ def refuse_masked(batch: Batch, slots: Slots, actions: Actions, fractions: Fract
         raise InputError(f"action {actions[place]}{where} is masked ({why}), and strict=True")
 
 
+def admit_actions(
+    batch: Batch, slots: Slots, actions: Actions, fractions: Fractions, strict: bool
+) -> None:
+    """Before checked actions are played: refuse them all, or put them on any tape."""
+    if strict:
+        _refuse_masked(batch, slots, actions, fractions)
+    if len(batch.tape):
+        _note_actions(batch.games, batch.boards, batch.tape, slots, actions, fractions)
+
+
 def play_actions(
     batch: Batch, slots: Slots, actions: Actions, fractions: Fractions, strict: bool
 ) -> NDArray[np.bool_]:
     """Play checked actions, and return which were masked. If `strict` refuses one, play none."""
-    if strict:
-        refuse_masked(batch, slots, actions, fractions)
-    note_actions(batch, slots, actions, fractions)
+    admit_actions(batch, slots, actions, fractions, strict)
     masked = np.empty(len(slots), np.bool_)
     _play_actions(batch.games, batch.boards, slots, actions, fractions, masked)
     return masked

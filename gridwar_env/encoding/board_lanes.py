@@ -72,7 +72,7 @@ def write_lanes(
         )
         units = builder.fmul(builder.call(root, [lanes.number("units")]), _FLOATS(UNITS_SCALE))
         is_own = builder.icmp_unsigned("==", lanes.byte("owner"), lanes.player)
-        by_plane = (
+        by_plane = (  # in the order of the planes in `board`
             builder.select(is_own, _FLOATS(1), _FLOATS(0)),
             builder.select(is_own, units, _FLOATS(0)),
             builder.select(is_own, _FLOATS(0), units),

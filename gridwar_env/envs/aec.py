@@ -9,12 +9,14 @@ from pettingzoo import AECEnv
 from gridwar_env.checks import one_of, whole_number
 from gridwar_env.core.jit import kernel
 from gridwar_env.core.state import Records
-from gridwar_env.encoding.actions import Fractions, note_actions, refuse_masked
+from gridwar_env.encoding.actions import Fractions, admit_actions
 from gridwar_env.encoding.rewards import Numbers
 from gridwar_env.envs.duel import AGENTS, Duel
 from gridwar_env.envs.options import EnvOptions, part_key
 from gridwar_env.envs.rendering import RENDER_FPS, RENDER_MODES
 from gridwar_env.envs.stepping import play_for_reward
+
+_PLAYERS = {agent: player for player, agent in enumerate(AGENTS)}
 
 
 @kernel
@@ -53,16 +55,16 @@ class GridWarAEC(Duel, AECEnv):  # type: ignore[misc]
         self.infos = {agent: dict(self._fresh_info) for agent in AGENTS}
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
-        if agent not in AGENTS:
-            one_of("agent", agent, AGENTS)
         arena = self._arena
-        arena.require_ready()
-        observation, mask = arena.options.observer.one(arena.batch, AGENTS.index(agent))
+        if agent not in _PLAYERS or not arena.is_ready:
+            one_of("agent", agent, AGENTS)
+            arena.require_ready()
+        observation, mask = arena.options.observer.one(arena.batch, _PLAYERS[agent])
         return {"observation": observation, "action_mask": mask}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         self._require_agents()
-        return super().last(observe)
+        return AECEnv.last(self, observe)
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         self._require_agents()
@@ -70,31 +72,31 @@ class GridWarAEC(Duel, AECEnv):  # type: ignore[misc]
 
     def step(self, action: int | None) -> None:
         self._require_agents()
-        mover = self.agent_selection
+        mover, arena = self.agent_selection, self._arena
         if self.terminations[mover] or self.truncations[mover]:
             self._was_dead_step(action)
             return
-        options, batch = self._arena.options, self._arena.batch
-        action = whole_number("action", action, 0, options.actions - 1)
-        if options.strict:
-            refuse_masked(batch, batch.slots, np.array([action]), options.shares)
-        if self._arena.recorder:
-            note_actions(batch, batch.slots, np.array([action]), options.shares)
+        options, batch = arena.options, arena.batch
+        if type(action) is not int or not 0 <= action < options.actions:
+            action = whole_number("action", action, 0, options.actions - 1)
+        if options.strict or arena.recorder:
+            admit_actions(batch, batch.slots, np.array([action]), options.shares, options.strict)
         masked, reward, player, over = _step(
             batch.games, batch.boards, action, options.shares, options.weights
         )
-        first, second = AGENTS
-        self.rewards = {first: float(reward), second: 0.0 - float(reward)}
-        self._cumulative_rewards[mover] = 0.0
-        self._accumulate_rewards()
+        (first, second), earned, reward = AGENTS, self._cumulative_rewards, float(reward)
+        self.rewards = {first: reward, second: 0.0 - reward}
+        earned[mover] = 0.0
+        earned[first] += reward
+        earned[second] -= reward
         self.infos[mover] = self._fresh_info | {"illegal": bool(masked)}
         if options.parts:
             self._accumulate_parts()
         self.agent_selection = AGENTS[player]
         if over:
             self.terminations = dict.fromkeys(AGENTS, True)
-        if self._arena.is_watched:
-            self._arena.tell_watchers()
+        if arena.is_watched:
+            arena.settle()
 
     def _accumulate_parts(self) -> None:
         """Like the reward from `last()`, they count from an agent's previous step."""

@@ -23,7 +23,11 @@ class Arena(OwnsArrays):
         self.recorder = None if options.replays is None else Recorder(options.replays, self.batch)
         self.is_watched = bool(self.recorder) or options.renderer.mode == "human"
         self.has_started = False
+        self.is_ready = False  # a step or start that raises half-way leaves this off
         self._game: Game | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_game": None}  # a copy of it would be a game of its own
 
     @property
     def game(self) -> Game:
@@ -37,24 +41,25 @@ class Arena(OwnsArrays):
         batch, goes_on = self.batch, seed is None and self.has_started
         seeds = batch.next_seeds(batch.slots) if goes_on else consecutive_seeds(seed, len(batch))
         self.start(batch.slots, seeds)
-        self.tell_watchers()
 
     def start(self, slots: Slots, seeds: Seeds) -> None:
+        self.is_ready = False
         if self.recorder:
             self.recorder.save(slots)
-            for slot in slots.tolist():
-                self.recorder.begin(slot)
         if self._game:  # whoever kept the last game keeps it as it was
             self._game._batch, self._game = self.batch.extract(0), None
         self.batch.start(slots, seeds)
         self.ledger.open(slots)
         self.has_started = True
+        self._take_seats(slots, seeds)
+        self.settle()
 
-    def tell_watchers(self) -> None:
-        """After every reset and step."""
+    def settle(self) -> None:
+        """Ends every start and step."""
         if self.recorder:
             self.recorder.save_finished()
         self.options.renderer.show(self.batch)
+        self.is_ready = True
 
     def states(self, players: Seats) -> Observations:
         self.require_ready()
@@ -70,5 +75,11 @@ class Arena(OwnsArrays):
             self.recorder.save(self.batch.slots)
 
     def require_ready(self) -> None:
-        if not self.has_started:
-            raise ResetNeeded("no game has started: call reset()")
+        if not self.is_ready:
+            why = "the last step or reset failed" if self.has_started else "no game has started"
+            raise ResetNeeded(f"{why}: call reset()")
+
+    def _take_seats(self, slots: Slots, seeds: Seeds) -> None:
+        if self.recorder:
+            for slot in slots.tolist():
+                self.recorder.begin(slot)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gridwar_env.checks import whole_number
 from gridwar_env.core.state import Seats, Slots
-from gridwar_env.encoding.actions import Masks, checked_actions, note_actions, refuse_masked
+from gridwar_env.encoding.actions import Masks, admit_actions, checked_actions
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.envs.arena import Arena
 from gridwar_env.envs.options import EnvOptions
@@ -68,16 +68,16 @@ class BatchEnv:
         arena, batch, options = self._arena, self._arena.batch, self._arena.options
         arena.require_ready()
         checked = checked_actions(actions, self.num_envs, options.actions)
-        if options.strict:
-            refuse_masked(batch, batch.slots, checked, options.shares)
-        note_actions(batch, batch.slots, checked, options.shares)
+        admit_actions(batch, batch.slots, checked, options.shares, options.strict)
+        arena.is_ready = False
         stepped = self._stepper.step(checked)
         parts = arena.ledger.collect(batch.slots)[1] if options.parts else {}
         finals = self._finals(ended := stepped.terminated.nonzero()[0])
-        if arena.is_watched:
-            arena.tell_watchers()
         if len(ended):
+            options.renderer.show(batch)
             self._restart(ended, stepped)
+        else:
+            arena.settle()
         return BatchStep(*stepped, finals, parts)
 
     def state(self) -> Observations:

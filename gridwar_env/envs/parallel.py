@@ -62,7 +62,7 @@ class GridWarParallel(Duel, ParallelEnv):  # type: ignore[misc]
         rewards, parts = self._arena.ledger.collect(batch.slots)
         if over := batch.games["over"].item():
             self.agents = []
-        self._arena.tell_watchers()
+        self._arena.settle()
         return (
             self._observations(),
             dict(zip(AGENTS, rewards[0].tolist(), strict=True)),

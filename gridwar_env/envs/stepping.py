@@ -111,16 +111,17 @@ class Stepper:
 
     def _in_threads(self, kernel: Callable[..., None], arrays: tuple[Any, ...]) -> None:
         own, *others = self._runs
-        pool = _helpers(os.getpid(), len(others))
-        running = [pool.submit(kernel, *run, *arrays) for run in others]
+        running = []
         try:
+            for run in others:
+                running.append(_helpers(os.getpid()).submit(kernel, *run, *arrays))
             kernel(*own, *arrays)
-        finally:  # after Ctrl-C too, no thread may go on playing
+        finally:  # after Ctrl-C too, or a reset would meet threads that still play
             for future in running:
                 future.result()
 
 
 @cache
-def _helpers(process: int, count: int) -> ThreadPoolExecutor:
-    """By process, because a forked child has its parent's pool, and none of the threads."""
-    return ThreadPoolExecutor(count, "gridwar")
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """It starts threads as they are needed. A forked child has none of them, so it gets its own."""
+    return ThreadPoolExecutor(MAX_THREADS, "gridwar")

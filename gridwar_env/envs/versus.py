@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from gridwar_env.checks import InputError, one_of
 from gridwar_env.core.state import NOBODY, Seats, Slots
-from gridwar_env.core.streams import SEAT, checked_seed, derive_seeds
-from gridwar_env.encoding.actions import Actions, Masks, play_actions, refuse_masked
+from gridwar_env.core.streams import SEAT, Seeds, checked_seed, derive_seeds
+from gridwar_env.encoding.actions import Actions, Masks, play_actions
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.envs.arena import Arena
 from gridwar_env.envs.opponents import Opponent, Opponents
@@ -44,7 +43,6 @@ class Versus(Arena):
         self._seats: Seats = np.zeros(count, np.int8)
         self._illegal = np.zeros(count, np.bool_)
         self._parts = np.zeros((len(self.options.parts), count))  # of the last reward
-        self._ready = False
 
     def reset(self, slots: Slots, seeds: Sequence[int | None]) -> None:
         """Start new games. A slot without a seed goes on to the next of its own games."""
@@ -57,18 +55,6 @@ class Versus(Arena):
             if seed is not None or not self.has_started:
                 game_seeds[place] = checked_seed(seed)
         self.start(slots, game_seeds)
-        self._ready = False
-        self._illegal[slots] = self._parts[:, slots] = False
-        self._seats[slots] = (
-            derive_seeds(game_seeds, SEAT) % 2 if self._seat == "random" else self._seat
-        )
-        self.opponents.take_seats(slots, game_seeds, 1 - self._seats[slots])
-        if self.recorder:
-            for slot, seat in zip(slots.tolist(), self._seats[slots].tolist(), strict=True):
-                names = [self.opponents.names[slot]] * 2
-                names[seat] = "learner"
-                self.recorder.begin(slot, names, seat)
-        self._let_opponents_play()
 
     def restart(self, slots: Slots) -> None:
         if len(slots):
@@ -81,11 +67,10 @@ class Versus(Arena):
         even if it ended the game, so that no game is dropped.
         """
         self.require_ready()
-        if self.options.strict:
-            refuse_masked(self.batch, slots, actions, self.options.shares)
-        self._ready = False
-        self._illegal[slots] = play_actions(self.batch, slots, actions, self.options.shares, False)
-        self._let_opponents_play()
+        options = self.options
+        illegal = play_actions(self.batch, slots, actions, options.shares, options.strict)
+        self._illegal[slots], self.is_ready = illegal, False
+        self.settle()
         (rewards, parts), seats = self.ledger.collect(slots), self._seats[slots]
         for kept, earned in zip(self._parts, parts.values(), strict=True):
             kept[slots] = np.where(seats, earned[:, 1], earned[:, 0])
@@ -112,12 +97,16 @@ class Versus(Arena):
         self.require_ready()
         return self.options.observer.masks(self.batch, self._seats)
 
-    def require_ready(self) -> None:
-        super().require_ready()
-        if not self._ready:
-            raise ResetNeeded("the opponent's last turn failed: call reset()")
-
-    def _let_opponents_play(self) -> None:
+    def settle(self) -> None:
         self.opponents.play_turns()
-        self._ready = True
-        self.tell_watchers()
+        super().settle()
+
+    def _take_seats(self, slots: Slots, seeds: Seeds) -> None:
+        self._illegal[slots] = self._parts[:, slots] = False
+        self._seats[slots] = derive_seeds(seeds, SEAT) % 2 if self._seat == "random" else self._seat
+        self.opponents.take_seats(slots, seeds, 1 - self._seats[slots])
+        if self.recorder:
+            for slot, seat in zip(slots.tolist(), self._seats[slots].tolist(), strict=True):
+                names = [self.opponents.names[slot]] * 2
+                names[seat] = "learner"
+                self.recorder.begin(slot, names, seat)

@@ -10,9 +10,10 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 from unittest import mock
 
-from gridwar_env.checks import InputError, needs_extra
+from gridwar_env.checks import InputError, needs_extra, shown, whole_number
 from gridwar_env.evaluation.jobs import Job
 from gridwar_env.evaluation.records import GameRecord
+from gridwar_env.evaluation.setup import MAX_WORKERS
 from gridwar_env.evaluation.workers import RETRIES, play_in_worker
 
 with needs_extra("ray", "running on Ray"):
@@ -67,8 +68,14 @@ def local_ray(cores: int) -> Iterator[None]:
 
 
 @contextmanager
-def connected(address: str, cores: int) -> Iterator[None]:
-    """Use the Ray that this process is connected to, or else connect, or start a local one."""
+def connected(address: str = "local", *, cores: int = 1) -> Iterator[None]:
+    """Use the Ray that this process is connected to, or else connect, or start a local one.
+
+    `cores` are those of a local one.
+    """
+    if not isinstance(address, str) or not address:  # or Ray would start one of its own kind
+        raise InputError(f"a Ray's address is text, such as 'local', not {shown(address)}")
+    cores = whole_number("cores", cores, 1, MAX_WORKERS)
     with ExitStack() as cleanup:
         if ray.is_initialized():
             pass
@@ -107,7 +114,7 @@ def result_of(task: Any) -> Any:
 class Cluster:
     def __init__(self, address: str, cores: int) -> None:
         self._cleanup = ExitStack()
-        self._cleanup.enter_context(connected(address, cores))
+        self._cleanup.enter_context(connected(address, cores=cores))
         self._start = as_task(play_in_worker)
         self._running: list[Any] = []
 

@@ -49,7 +49,7 @@ def test_a_local_ray_ignores_uv_names_any_failure_and_gives_back_sigterm(monkeyp
     finder = "ray._private.runtime_env.uv_runtime_env_hook._get_uv_run_cmdline"
     monkeypatch.setattr(finder, lambda: ["uv", "run", "--offline", "script.py"])
     handler = signal.getsignal(signal.SIGTERM)
-    with connected("local", 1):
+    with connected():
         assert not ray.get_runtime_context().runtime_env
         with pytest.raises(InputError, match=r"could not finish a job: .*ValueError"):
             result_of(as_task(fail)())

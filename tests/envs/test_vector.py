@@ -121,7 +121,7 @@ def test_an_opponents_failure_is_named_and_asks_for_a_reset():
     env = gymnasium.make_vec("GridWar-v0", 8, opponent=lambda seen, masks: [9] * len(masks))
     with pytest.raises(ValueError, match="the opponent function returned bad actions"):
         env.reset(seed=0)
-    with pytest.raises(ResetNeeded, match="the opponent's last turn failed"):
+    with pytest.raises(ResetNeeded, match="the last step or reset failed"):
         env.step([0] * 8)
 
 

@@ -8,7 +8,7 @@ from gridwar_env.bots.tactics.playouts import PlayoutKit, choose, choose_by_play
 from gridwar_env.bots.tactics.worlds import SearchOptions
 from gridwar_env.checks import one_of
 
-POLICIES = {bot.name: bot for bot in (greedy.BOT, front_goal.BOT, scenario.BOT, allocator.BOT)}
+FAST_BOTS = {bot.name: bot for bot in (greedy.BOT, front_goal.BOT, scenario.BOT, allocator.BOT)}
 
 
 @dataclass(frozen=True)
@@ -17,13 +17,13 @@ class PlannerOptions(SearchOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        one_of("policy", self.policy, POLICIES)
+        one_of("policy", self.policy, FAST_BOTS)
 
     def kit(self, size: int) -> PlayoutKit:
-        return playout_kit(size, self.budget(), 1, POLICIES[self.policy].options().kit(size))
+        return playout_kit(size, self.budget(), 1, FAST_BOTS[self.policy].options().kit(size))
 
     def variant(self, choose: Choose) -> Choose:
-        return choose_by_playouts(POLICIES[self.policy])
+        return choose_by_playouts(FAST_BOTS[self.policy])
 
 
 BOT = Bot(

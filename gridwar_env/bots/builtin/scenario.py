@@ -24,6 +24,7 @@ from gridwar_env.core.state import (
     row_of,
 )
 from gridwar_env.core.streams import below, derive, uniform
+from gridwar_env.encoding.actions import mirrored_col
 
 # By scenario: defend base, capture, attack, sneak.
 BASE_SCORES = (70.0, 50.0, 40.0, 40.0)
@@ -65,7 +66,7 @@ def score(mind: Mind, kit: Kit, scenario: int) -> float:
 @inlined
 def _depth(game: Header, index: int) -> int:
     """Columns from the mover's home edge."""
-    return col_of(game, index) if game.player == 0 else game.width - 1 - col_of(game, index)
+    return mirrored_col(game, game.player, col_of(game, index))
 
 
 @inlined
@@ -94,7 +95,7 @@ def defend_base(game: Header, cells: Cells, mind: Mind) -> int:
     own_row, own_col = row_of(game, game.active), col_of(game, game.active)
     nearest, down, right = ALARM + 1, 0, 0
     for depth in range(_home_columns(game)):
-        col = depth if game.player == 0 else game.width - 1 - depth
+        col = mirrored_col(game, game.player, depth)
         span = ALARM - abs(col - own_col)
         for row in range(max(own_row - span, 0), min(own_row + span + 1, game.width)):
             steps = abs(row - own_row) + abs(col - own_col)

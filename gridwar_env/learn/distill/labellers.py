@@ -46,7 +46,7 @@ class RayTasks:
         from gridwar_env.evaluation import cluster  # it needs the `ray` extra
 
         self._cluster, self._cleanup = cluster, ExitStack()
-        self._cleanup.enter_context(cluster.connected(address, cores))
+        self._cleanup.enter_context(cluster.connected(address, cores=cores))
         self._start = cluster.as_task(label)
 
     def start(self, search: Search, positions: Positions) -> Pending:

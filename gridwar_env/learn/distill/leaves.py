@@ -19,7 +19,7 @@ from gridwar_env.core.jit import compiled, specialised
 from gridwar_env.core.state import Cells, Header, Records, copy_game, index_of, on_home_edge
 from gridwar_env.core.streams import Seeds, derive
 from gridwar_env.core.worth import lead
-from gridwar_env.encoding.actions import Fractions, decode
+from gridwar_env.encoding.actions import Fractions, decode, mirrored_col
 from gridwar_env.encoding.scales import scaled_units
 
 PLANES = 8
@@ -45,7 +45,7 @@ play_out: Callable[..., float]  # each playout policy's kernel has its own
 def _write_planes(game: Header, cells: Cells, player: int, planes: Array) -> None:
     for row in range(game.width):
         for col in range(game.width):
-            index = index_of(game, row, col if player == 0 else game.width - 1 - col)
+            index = index_of(game, row, mirrored_col(game, player, col))
             cell, features = cells[index], planes[row, col]
             own, units = np.float32(cell.owner == player), scaled_units(cell.units)
             features[OWN], features[ENEMY] = own, 1 - own
