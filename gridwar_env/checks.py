@@ -57,6 +57,12 @@ def flag(name: str, value: object) -> bool:
     return bool(value)
 
 
+def text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{name} must be text, not {shown(value)}")
+    return value
+
+
 def one_of(name: str, value: Choice, choices: Collection[object]) -> Choice:
     is_plain = value is None or isinstance(value, str | int | np.integer)
     if not is_plain or isinstance(value, bool) or value not in choices:

@@ -1,12 +1,37 @@
 """Reading files of a bounded size, and writing files that are never seen half written."""
 
+import difflib
+import itertools
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from gridwar_env.checks import InputError
+from gridwar_env.checks import InputError, shown
+
+DRAFTS = ".*.????????.part"
+_MOST_NEIGHBOURS = 1000
+
+
+def as_path(name: str, given: object) -> Path:
+    """A user's path, in which `~` is their home: a shell leaves it alone in `--out=~/runs`."""
+    text = os.fspath(given) if isinstance(given, os.PathLike) else given
+    try:
+        if isinstance(text, str) and text and b"\0" not in os.fsencode(text):
+            return Path(os.path.expanduser(text))  # noqa: PTH111 (Path raises for an unknown user)
+    except UnicodeError:
+        pass
+    raise InputError(f"{name} must be a path, not {shown(given)}")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Name `path` in the system's errors. That of a full disk names no file."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from error
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
@@ -16,13 +41,25 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         raise InputError(f"cannot write {path}: {why}")
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
     try:
-        with draft.open("xb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        with writing(path):
+            _write(draft, "xb", content)
+            draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def append(path: Path, content: bytes) -> None:
+    """If it is cut short, the file ends in a part of `content`."""
+    with writing(path):
+        _write(path, "ab", content)
+
+
+def _write(path: Path, mode: str, content: bytes | str) -> None:
+    with path.open(mode) as file:
+        file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def write_new(path: Path, content: bytes) -> bool:
@@ -41,7 +78,7 @@ def write_new(path: Path, content: bytes) -> bool:
 
 def remove_drafts(folder: Path) -> None:
     """Those of a process that was killed as it wrote. Nobody else may be writing there."""
-    for draft in folder.glob(".*.????????.part"):
+    for draft in folder.glob(DRAFTS):
         draft.unlink()
 
 
@@ -59,10 +96,22 @@ def locked(path: Path, refusal: str) -> Iterator[None]:
 
 
 def check_file(path: Path, kind: str, max_bytes: int) -> None:
+    if not os.path.exists(path):  # noqa: PTH110 (Path raises for a name that is too long)
+        raise InputError(f"{kind} {path} does not exist{similar_path(path)}")
     if not path.is_file():
-        raise InputError(f"{kind} {path} {'is not a file' if path.exists() else 'does not exist'}")
+        raise InputError(f"{kind} {path} is not a file")
     if path.stat().st_size > max_bytes:
         raise InputError(f"{kind} {path} is larger than the limit of {max_bytes:,} bytes")
+
+
+def similar_path(missing: Path) -> str:
+    """To append to a sentence without its full stop: the neighbour that may have been meant."""
+    try:
+        names = [each.name for each in itertools.islice(missing.parent.iterdir(), _MOST_NEIGHBOURS)]
+    except (OSError, ValueError):
+        return ""
+    close = difflib.get_close_matches(missing.name[:100], names, n=1, cutoff=0.75)
+    return f". Did you mean {str(missing.parent / close[0])!r}?" if close else ""
 
 
 def read_bytes(path: Path, kind: str, max_bytes: int) -> bytes:
@@ -86,3 +135,8 @@ def check_version(found: object, supported: int, what: str) -> None:
             f"{what} has format version {found}, and this GridWar reads up to {supported}: "
             "upgrade GridWar"
         )
+
+
+def check_typed_version(text: str, supported: int, what: str) -> None:
+    """`text` is what follows `version =` on a line."""
+    check_version(int(text) if text.isdecimal() and len(text) < 10 else None, supported, what)

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from gridwar_env.core.batch import Batch
 from gridwar_env.core.game import Game
 from gridwar_env.core.state import NOBODY, Slots
 from gridwar_env.core.tape import new_tape
-from gridwar_env.files import write_new
+from gridwar_env.files import as_path, write_new
 from gridwar_env.replays.replay_file import MAX_TEXT, Recording, encode
 
 Folder = str | os.PathLike[str]
@@ -41,7 +40,7 @@ class ReplayFolder:
     def __init__(self, folder: Folder) -> None:
         if not isinstance(folder, str | os.PathLike) or not os.fspath(folder):
             raise InputError(f"replays must be the path of a folder, not {shown(folder)}")
-        self._folder = Path(folder).expanduser().absolute()
+        self._folder = as_path("replays", folder).absolute()
         if self._folder.exists() and not self._folder.is_dir():
             raise InputError(f"replays must be a folder, and {folder} is a file")
         self._folder.mkdir(parents=True, exist_ok=True)

@@ -3,7 +3,6 @@
 import base64
 import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -13,7 +12,7 @@ from gridwar_env.core.game import Direction, Game, Move, batch_in_play, given_mo
 from gridwar_env.core.playback import play_back
 from gridwar_env.core.state import Records
 from gridwar_env.core.tape import MOVE, longest_game
-from gridwar_env.files import read_bytes, write_atomically
+from gridwar_env.files import as_path, read_bytes, write_atomically
 from gridwar_env.replays import replay_file
 from gridwar_env.replays.replay_file import Recording
 
@@ -43,7 +42,7 @@ class Replay:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Raises `ValueError`, with the cause, unless the file replays to the end it states."""
-        content = read_bytes(Path(path).expanduser(), "the replay", replay_file.MAX_BYTES)
+        content = read_bytes(as_path("a replay", path), "the replay", replay_file.MAX_BYTES)
         return cls._of(replay_file.decode(content, f"the replay {path}"))
 
     @classmethod
@@ -73,7 +72,7 @@ class Replay:
         return self._recording.game(step)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        write_atomically(Path(path).expanduser(), replay_file.encode(self._recording))
+        write_atomically(as_path("a replay", path), replay_file.encode(self._recording))
 
     def save_gif(
         self,
@@ -82,7 +81,7 @@ class Replay:
         seconds: float = DEFAULT_SECONDS,
     ) -> None:
         """At most `frames` positions, evenly spaced from the first to the last."""
-        write_atomically(Path(path).expanduser(), self._gif(frames, seconds))
+        write_atomically(as_path("a GIF", path), self._gif(frames, seconds))
 
     def __repr__(self) -> str:
         return f"<Replay of {' against '.join(self.names)}, {len(self):,} moves>"
