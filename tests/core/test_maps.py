@@ -20,6 +20,8 @@ AS_TYPED = {
     "CR": CLEAN.replace("\n", "\r"),
     "a byte-order mark": "\ufeff" + CLEAN,
     "comments and blank lines": "# x, o ☃\n\n  " + CLEAN.replace("\n", " # o1\n \t\n,,\n"),
+    "a version": "Version=1,,\n" + CLEAN,
+    "spaces beside tabs": CLEAN.replace(" ", " \t "),
     "no last newline": CLEAN.strip(),
     "other ways to write a cell": "3x x. o0\nx0.0\u00a0x1.50 o+2\nx-0 O. o1e1",
 }
@@ -53,6 +55,9 @@ def test_a_map_as_people_type_it_reads_as_the_clean_one(tmp_path, style, encodin
         ("x 0\nx o", "line 1: the number '0' has no owner"),
         ("x o\nxo\n", "line 2: 'xo' is ambiguous"),
         ("x,,o\nx o", "line 1: a cell is missing"),
+        ("x\t\to\nx\t\to", "line 1: a cell is missing before a comma or a tab"),
+        ("version = 2\nx o\nx o", "upgrade GridWar"),
+        ("version = one\nx o\nx o", "no valid format version"),
         ("x o\nx o-1", "line 2: 'o-1' has a negative number"),
         ("x o\nx o−1", "line 2: .* negative"),
         ("x o\nx o1e999", "line 2: .* more than 1e"),

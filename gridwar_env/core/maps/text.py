@@ -8,12 +8,16 @@ import numpy as np
 
 from gridwar_env.checks import InputError, shown
 from gridwar_env.core.state import MAX_SIZE, MAX_UNITS, MIN_SIZE
+from gridwar_env.files import check_typed_version
 
+VERSION = 1
 MAX_BYTES = 2**20
 
 _AMOUNT = r"[-+−]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?"
 _CELL = re.compile(rf"([xo])(?:\.|({_AMOUNT}))?|({_AMOUNT})([xo])", re.IGNORECASE)
-_GAP = re.compile(r"\s*[,;]\s*|\s+")
+# A tab ends a cell as a comma does, so two in a row leave a blank one.
+_GAP = re.compile(r"\s*[,;]\s*|[^\S\t]*\t[^\S\t]*|\s+")
+_VERSION_LINE = re.compile(r'"?version\s*=(.*)', re.IGNORECASE)
 _LONGEST_CELL = 40  # characters
 
 
@@ -29,9 +33,8 @@ def decoded(content: bytes, what: str) -> str:
     is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     if b"\0" in content and not is_wide:
         raise InputError(f"{what} is not a text file")
-    return content.decode(
-        "utf-16" if is_wide else "utf-8", "replace"
-    )  # a comment may hold anything
+    encoding = "utf-16" if is_wide else "utf-8"
+    return content.decode(encoding, "replace")  # a comment may hold anything
 
 
 def parse_map(text: str, what: str) -> Layout:
@@ -42,6 +45,9 @@ def parse_map(text: str, what: str) -> Layout:
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff")), 1):
         content = line.partition("#")[0].strip().rstrip(",; \t")
         if not content:
+            continue
+        if stated := _VERSION_LINE.fullmatch(content):
+            check_typed_version(stated[1].strip(' \t"'), VERSION, what)
             continue
         try:
             rows.append(_row(content, len(rows), len(rows[0]) if rows else None))
@@ -102,7 +108,7 @@ def _cell(word: str) -> tuple[int, float]:
 
 def _flaw(word: str) -> str:
     if not word:
-        return "a cell is missing before a comma"
+        return "a cell is missing before a comma or a tab. Write x or o for one without units"
     if word == "0":
         return "the number '0' has no owner, so it is ambiguous. Did you mean the letter o?"
     if len(word) <= _LONGEST_CELL and re.fullmatch(_AMOUNT, word):
