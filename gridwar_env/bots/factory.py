@@ -4,7 +4,6 @@ import copy
 import dataclasses
 import os
 import secrets
-from pathlib import Path
 
 from gridwar_env.bots.compiled import BotAgent
 from gridwar_env.bots.players import ObjectPlayer
@@ -17,6 +16,7 @@ from gridwar_env.bots.user_class import build_user_agent, describe, reset_agent
 from gridwar_env.checks import InputError, flag, known_keys, shown, suggestion
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.streams import checked_seed
+from gridwar_env.files import as_path, similar_path
 
 AgentLike = str | os.PathLike[str] | Agent
 
@@ -29,7 +29,8 @@ def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
     """
     seed = secrets.randbits(32) if seed is None else checked_seed(seed)
     if isinstance(spelling, os.PathLike):
-        return PolicyAgent(os.fspath(spelling), load_policy(Path(spelling)), False, seed)
+        policy = load_policy(as_path("a policy", spelling))
+        return PolicyAgent(os.fspath(spelling), policy, False, seed)
     target, options = parse_spelling(spelling)
     name = spelling.strip()
     if options and not is_built_in(target) and os.path.exists(name):  # noqa: PTH110
@@ -40,14 +41,13 @@ def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
         known_keys(f"{target} option", options, valid)
         return BotAgent(name, bot, bot.options(**options), seed)
 
-    # Unlike os.path, Path raises for an unknown user.
-    path = find_policy(target) or os.path.expanduser(target)  # noqa: PTH111
-    if os.path.exists(path) or target.endswith(".safetensors"):  # noqa: PTH110 (or a long name)
+    path = find_policy(target) or as_path("an agent", target)
+    if os.path.exists(path) or target.endswith(".safetensors"):  # noqa: PTH110 (Path may raise)
         if target.endswith(".py"):
             raise InputError(f"name the class in {target} too, as in {target}:MyBot")
         known_keys(f"{target if is_built_in(target) else 'policy'} option", options, ["sample"])
         sample = flag("sample", options.get("sample", False))
-        return PolicyAgent(name, load_policy(Path(path)), sample, seed)
+        return PolicyAgent(name, load_policy(path), sample, seed)
 
     source, _, class_name = target.rpartition(":")
     if "=" in class_name and source:
@@ -61,8 +61,9 @@ def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
         reset_agent(name, agent, seed)
         return agent
 
+    hint = suggestion(target, BUILT_INS) or similar_path(path).removeprefix(".")
     raise InputError(
-        f"unknown agent {shown(target)}.{suggestion(target, BUILT_INS)} It is not a built-in "
+        f"unknown agent {shown(target)}.{hint} It is not a built-in "
         f"({', '.join(BUILT_INS)}), an existing run folder or policy file, or a class such "
         "as my_bot.py:MyBot."
     )

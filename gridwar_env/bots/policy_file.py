@@ -1,6 +1,7 @@
 """The exported policy: a safetensors file of arrays, with JSON metadata. Nothing is unpickled."""
 
 import json
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -77,7 +78,7 @@ def _metadata(policy: PolicyData) -> dict[str, Any]:
 
 def load_policy(path: Path) -> PolicyData:
     """Read a policy file, or a run folder's best policy."""
-    if path.is_dir():
+    if os.path.isdir(path):  # noqa: PTH112 (Path raises for a name that is too long)
         path /= RUN_POLICY
     check_file(path, "the policy file", MAX_BYTES)
     try:
@@ -133,7 +134,7 @@ def _layers(arrays: dict[str, Array], prefix: str, width: int, cells: int) -> li
         weight, bias = arrays.get(f"{name}.weight"), arrays.get(f"{name}.bias")
         if weight is None or bias is None:
             raise InputError(f"layer {name} lacks its weight or its bias")
-        if bias.ndim != 1 or not len(bias) or weight.shape != (cells * width, len(bias)):
+        if bias.ndim != 1 or weight.shape != (cells * width, len(bias)):
             raise InputError(
                 f"layer {name} has a weight of shape {weight.shape} and a bias of shape "
                 f"{bias.shape}, which do not fit its {cells * width} inputs"

@@ -2,6 +2,8 @@
 
 import hashlib
 import importlib
+import inspect
+import os
 import sys
 import traceback
 from collections.abc import Iterator
@@ -13,7 +15,9 @@ from typing import Any
 import cloudpickle
 
 from gridwar_env.bots.protocol import Agent
-from gridwar_env.checks import InputError, shown, suggestion
+from gridwar_env.bots.registry import BUILT_INS
+from gridwar_env.checks import InputError, known_keys, shown, suggestion
+from gridwar_env.files import as_path, similar_path
 
 _PACKAGE = str(Path(__file__).parent.parent)
 
@@ -41,15 +45,21 @@ def reset_agent(name: str, agent: Agent, seed: int) -> None:
 
 def build_user_agent(source: str, class_name: str, options: dict[str, Any]) -> Agent:
     """Call the class with the options. `source` is a `.py` file or a module's name."""
-    if source.endswith(".py") and not Path(source).expanduser().is_file():
-        raise InputError(f"the agent file {shown(source)} does not exist")
+    path = as_path("the agent file", source) if source.endswith(".py") else None
+    if path and not os.path.isfile(path):  # noqa: PTH113 (Path raises for a name that is too long)
+        raise InputError(f"the agent file {shown(source)} does not exist{similar_path(path)}")
     try:
-        module = _run_file(source) if source.endswith(".py") else importlib.import_module(source)
+        module = _run_file(path.resolve()) if path else importlib.import_module(source)
     except (Exception, SystemExit) as error:
-        raise InputError(f"cannot import {shown(source)}: {describe(error)}") from error
+        is_unknown = isinstance(error, ModuleNotFoundError) and error.name == source
+        hint = suggestion(source, BUILT_INS) if is_unknown else ""
+        raise InputError(
+            f"cannot import {shown(source)}: {describe(error)}{hint and '.'}{hint}"
+        ) from error
     if not callable(getattr(module, class_name, None)):
         hint = suggestion(class_name, dir(module))
         raise InputError(f"{shown(source)} has no class {shown(class_name)}.{hint}")
+    _check_options(class_name, getattr(module, class_name), options)
     try:
         agent = getattr(module, class_name)(**options)
     except (Exception, SystemExit) as error:
@@ -69,9 +79,21 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}{frames[-1] if frames else ''}"
 
 
-def _run_file(source: str) -> ModuleType:
+def _check_options(class_name: str, build: Any, options: dict[str, Any]) -> None:
+    """Python's own error would suggest nothing."""
+    try:
+        parameters = inspect.signature(build, follow_wrapped=False).parameters
+    except (TypeError, ValueError):  # a native class may have no signature
+        return
+    if all(each.kind != each.VAR_KEYWORD for each in parameters.values()):
+        try:
+            known_keys("option", options, parameters)
+        except InputError as error:
+            raise InputError(f"cannot create {class_name}: {error}") from None
+
+
+def _run_file(path: Path) -> ModuleType:
     """Import a file once for each content that it has, so that an edit takes effect."""
-    path = Path(source).expanduser().resolve()
     code = path.read_bytes()
     name = f"_gridwar_agent_{hashlib.sha256(bytes(path) + code).hexdigest()[:16]}"
     if name not in sys.modules:

@@ -5,6 +5,7 @@ import pytest
 
 import gridwar_env as gw
 from tests.boards import future, snapshot
+from tests.evaluation.results import AGENTS
 
 SOURCE = """
 import gridwar_env as gw
@@ -65,6 +66,11 @@ def test_a_built_ins_name_wins_over_a_folder(tmp_path):
         ("runs/a:sample", "is not key=value"),
         ("my_bot.py:MyBot:a=1:b=2", "by commas"),
         ("absent.py:MyBot", "does not exist"),
+        ("my_bto.py:MyBot", "Did you mean 'my_bot.py'?"),
+        (f"{AGENTS}:Faulty:fualt=1", "Did you mean 'fault'?"),
+        ("gredy:depth", "Did you mean 'greedy'?"),
+        ("~nobody7/bot.py:MyBot", "does not exist"),
+        pytest.param("x" * 300 + ".safetensors", "does not exist", id="long file name"),
         ("absent:MyBot", "No module named 'absent'"),
         ("broken.py:MyBot", "ZeroDivisionError: division by zero (broken.py, line 1)"),
     ],
@@ -72,6 +78,12 @@ def test_a_built_ins_name_wins_over_a_folder(tmp_path):
 def test_a_bad_spelling_is_named(spelling, message):
     with pytest.raises(ValueError, match=re.escape(message)):
         gw.make_agent(spelling)
+
+
+def test_a_misspelt_run_folder_gets_a_suggestion(tmp_path):
+    (tmp_path / "runs" / "demo").mkdir(parents=True)
+    with pytest.raises(ValueError, match=r"Did you mean 'runs.+demo'\?"):
+        gw.make_agent("runs/dmeo")
 
 
 def test_a_users_agent_gets_a_determinized_copy():
