@@ -57,9 +57,13 @@ class PolicyAgent(BatchAgent):
         self._pack()
         self.reset(seed)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the packed weights, whose copy would no longer be aligned."""
+        return vars(self) | {"_network": None, "_filters": None}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        self._pack()  # a copy of the weights is no longer aligned
+        self._pack()
 
     def _pack(self) -> None:
         self._network = pack(self.data.layers)

@@ -87,3 +87,11 @@ def test_a_file_that_is_no_policy_is_refused(tmp_path, content, message):
     (tmp_path / "bad.safetensors").write_bytes(content)
     with pytest.raises(ValueError, match=message):
         gw.make_agent(tmp_path / "bad.safetensors")
+
+
+def test_a_pickled_policy_holds_its_weights_once_and_plays_the_same():
+    agent, game = gw.make_agent("ppo"), gw.Game(seed=0)
+    pickled = pickle.dumps(agent)
+    assert len(pickled) < 1.1 * sum(array.nbytes for array in agent.data.arrays().values())
+    observation = gw.observe(game, "local")[0][None]
+    assert (pickle.loads(pickled).logits(observation) == agent.logits(observation)).all()
