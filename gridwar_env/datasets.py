@@ -1,26 +1,35 @@
 """An agent's games as a Minari dataset. It needs the `datasets` extra."""
 
+import errno
 import json
 import os
 import shutil
 import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import gymnasium
 import numpy as np
 
 from gridwar_env.bots.factory import AgentLike, agent_name, as_agent
-from gridwar_env.bots.players import checked_move
+from gridwar_env.bots.players import ask
 from gridwar_env.bots.protocol import Agent, agent_seeds
-from gridwar_env.bots.user_class import blamed_on, reset_agent
+from gridwar_env.bots.user_class import reset_agent
 from gridwar_env.checks import InputError, known_keys, needs_extra, shown, whole_number
-from gridwar_env.core.game import Game
+from gridwar_env.core.game import Game, Move
 from gridwar_env.core.maps.choice import as_map
 from gridwar_env.core.rules import RULE_NAMES
 from gridwar_env.core.streams import MAX_SEED, TRAINING, derive_seeds
 from gridwar_env.encoding.actions import checked_fractions, to_action
+from gridwar_env.files import locked
 
 MAX_GAMES = 1_000_000
+MAX_GAME_BYTES = 2**30  # of observations, which wait in memory until the game ends
+
+_SPARE_BYTES = 2**26  # on the disk, for what HDF5 has yet to write
+_UNFINISHED = ".unfinished"  # in a dataset's folder, until its last game is written
 
 # Not those that write or show anything: whoever loads the dataset makes an env with them.
 _OPTIONS = (
@@ -52,29 +61,29 @@ def record_dataset(
     known_keys("option", options, _OPTIONS)
     games = whole_number("games", games, 1, MAX_GAMES)
     seed = whole_number("seed", seed, 0, MAX_SEED)
-    folder = _new_folder(dataset_id)
+    folder = _folder_of(dataset_id)
     player, name = as_agent(agent), agent_name(agent)
     fractions = checked_fractions(options.get("fractions", (1.0,)))
     # Signed, as Minari stores them, and apart from the seeds of every match.
     seeds = derive_seeds(seed, TRAINING, np.arange(games)) >> np.uint64(1)
-    with gymnasium.make("GridWar-v0", **_storable(options)) as env, warnings.catch_warnings():
+    with (
+        gymnasium.make("GridWar-v0", **_storable(options)) as env,
+        _claimed(dataset_id, folder),
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", "`(code_permalink|author|author_email)` is set to None")
         episodes = (_episode(env, player, name, fractions, each) for each in seeds.tolist())
-        try:
-            return minari.create_dataset_from_buffers(
-                dataset_id,
-                episodes,  # they are written one by one
-                env=env,
-                eval_env=env,
-                algorithm_name=name,
-                description=f"{games} games of GridWar by {name}, with seed {seed}.",
-            )
-        except BaseException:
-            shutil.rmtree(folder, ignore_errors=True)
-            raise
+        return minari.create_dataset_from_buffers(
+            dataset_id,
+            _written_to(folder, episodes),  # one by one
+            env=env,
+            eval_env=env,
+            algorithm_name=name,
+            description=f"{games} games of GridWar by {name}, with seed {seed}.",
+        )
 
 
-def _new_folder(dataset_id: str) -> os.PathLike[str]:
+def _folder_of(dataset_id: str) -> Path:
     from minari.dataset.minari_dataset import parse_dataset_id
     from minari.storage import get_dataset_path
 
@@ -85,11 +94,37 @@ def _new_folder(dataset_id: str) -> os.PathLike[str]:
             f"a dataset's id is like 'gridwar/greedy-v0', with two characters or more before the "
             f"slash, and not {shown(dataset_id)}"
         ) from None
-    if (folder := get_dataset_path(dataset_id)).exists():
-        raise InputError(f"the dataset {dataset_id} exists, in {folder}: choose another version")
-    if not folder.is_absolute():  # Minari would join it to itself
+    if not (folder := get_dataset_path(dataset_id)).is_absolute():  # Minari would join it to itself
         raise InputError("MINARI_DATASETS_PATH must be an absolute path")
     return folder
+
+
+@contextmanager
+def _claimed(dataset_id: str, folder: Path) -> Iterator[None]:
+    """For this process alone, which leaves a whole dataset there or none."""
+    lock = folder.parents[dataset_id.count("/")] / f".{dataset_id.replace('/', '+')}.lock"
+    with locked(lock, f"another process is recording the dataset {dataset_id}"):
+        if (folder / _UNFINISHED).exists():  # its process was killed
+            shutil.rmtree(folder)
+        if folder.exists():
+            raise InputError(
+                f"the dataset {dataset_id} exists, in {folder}: choose another version"
+            )
+        try:
+            yield
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        (folder / _UNFINISHED).unlink()
+
+
+def _written_to(folder: Path, episodes: Iterable[Any]) -> Iterator[Any]:
+    """Stops short of a full disk, on which HDF5 crashes the interpreter."""
+    (folder / _UNFINISHED).touch()
+    for episode in episodes:
+        if shutil.disk_usage(folder).free < _SPARE_BYTES + 2 * episode.observations.nbytes:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
+        yield episode
 
 
 def _storable(options: dict[str, Any]) -> dict[str, Any]:
@@ -118,8 +153,13 @@ def _episode(env: Any, agent: Agent, name: str, fractions: tuple[float, ...], se
     actions: list[int] = []
     game = env.unwrapped.game
     while not over:
-        world_seed = own_seed << 32 | len(actions)
-        actions.append(0 if game.over else _action(agent, name, game, world_seed, fractions))
+        if len(observations) * observation.nbytes > MAX_GAME_BYTES:
+            raise InputError(
+                f"a game's observations pass the limit of {MAX_GAME_BYTES:,} bytes: choose "
+                "observation='local', a smaller size or fewer rounds"
+            )
+        move = None if game.over else ask(name, agent, game, own_seed, len(actions))
+        actions.append(0 if move is None else _action(name, game, move, fractions))
         observation, reward, over, _, info = env.step(actions[-1])
         observations.append(observation)
         rewards.append(reward)
@@ -135,11 +175,8 @@ def _episode(env: Any, agent: Agent, name: str, fractions: tuple[float, ...], se
     )
 
 
-def _action(agent: Agent, name: str, game: Game, seed: int, fractions: tuple[float, ...]) -> int:
-    world = game.determinize(seed)
-    with blamed_on(f"{name}, in act,"):
-        move = agent.act(world)
+def _action(name: str, game: Game, move: Move, fractions: tuple[float, ...]) -> int:
     try:
-        return to_action(game, checked_move(name, move), fractions)
+        return to_action(game, move, fractions)
     except InputError as error:
         raise InputError(f"cannot record a move of {name}: {error}") from None

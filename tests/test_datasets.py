@@ -1,7 +1,11 @@
+import shutil
+from types import SimpleNamespace
+
 import minari
 import pytest
 
 import gridwar_env as gw
+from gridwar_env import datasets
 from tests.evaluation.results import AGENTS
 
 NAME = "gridwar/test-v0"
@@ -72,3 +76,42 @@ def test_a_dataset_is_never_replaced():
     with pytest.raises(ValueError, match="exists"):
         gw.record_dataset(NAME, "hold", games=2, size=2)
     assert len(minari.load_dataset(NAME)) == 1
+
+
+def test_a_second_recording_of_one_id_is_refused_and_spares_the_first():
+    class Rival:
+        def act(self, game):
+            with pytest.raises(ValueError, match="another process is recording"):
+                gw.record_dataset(NAME, "hold", games=1, size=2)
+            return gw.Move(gw.Direction.HOLD)
+
+    gw.record_dataset(NAME, Rival(), games=2, size=2, max_rounds=2, opponent="hold")
+    assert len(minari.load_dataset(NAME)) == 2
+
+
+def test_what_a_killed_recording_left_gives_way_to_the_next(tmp_path):
+    folder, left = tmp_path / "datasets" / NAME, tmp_path / "left"
+
+    class Copier:
+        def act(self, game):
+            shutil.copytree(folder, left, dirs_exist_ok=True)
+            return gw.Move(gw.Direction.HOLD)
+
+    gw.record_dataset(NAME, Copier(), games=1, size=2, max_rounds=2, opponent="hold")
+    shutil.rmtree(folder)
+    left.rename(folder)
+    assert len(gw.record_dataset(NAME, "hold", games=2, size=2, max_rounds=2)) == 2
+
+
+def test_a_disk_that_is_nearly_full_stops_a_recording_and_spares_the_others(monkeypatch):
+    gw.record_dataset("gridwar/other-v0", "hold", games=1, size=2)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10**6))
+    with pytest.raises(OSError, match=r"No space left on device: .*test-v0"):
+        gw.record_dataset(NAME, "hold", games=1, size=2)
+    assert list(minari.list_local_datasets()) == ["gridwar/other-v0"]
+
+
+def test_a_game_too_long_to_keep_in_memory_is_refused(monkeypatch):
+    monkeypatch.setattr(datasets, "MAX_GAME_BYTES", 10_000)
+    with pytest.raises(ValueError, match="pass the limit of 10,000 bytes"):
+        gw.record_dataset(NAME, "hold", games=1, opponent="hold")

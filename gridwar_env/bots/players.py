@@ -79,21 +79,20 @@ class ObjectPlayer(BatchPlayer):
     def play_some(self, seats: Seats, most: int) -> int:
         slots = self._batch.waiting_for(seats).tolist()
         for slot in slots:
-            world = self._world(slot)
-            with blamed_on(f"{self._name}, in act,"):
-                move = self._agents[slot].act(world)
-            self._play(slot, move)
+            self._minds["draws"][slot] += 1
+            game = Game._of(self._batch.extract(slot))
+            move = ask(self._name, self._agents[slot], game, *self._minds[slot].item())
+            with _illegal_move_by(self._name):
+                play_checked(self._batch, slot, *move)
         return len(slots)
 
-    def _world(self, slot: int) -> Game:
-        self._minds["draws"][slot] += 1
-        seed, draws = self._minds[slot].item()
-        return Game._of(self._batch.extract(slot)).determinize(seed << 32 | draws)
 
-    def _play(self, slot: int, move: object) -> None:
-        checked = checked_move(self._name, move)
-        with _illegal_move_by(self._name):
-            play_checked(self._batch, slot, *checked)
+def ask(name: str, agent: Agent, game: Game, seed: int, draw: int) -> Move:
+    """The agent's move, in a world that its seed and the number of the draw decide."""
+    world = game.determinize(seed << 32 | draw)
+    with blamed_on(f"{name}, in act,"):
+        move = agent.act(world)
+    return checked_move(name, move)
 
 
 def checked_move(name: str, move: object) -> Move:
