@@ -13,7 +13,7 @@ from gridwar_env.bots.factory import make_agent
 from gridwar_env.bots.players import checked_move
 from gridwar_env.bots.user_class import AgentError, blamed_on
 from gridwar_env.checks import InputError
-from gridwar_env.evaluation.children import become_child, family, kill
+from gridwar_env.evaluation.children import become_child, family, kill, starting_children
 from gridwar_env.evaluation.entrants import source_digest
 from gridwar_env.evaluation.guarded import GuardedAgent, OutOfTime
 from gridwar_env.evaluation.stopwatch import Stopwatch
@@ -36,9 +36,11 @@ class HostedClass(GuardedAgent):
         context = get_context("loky")
         self._pipe, far_end = context.Pipe()
         arguments = (far_end, self._spelling, self._source, self.name)
-        self._process = context.Process(target=_serve, args=arguments, daemon=True)
-        self._process.start()
-        far_end.close()
+        process = context.Process(target=_serve, args=arguments, daemon=True)
+        with starting_children():
+            process.start()
+            self._process = process
+            far_end.close()
         try:
             self._reply(PATIENCE)
         except (AgentError, OutOfTime) as error:

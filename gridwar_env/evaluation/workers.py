@@ -10,11 +10,12 @@ from typing import Protocol
 import loky
 
 from gridwar_env.checks import InputError
-from gridwar_env.evaluation.children import become_child
+from gridwar_env.evaluation.children import become_child, starting_children
 from gridwar_env.evaluation.jobs import Job, Table
 from gridwar_env.evaluation.records import GameRecord
 
 RETRIES = 3  # of a job whose worker died
+MOST_PER_CORE = 4  # more would only fill the memory
 
 
 class Workers(Protocol):
@@ -46,7 +47,7 @@ class Processes:
     """Unlike multiprocessing's, loky's workers do not run the user's script again."""
 
     def __init__(self, count: int) -> None:
-        self._count = count
+        self._count = min(count, MOST_PER_CORE * loky.cpu_count())
         self._pool: loky.ProcessPoolExecutor | None = None
 
     def play(self, jobs: Iterator[Job]) -> Iterator[list[GameRecord]]:
@@ -85,5 +86,7 @@ class Processes:
             self._pool = None
 
     def _submit(self, job: Job) -> Future[list[GameRecord]]:
-        self._pool = self._pool or loky.ProcessPoolExecutor(self._count, initializer=become_child)
-        return self._pool.submit(play_in_worker, job)
+        with starting_children():
+            if not self._pool:
+                self._pool = loky.ProcessPoolExecutor(self._count, initializer=become_child)
+            return self._pool.submit(play_in_worker, job)

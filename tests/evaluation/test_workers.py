@@ -1,9 +1,12 @@
 import ipaddress
+import os
+import signal
 import threading
 
 import psutil
 import pytest
 import ray
+from loky.backend.process import LokyProcess
 
 import gridwar_env as gw
 from gridwar_env.evaluation.cluster import local_ray
@@ -80,3 +83,31 @@ def test_a_match_starts_and_stops_a_local_ray():
     result = gw.match("random", "rush", ray="local", **OPTIONS)
     assert untimed(result) == untimed(gw.match("random", "rush", **OPTIONS))
     assert not ray.is_initialized()
+
+
+@pytest.mark.parametrize(("agent", "workers"), [("hold", 2), (f"{AGENTS}:Wrapped", 1)])
+def test_a_child_that_is_starting_leaves_ctrl_c_to_its_parent(agent, workers, monkeypatch):
+    start, started = LokyProcess.start, []
+
+    def start_and_interrupt(process):
+        start(process)
+        os.kill(process.pid, signal.SIGINT)
+        started.append(process)
+
+    monkeypatch.setattr(LokyProcess, "start", start_and_interrupt)
+    result = gw.match(agent, "hold", workers=workers, games=2, **SMALL)
+    assert (result.games, result.forfeits, len(started)) == (2, {}, workers)
+
+
+def test_ctrl_c_while_a_child_starts_is_not_lost(monkeypatch):
+    start, started = LokyProcess.start, []
+
+    def interrupt_and_start(process):
+        signal.raise_signal(signal.SIGINT)
+        start(process)
+        started.append(process)
+
+    monkeypatch.setattr(LokyProcess, "start", interrupt_and_start)
+    with pytest.raises(KeyboardInterrupt):
+        gw.match("hold", "random", workers=2, games=2, **SMALL)
+    assert [psutil.pid_exists(process.pid) for process in started] == [False, False]
