@@ -4,12 +4,11 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 from gridwar_env.checks import InputError
 from gridwar_env.core.rules import Rules
 from gridwar_env.evaluation.records import GameRecord, Key, from_line, is_unfinished, to_line
-from gridwar_env.files import check_file, locked
+from gridwar_env.files import append, as_path, check_file, locked, writing
 
 RECORDS = "records.jsonl"  # its name in a folder of results
 MAX_BYTES = 2**30
@@ -17,20 +16,18 @@ MAX_LINE_BYTES = 2**18
 
 
 class Archive:
-    def __init__(self, file: BinaryIO | None = None) -> None:
+    def __init__(self, path: Path | None = None) -> None:
         self.games: dict[Key, GameRecord] = {}
         self.added = 0
-        self._file = file
+        self._path = path
 
     def recall(self, games: list[GameRecord]) -> None:
         for game in games:
             self.games.setdefault(game.key, game)
 
     def add(self, games: list[GameRecord]) -> None:
-        if self._file:
-            self._file.write(b"".join(map(to_line, games)))
-            self._file.flush()
-            os.fsync(self._file.fileno())
+        if self._path:
+            append(self._path, b"".join(map(to_line, games)))
         self.recall(games)
         self.added += len(games)
 
@@ -60,9 +57,11 @@ def open_archive(path: str | os.PathLike[str] | None, rules: Rules) -> Iterator[
     if path is None:
         yield Archive()
         return
-    path = Path(path)
+    path = as_path("records", path)
     if path.is_dir():
         raise InputError(f"{path} is a folder, and the records need a file")
+    if path.parent.is_file():
+        raise InputError(f"cannot write {path}: {path.parent} is a file")
     path.parent.mkdir(parents=True, exist_ok=True)
     with locked(path.with_name(f".{path.name}.lock"), f"another process is writing to {path}"):
         games, length = read_records(path) if path.exists() else ([], 0)
@@ -71,11 +70,11 @@ def open_archive(path: str | os.PathLike[str] | None, rules: Rules) -> Iterator[
                 raise InputError(
                     f"{path} holds games on {game.rules}. Those on {rules} need another place"
                 )
-        with path.open("a+b") as file:
+        with writing(path), path.open("a+b") as file:
             file.truncate(length)
             file.seek(max(length - 1, 0))
             if file.read(1) not in (b"", b"\n"):
                 file.write(b"\n")
-            archive = Archive(file)
-            archive.recall(games)
-            yield archive
+        archive = Archive(path)
+        archive.recall(games)
+        yield archive

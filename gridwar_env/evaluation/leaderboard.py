@@ -16,13 +16,13 @@ from gridwar_env.evaluation.archive import open_archive, read_records
 from gridwar_env.evaluation.entrants import Entrant, enter
 from gridwar_env.evaluation.reports.folder import records_in
 from gridwar_env.evaluation.reports.leaderboard import FILES, write_leaderboard
-from gridwar_env.evaluation.roster import read_roster
+from gridwar_env.evaluation.roster import MAX_AGENTS, check_name, read_roster
 from gridwar_env.evaluation.schedule import OnProgress, Schedule
 from gridwar_env.evaluation.setup import Setup
 from gridwar_env.evaluation.standings import ANCHOR, Leaderboard, rank
+from gridwar_env.files import as_path
 
 PUBLISHED = Path(__file__).parent / "published"
-MAX_AGENTS = 100
 
 Agents = list[AgentLike] | Mapping[str, AgentLike | list[AgentLike]]
 
@@ -55,8 +55,8 @@ def leaderboard(
             archive.recall(read_records(PUBLISHED / "records.jsonl")[0])
         played = plan.play([(entrants[i], entrants[j]) for i, j in places], setup.seeds(MATCH))
         board = rank(entrants, dict(zip(places, played, strict=True)), setup, archive.added)
-        if out is not None:
-            write_leaderboard(board, Path(out))
+        if records:
+            write_leaderboard(board, records.parent)
     return board
 
 
@@ -64,7 +64,7 @@ def _entrants(roster: Any, rate: Any, rules: Rules) -> list[Entrant]:
     """In the order of their versions, so that neither names nor the roster's order matter."""
     listed: list[tuple[str | None, AgentLike, str]]  # with where each comes from, for messages
     if isinstance(roster, str | os.PathLike):
-        lines = read_roster(Path(roster))
+        lines = read_roster(as_path("the roster", roster))
         listed = [(line.name, line.spelling, f"line {line.number} of {roster}: ") for line in lines]
     else:
         listed = [(name, agent, "") for name, agent in _named(roster)]
@@ -103,8 +103,7 @@ def _named(agents: Any) -> list[tuple[str | None, AgentLike]]:
     if not isinstance(agents, Mapping):
         return [(None, agent) for agent in _as_list(agents)]
     for name in agents:
-        if not isinstance(name, str) or not name.strip() or len(name) > 200:
-            raise InputError(f"a row's name is text of 1 to 200 characters, not {shown(name)}")
+        check_name(name)
     return [(name, agent) for name, members in agents.items() for agent in _as_list(members)]
 
 

@@ -1,10 +1,11 @@
 """A game's record, and its line of JSON."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any
 
-from gridwar_env.checks import InputError, flag, one_of, real_number, shown, whole_number
+from gridwar_env.checks import InputError, flag, one_of, real_number, shown, text, whole_number
 from gridwar_env.core.maps.choice import Map
 from gridwar_env.core.rules import Rules
 from gridwar_env.core.streams import MAX_SEED
@@ -78,7 +79,8 @@ def from_line(line: bytes) -> GameRecord:
 def is_unfinished(line: bytes) -> bool:
     """Whether `to_line` could have begun with these bytes, and had more to write."""
     start = f'{{"version":{VERSION},"rules":{{'.encode()
-    return start.startswith(line[: len(start)]) and not line.endswith((b"true}", b"false}"))
+    has_end = line.endswith((b"true}", b"false}")) or re.search(rb'"batched":\w+}', line)
+    return start.startswith(line[: len(start)]) and not has_end
 
 
 def _stored(rules: Rules) -> dict[str, Any]:
@@ -88,7 +90,7 @@ def _stored(rules: Rules) -> dict[str, Any]:
 
 
 def _rules(map: object = None, **others: Any) -> Rules:
-    return Rules(map=None if map is None else Map(_text("map", map)), **others)
+    return Rules(map=None if map is None else Map(text("map", map)), **others)
 
 
 def _checked(entry: dict[str, Any]) -> GameRecord:
@@ -101,20 +103,14 @@ def _checked(entry: dict[str, Any]) -> GameRecord:
     return GameRecord(
         rules,
         None if timeout is None else real_number("move_timeout", timeout, 0, 1e9),
-        pair("names", _text),
-        pair("agents", _text),
+        pair("names", text),
+        pair("agents", text),
         whole_number("seed", entry["seed"], 0, MAX_SEED),
         one_of("winner", entry["winner"], (0, 1, None)),
         one_of("ending", entry["ending"], ENDINGS),
-        None if entry["cause"] is None else _text("cause", entry["cause"]),
+        None if entry["cause"] is None else text("cause", entry["cause"]),
         whole_number("rounds", entry["rounds"], 1, rules.max_rounds),
         pair("moves", whole_number, 0, 2**62),
         pair("ms_per_move", real_number, 0, 1e12),
         flag("batched", entry["batched"]),
     )
-
-
-def _text(name: str, value: object) -> str:
-    if not isinstance(value, str):
-        raise InputError(f"{name} must be text, not {shown(value)}")
-    return value

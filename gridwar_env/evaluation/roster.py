@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gridwar_env.bots.registry import is_built_in
-from gridwar_env.checks import InputError
-from gridwar_env.files import check_version, read_text
+from gridwar_env.checks import InputError, shown
+from gridwar_env.files import check_typed_version, read_text
 
 VERSION = 1
 MAX_BYTES = 2**20
+MAX_AGENTS = 100
+MAX_NAME = 200  # characters
 
 
 class Line(NamedTuple):
@@ -20,7 +22,7 @@ class Line(NamedTuple):
 
 
 def read_roster(path: Path) -> list[Line]:
-    lines = []
+    lines: list[Line] = []
     for number, raw in enumerate(read_text(path, "the roster", MAX_BYTES).splitlines(), 1):
         text = " ".join(raw.split()).partition(" # ")[0]
         if not text or text.startswith("#"):
@@ -28,11 +30,14 @@ def read_roster(path: Path) -> list[Line]:
         name, equals, spelling = text.partition(" = ")
         if not equals or (is_built_in(name.partition(":")[0]) and ":" in name):
             name = spelling = text
-        if not equals and re.match(r"\w+ ?= ?", text) and not (path.parent / text).exists():
+        else:
+            check_name(name, f"line {number} of {path}: ")
+        if not equals and re.match(r"\w+ ?= ?", text) and not _exists(path.parent / text):
             raise InputError(f"line {number} of {path}: write name = agent, with both spaces")
         if name == "version":
-            found = int(spelling) if spelling.isdecimal() and len(spelling) < 10 else None
-            check_version(found, VERSION, f"the roster {path}")
+            check_typed_version(spelling, VERSION, f"the roster {path}")
+        elif len(lines) == MAX_AGENTS:
+            raise InputError(f"the roster {path} has too many lines: at most {MAX_AGENTS} agents")
         else:
             lines.append(Line(name, _beside(path.parent, spelling), number))
     if not lines:
@@ -40,8 +45,19 @@ def read_roster(path: Path) -> list[Line]:
     return lines
 
 
+def check_name(name: object, place: str = "") -> None:
+    if not isinstance(name, str) or not name.strip() or len(name) > MAX_NAME:
+        raise InputError(
+            f"{place}a row's name is text of 1 to {MAX_NAME} characters, not {shown(name)}"
+        )
+
+
+def _exists(path: Path) -> bool:
+    return os.path.exists(path)  # noqa: PTH110 (Path raises for a name that is too long)
+
+
 def _beside(folder: Path, spelling: str) -> str:
     """A relative path starts at the roster's folder, if it is there."""
     first = spelling.partition(":")[0]
-    is_there = not is_built_in(first) and os.path.exists(folder / first)  # noqa: PTH110
+    is_there = not is_built_in(first) and _exists(folder / first)
     return os.path.join(folder, spelling) if is_there else spelling  # noqa: PTH118 (it keeps "./")

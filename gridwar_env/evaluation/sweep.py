@@ -5,7 +5,6 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 from gridwar_env.bots.factory import AgentLike
@@ -53,8 +52,8 @@ def sweep(
             summarise(two, setup, pairs) for two, pairs in zip(pairings, played, strict=True)
         ]
         result = Sweep(agent, cells, matches)
-        if out is not None:
-            write_sweep(result, Path(out))
+        if records:
+            write_sweep(result, records.parent)
     return result
 
 
@@ -64,6 +63,8 @@ def _cells(grid: Any) -> list[dict[str, OptionValue]]:
     for option, values in grid.items():
         if not isinstance(values, list | tuple | range) or not values:
             raise InputError(f"the grid needs a list of values for {option}, not {shown(values)}")
+        if values[MAX_CELLS:]:  # a range may be too long for `len`
+            raise InputError(f"a sweep has at most {MAX_CELLS:,} cells, and {option} has more")
     if (count := math.prod(map(len, grid.values()))) > MAX_CELLS:
         raise InputError(f"a sweep has at most {MAX_CELLS:,} cells, not {count:,}")
     axes = [[parse_value(str(value)) for value in values] for values in grid.values()]

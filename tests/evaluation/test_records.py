@@ -130,6 +130,14 @@ def test_a_file_that_holds_no_records_is_left_alone(path):
     assert path.read_text() == "my notes"
 
 
+def test_games_whose_line_breaks_are_lost_do_not_pass_for_a_cut_line(path):
+    play(path)
+    path.write_bytes(content := path.read_bytes().replace(b"\n", b"\r"))
+    with pytest.raises(ValueError, match="line 1 of"):
+        play(path)
+    assert path.read_bytes() == content
+
+
 def test_two_evaluations_cannot_write_to_one_file(path):
     with open_archive(path, Rules(**SMALL)), pytest.raises(ValueError, match="another process"):
         play(path)

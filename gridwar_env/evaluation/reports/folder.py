@@ -8,13 +8,14 @@ from typing import Any
 
 from gridwar_env.checks import InputError
 from gridwar_env.evaluation.archive import RECORDS
+from gridwar_env.files import as_path
 
 
 def records_in(out: str | os.PathLike[str] | None, reports: Collection[str]) -> Path | None:
     """Refuses a folder in which the reports would replace files that cannot be rebuilt."""
     if out is None:
         return None
-    folder = Path(out)
+    folder = as_path("out", out)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, and the results need a folder")
     for name in reports:
