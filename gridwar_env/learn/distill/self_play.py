@@ -34,7 +34,7 @@ class SelfPlay:
     def play(
         self, policy: PolicyData, playout_policy: PlayoutPolicy
     ) -> tuple[Positions, list[Moment]]:
-        """Make `rollout_steps` moves in each game."""
+        """Make `rollout_steps` moves in each game. Only a value network needs the moments."""
         config, batch = self._config, self._batch
         agent = PolicyAgent("", policy, False, 0)
         just_the_move = Playouts(playout_policy, config.size, config.fractions, 0, 1)
@@ -50,7 +50,7 @@ class SelfPlay:
             if step % VALUE_EVERY:
                 play_actions(batch, batch.slots, actions, self._fractions, False)
             else:
-                moments.append(self._record_and_play(just_the_move, actions))
+                moments += self._play_and_restart(just_the_move, actions)
         return self._positions(Batch.joined(drawn), np.concatenate(logits)), moments
 
     def _chances(self) -> NDArray[np.float64]:
@@ -63,18 +63,19 @@ class SelfPlay:
             chances *= np.sqrt(np.minimum(units, LARGE_STACK)) / distance
         return chances
 
-    def _record_and_play(self, just_the_move: Playouts, actions: Actions) -> Moment:
-        batch = self._batch
-        chosen = np.eye(self._options.actions, dtype=np.bool_)[actions]
-        leaves = just_the_move.leaves(batch, chosen, batch.games["seed"])
+    def _play_and_restart(self, just_the_move: Playouts, actions: Actions) -> list[Moment]:
+        config, batch, leaves = self._config, self._batch, None
+        if config.value_channels or config.focus:
+            chosen = np.eye(self._options.actions, dtype=np.bool_)[actions]
+            leaves = just_the_move.leaves(batch, chosen, batch.games["seed"])
         signs = 1 - 2 * batch.games["player"].astype(np.float32)
         play_actions(batch, batch.slots, actions, self._fractions, False)
         last = batch.games["over"].copy()
-        if self._config.focus:
+        if leaves and config.focus:
             may_stop = batch.games["seed"] % PLAYED_TO_THE_END > 0
             last |= may_stop & (abs(leaves.leads) > DECIDED_LEAD)
         batch.start(np.flatnonzero(last), self._seeds(int(last.sum())))
-        return Moment(leaves, signs, last)
+        return [Moment(leaves, signs, last)] if leaves and config.value_channels else []
 
     def _positions(self, batch: Batch, logits: Array) -> Positions:
         ranks = (-self._noisy(logits, CANDIDATE_TEMPERATURE)).argsort(axis=1).argsort(axis=1)

@@ -58,8 +58,9 @@ class Student:
         metrics = {"train/learning_rate": self._config.learning_rate_at(progress)}
         if losses := self._fit(progress):
             metrics["train/loss"] = float(np.mean(losses))
-        if self._value:
-            metrics["train/value_loss"] = self._value.learn(moments, progress, self._random)
+        if self._value and search.value:
+            loss = self._value.learn(moments, search.value, progress, self._random)
+            metrics["train/value_loss"] = loss
 
         for examples in pending():
             self._replay.add(*examples)

@@ -68,11 +68,14 @@ class ValueLearner:
         return copy.deepcopy(self.network).cpu()
 
     def learn(
-        self, moments: Sequence[Moment], progress: float, random: np.random.Generator
+        self,
+        moments: Sequence[Moment],
+        frozen: ValueNetwork,
+        progress: float,
+        random: np.random.Generator,
     ) -> float:
-        """Return the mean squared error."""
-        network = self.frozen()
-        targets = td_targets(moments, [network.values(moment.leaves) for moment in moments])
+        """Return the mean squared error. The targets come from the `frozen` copy."""
+        targets = td_targets(moments, [frozen.values(moment.leaves) for moment in moments])
         for moment, target in zip(moments, targets, strict=False):
             self._replay.add(moment.leaves.planes, moment.leaves.leads, target)
         losses = []
