@@ -1,5 +1,6 @@
-"""Times a user's agent, without the time that Numba spends compiling for it."""
+"""Times a user's agent, or a run, without the time that Numba spends compiling for it."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ class Stopwatch(event.Listener):  # type: ignore[misc]
     def __init__(self, on_pause: Callable[[bool], None] = lambda paused: None) -> None:
         self._on_pause = on_pause
         self._compiles = 0
+        self._lock = threading.Lock()  # several threads may wait for the compiler
         self._earlier = 0.0
         self._since = time.perf_counter()
 
@@ -25,13 +27,15 @@ class Stopwatch(event.Listener):  # type: ignore[misc]
             yield
 
     def on_start(self, _: object) -> None:
-        if not self._compiles:
-            self._earlier = self.seconds
-            self._on_pause(True)
-        self._compiles += 1
+        with self._lock:
+            if not self._compiles:
+                self._earlier = self.seconds
+                self._on_pause(True)
+            self._compiles += 1
 
     def on_end(self, _: object) -> None:
-        if self._compiles == 1:
-            self._on_pause(False)
-            self._since = time.perf_counter()
-        self._compiles -= 1
+        with self._lock:
+            if self._compiles == 1:
+                self._on_pause(False)
+                self._since = time.perf_counter()
+            self._compiles -= 1

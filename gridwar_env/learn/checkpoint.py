@@ -2,17 +2,23 @@
 
 import dataclasses
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import safetensors
 import safetensors.torch
 import torch
 
-from gridwar_env.checks import InputError
+from gridwar_env.checks import InputError, real_number, whole_number
 from gridwar_env.files import check_version, write_atomically
 
 VERSION = 1
+MAX_STEPS = 2**62
+_MAX_SECONDS = 1e12
+_TYPES = (torch.float32, torch.float64, torch.int64)
 _METADATA_KEY = "gridwar_checkpoint"
 
 Tensors = dict[str, torch.Tensor]
@@ -50,18 +56,39 @@ def save_checkpoint(path: Path, tensors: Tensors, progress: Progress) -> None:
 
 
 def load_checkpoint(path: Path) -> tuple[Tensors, Progress]:
+    with _as_damage(path), safetensors.safe_open(path, "pt") as file:
+        metadata = json.loads(file.metadata()[_METADATA_KEY])
+        version = whole_number("version", metadata["version"], 1, MAX_STEPS)
+        names = file.keys()
+        tensors = {name: file.get_tensor(name).clone() for name in names}
+    check_version(version, VERSION, f"the checkpoint {path}")  # a newer one is not to be skipped
+    with _as_damage(path):
+        for name, tensor in tensors.items():
+            if tensor.dtype not in _TYPES or not tensor.isfinite().all():
+                raise InputError(f"{name} holds other things than finite numbers")
+        evaluations = [_evaluation(entry) for entry in metadata["evaluations"]]
+        return tensors, Progress(*_moment(metadata), evaluations)
+
+
+@contextmanager
+def _as_damage(path: Path) -> Iterator[None]:
     try:
-        with safetensors.safe_open(path, "pt") as file:
-            metadata = json.loads(file.metadata()[_METADATA_KEY])
-            check_version(metadata["version"], VERSION, f"the checkpoint {path}")
-            evaluations = [Evaluation(**entry) for entry in metadata["evaluations"]]
-            progress = Progress(int(metadata["steps"]), float(metadata["seconds"]), evaluations)
-            names = file.keys()
-            return {name: file.get_tensor(name).clone() for name in names}, progress
-    except InputError:
-        raise
-    except (safetensors.SafetensorError, ValueError, KeyError, TypeError) as error:
+        yield
+    except (safetensors.SafetensorError, ValueError, KeyError, TypeError, RuntimeError) as error:
         raise DamagedCheckpointError(f"the checkpoint {path} is damaged ({error})") from error
+
+
+def _moment(entry: dict[str, Any]) -> tuple[int, float]:
+    steps = whole_number("steps", entry["steps"], 0, MAX_STEPS)
+    return steps, real_number("seconds", entry["seconds"], 0, _MAX_SECONDS)
+
+
+def _evaluation(entry: dict[str, Any]) -> Evaluation:
+    wins, draws, losses = (
+        whole_number(name, entry[name], 0, MAX_STEPS) for name in ("wins", "draws", "losses")
+    )
+    shares = (real_number(name, entry[name], 0, 1) for name in ("score", "low", "high"))
+    return Evaluation(*_moment(entry), wins, draws, losses, *shares)
 
 
 def within(prefix: str, tensors: Tensors) -> Tensors:
@@ -90,3 +117,10 @@ def restore_training(
         state["state"].setdefault(int(number), {})[name] = tensor
     network.load_state_dict(part_of(tensors, "weights"))
     optimizer.load_state_dict(state)
+    for weight, moments in optimizer.state.items():  # torch would notice only in the next step
+        shapes = {name: tuple(each.shape) for name, each in moments.items()}
+        shape = tuple(weight.shape) if isinstance(weight, torch.Tensor) else None
+        if shapes != {"step": (), "exp_avg": shape, "exp_avg_sq": shape}:
+            raise ValueError(f"the optimizer has {shapes} for a weight of shape {shape}")
+        if any(moments[name].min() < 0 for name in ("step", "exp_avg_sq")):
+            raise ValueError("the optimizer has a negative count or square")

@@ -1,7 +1,6 @@
 """From a config to the learner of its method."""
 
 import logging
-from pathlib import Path
 
 import torch
 
@@ -10,6 +9,7 @@ from gridwar_env.bots.policy import PolicyAgent
 from gridwar_env.bots.policy_file import PolicyData
 from gridwar_env.bots.registry import is_built_in
 from gridwar_env.checks import InputError
+from gridwar_env.files import as_path
 from gridwar_env.learn.checkpoint import DamagedCheckpointError, Tensors
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.distill.student import Student
@@ -39,7 +39,7 @@ def _start(spelling: str, config: TrainConfig) -> tuple[PolicyData, Tensors]:
     checkpoint = None
     if config.method == "distill" and not is_built_in(spelling):
         try:
-            checkpoint = RunFolder(Path(spelling).expanduser()).load_checkpoint()
+            checkpoint = RunFolder(as_path("start_from", spelling)).load_checkpoint()
         except DamagedCheckpointError as error:
             _log.warning("The value network begins anew: %s", error)
     return agent.data, checkpoint[0] if checkpoint else {}

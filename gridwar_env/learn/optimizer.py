@@ -3,7 +3,14 @@
 import torch
 from torch import nn
 
-from gridwar_env.learn.checkpoint import Tensors, part_of, restore_training, training_state
+from gridwar_env.checks import whole_number
+from gridwar_env.learn.checkpoint import (
+    MAX_STEPS,
+    Tensors,
+    part_of,
+    restore_training,
+    training_state,
+)
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.networks import weighted
 
@@ -46,7 +53,7 @@ class Optimizer:
         restore_training(tensors, self._network, self._adam)
         for number, momentum in part_of(tensors, "momenta").items():
             self._momenta[int(number)].copy_(momentum)
-        self._steps = tensors["steps"]
+        self._steps = torch.tensor(whole_number("steps", tensors["steps"].tolist(), 0, MAX_STEPS))
 
     @torch.no_grad()
     def _muon_step(self, rate: float) -> None:

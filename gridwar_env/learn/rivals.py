@@ -10,7 +10,8 @@ from gridwar_env.bots.factory import AgentLike, make_agent
 from gridwar_env.bots.policy import PolicyAgent
 from gridwar_env.bots.policy_file import PolicyData
 from gridwar_env.bots.protocol import BatchAgent
-from gridwar_env.learn.checkpoint import Tensors, part_of, within
+from gridwar_env.checks import real_number
+from gridwar_env.learn.checkpoint import MAX_STEPS, Tensors, part_of, within
 from gridwar_env.learn.config import TrainConfig
 
 MEMORY = 200  # a running score is about that of this many games
@@ -25,6 +26,7 @@ class Rival:
     share: int = 1
     score: float = 0.5  # the learner's
     games: int = 0
+    steps: int | None = None  # at which a snapshot was taken
 
     def count(self, points: float) -> None:
         self.games += 1
@@ -66,25 +68,18 @@ class Mix:
 
     def restore(self, tensors: Tensors, like: PolicyData) -> None:
         for rival, (score, games) in zip(self.rivals, tensors["scores"].tolist(), strict=True):
-            rival.score, rival.games = score, int(games)
+            rival.score = real_number("a rival's score", score, 0, 1)
+            rival.games = int(real_number("a rival's games", games, 0, MAX_STEPS))
 
 
 class League(Mix):
     """The mix and the learner's snapshots, the more often the more that they beat it."""
 
-    def __init__(self, config: TrainConfig) -> None:
-        super().__init__(config)
-        self._bots = len(self.rivals)
-        self._snapshots: dict[int, PolicyData] = {}  # by step, in the order of `rivals`
-
     def advance(self, steps: int, export: Callable[[], PolicyData]) -> None:
-        every = self._config.snapshot_every
-        if steps // every > max(self._snapshots, default=-1) // every:
-            if len(self._snapshots) == self._config.pool_size:
-                pool = self.rivals[self._bots :]
-                easiest = max(range(len(pool)), key=lambda place: pool[place].score)
-                del self._snapshots[list(self._snapshots)[easiest]]
-                del self.rivals[self._bots + easiest]
+        every, pool = self._config.snapshot_every, self._pool()
+        if steps // every > max(pool, default=-1) // every:
+            if len(pool) == self._config.pool_size:
+                self.rivals.remove(max(pool.values(), key=lambda rival: rival.score))
             self._add(steps, export())
 
     def weights(self) -> dict[AgentLike, float]:
@@ -93,14 +88,15 @@ class League(Mix):
         }
 
     def metrics(self) -> dict[str, float]:
-        bots, pool = self.rivals[: self._bots], self.rivals[self._bots :]
+        bots, pool = [rival for rival in self.rivals if rival.steps is None], self._pool().values()
         scores = {f"score/{rival.name}": rival.score for rival in bots if rival.games}
         return scores | {"score/snapshots": sum(rival.score for rival in pool) / len(pool)}
 
     def state(self) -> Tensors:
-        tensors = super().state() | {"snapshots": torch.tensor(list(self._snapshots))}
-        for steps, policy in self._snapshots.items():
-            arrays = {name: torch.tensor(array) for name, array in policy.arrays().items()}
+        tensors = super().state() | {"snapshots": torch.tensor(list(self._pool()))}
+        for steps, rival in self._pool().items():
+            assert isinstance(rival.agent, PolicyAgent)
+            arrays = {name: torch.tensor(each) for name, each in rival.agent.data.arrays().items()}
             tensors |= within(f"snapshot-{steps}", arrays)
         return tensors
 
@@ -110,10 +106,12 @@ class League(Mix):
             self._add(steps, like.with_arrays({key: each.numpy() for key, each in arrays.items()}))
         super().restore(tensors, like)
 
+    def _pool(self) -> dict[int, Rival]:
+        return {rival.steps: rival for rival in self.rivals if rival.steps is not None}
+
     def _add(self, steps: int, policy: PolicyData) -> None:
-        self._snapshots[steps] = policy
         name = f"the snapshot of step {steps}"
-        self.rivals.append(Rival(name, PolicyAgent(name, policy, sample=True, seed=0)))
+        self.rivals.append(Rival(name, PolicyAgent(name, policy, sample=True, seed=0), steps=steps))
 
 
 def _rival(spelling: str, share: int) -> Rival:

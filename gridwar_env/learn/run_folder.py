@@ -15,10 +15,11 @@ from typing import Any
 import tomli_w
 
 from gridwar_env.bots.policy_file import RUN_POLICY, PolicyData, load_policy, save_policy
-from gridwar_env.checks import InputError
+from gridwar_env.checks import InputError, real_number, whole_number
 from gridwar_env.evaluation.reports.tables import Table
-from gridwar_env.files import locked, remove_drafts, write_atomically
+from gridwar_env.files import DRAFTS, locked, remove_drafts, write_atomically
 from gridwar_env.learn.checkpoint import (
+    MAX_STEPS,
     DamagedCheckpointError,
     Evaluation,
     Progress,
@@ -30,6 +31,7 @@ from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_file import RUN_CHECKPOINTS, RUN_CONFIG, config_table, load_config
 from gridwar_env.learn.curve import plot_curve
 
+VERSIONS_FORMAT = 1
 CHECKPOINTS_KEPT = 3
 
 _LOCK = ".lock"
@@ -47,7 +49,8 @@ class RunFolder:
     def require_unused(self) -> None:
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.path} is a file, and a run needs a folder")
-        if self.path.exists() and any(entry.name != _LOCK for entry in self.path.iterdir()):
+        entries = self.path.iterdir() if self.path.exists() else ()
+        if any(entry.name != _LOCK and not entry.match(DRAFTS) for entry in entries):
             raise InputError(
                 f"{self.path} is not empty: choose another --out, or go on with --resume"
             )
@@ -69,7 +72,8 @@ class RunFolder:
         if not (versions_file := self.path / "versions.json").exists():
             versions = {name: metadata.version(name) for name in _PACKAGES}
             system = {"python": platform.python_version(), "platform": platform.platform()}
-            write_atomically(versions_file, json.dumps(versions | system, indent=2) + "\n")
+            entry = {"version": VERSIONS_FORMAT, **versions, **system}
+            write_atomically(versions_file, json.dumps(entry, indent=2) + "\n")
 
     def save_checkpoint(self, tensors: Tensors, progress: Progress) -> None:
         self._checkpoints.mkdir(exist_ok=True)
@@ -99,7 +103,10 @@ class RunFolder:
             return None
         try:
             training = load_policy(self.path).training
-            return {key: training[key] for key in ("steps", "selection_score")}
+            return {
+                "steps": whole_number("steps", training["steps"], 0, MAX_STEPS),
+                "selection_score": real_number("its score", training["selection_score"], 0, 1),
+            }
         except (InputError, KeyError, TypeError) as error:
             _log.warning("The next evaluation replaces the run's unreadable policy: %s", error)
             return None

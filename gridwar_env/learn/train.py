@@ -3,12 +3,9 @@
 import os
 import signal
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-
-from torch.utils.tensorboard import SummaryWriter
 
 from gridwar_env.bots.policy import PolicyAgent
 from gridwar_env.checks import InputError
@@ -17,9 +14,11 @@ from gridwar_env.core.streams import SELECTION
 from gridwar_env.evaluation.entrants import enter
 from gridwar_env.evaluation.match import match_for
 from gridwar_env.evaluation.setup import Setup
+from gridwar_env.evaluation.stopwatch import Stopwatch
 from gridwar_env.learn.checkpoint import Evaluation, Progress, Tensors
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_checks import check
+from gridwar_env.learn.event_log import EventLog
 from gridwar_env.learn.learner import Learner
 from gridwar_env.learn.methods import make_learner
 from gridwar_env.learn.report import refuse_forfeits
@@ -51,70 +50,64 @@ def train(
             folder.require_unused()  # another run may have come and gone since
         elif checkpoint := folder.load_checkpoint():
             tensors, progress = checkpoint
-            if _is_finished(config, progress):
-                if not config.report or folder.has_report_for(config):
-                    raise InputError(
-                        f"the run has used its budget, with {progress.steps:,} steps in "
-                        f"{progress.seconds / 60:.1f} minutes: give a larger total with --steps "
-                        "or --minutes"
-                    )
-                folder.report.unlink(missing_ok=True)
-                folder.save_config(config)
-                folder.save_curve(progress.evaluations)  # it may have been killed just before these
-                folder.save_plot(progress.evaluations, config.opponent)
-                return progress
-            _restore(learner, tensors, progress.steps)
+            if not _is_finished(config, progress):
+                _restore(learner, tensors, progress.steps)
+            elif not config.report or folder.has_report_for(config):
+                raise InputError(
+                    f"the run has used its budget, with {progress.steps:,} steps in "
+                    f"{progress.seconds / 60:.1f} minutes: give a larger total with --steps "
+                    "or --minutes"
+                )
         else:
             folder.require_no_results()
-        folder.save_config(config)
         folder.report.unlink(missing_ok=True)  # it is that of an earlier end
-        with SummaryWriter(str(folder.tensorboard), purge_step=progress.steps + 1) as log:
-            _Run(config, folder, learner, progress, log).go(stop, on_update)
+        folder.save_config(config)
+        if _is_finished(config, progress):
+            folder.save_curve(progress.evaluations)  # it may have been killed just before this
+        else:
+            _Run(config, folder, learner, progress).go(stop, on_update)
+        folder.save_plot(progress.evaluations, config.opponent)
     return progress
 
 
 def _restore(learner: Learner, tensors: Tensors, steps: int) -> None:
     try:
         learner.restore(tensors, steps)
-    except InputError:
-        raise
-    except (KeyError, IndexError, ValueError, RuntimeError) as error:
+    except (LookupError, TypeError, ValueError, OverflowError, RuntimeError) as error:
         raise InputError(f"the checkpoint does not fit the run's config: {error!r}") from error
 
 
 class _Run:
     def __init__(
-        self,
-        config: TrainConfig,
-        folder: RunFolder,
-        learner: Learner,
-        progress: Progress,
-        log: SummaryWriter,
+        self, config: TrainConfig, folder: RunFolder, learner: Learner, progress: Progress
     ) -> None:
         self.config, self.folder, self.learner = config, folder, learner
-        self.progress, self.log = progress, log
+        self.progress, self.log = progress, EventLog(folder.tensorboard, progress.steps + 1)
         best = folder.best()
         self.best_score = best["selection_score"] if best else -1.0
 
     def go(self, stop: threading.Event, on_update: Callable[[Progress], None]) -> None:
         config, progress = self.config, self.progress
-        began = time.monotonic() - progress.seconds
-        last = False
-        while not last:
-            before = progress.steps
-            metrics = self.learner.update(config.progress(progress.steps, progress.seconds))
-            progress.steps, progress.seconds = self.learner.steps, time.monotonic() - began
-            for name, value in (metrics | {"time/fps": progress.steps / progress.seconds}).items():
-                self.log.add_scalar(name, value, progress.steps)
-            last = stop.is_set() or config.progress(progress.steps, progress.seconds) >= 1
-            if last or progress.steps // config.eval_every > before // config.eval_every:
-                state = self.learner.state()
-                self.folder.save_checkpoint(state, progress)  # should evaluating fail
-                self.evaluate()
-                self.folder.save_checkpoint(state, progress)
-                self.folder.save_curve(progress.evaluations)
-            on_update(progress)
-        self.folder.save_plot(progress.evaluations, config.opponent)
+        earlier, last = progress.seconds, False
+        watch = Stopwatch()  # compiling is not training, and uses none of the minutes
+        with watch.running():
+            while not last:
+                before = progress.steps
+                metrics = self.learner.update(config.progress(progress.steps, progress.seconds))
+                progress.steps, progress.seconds = self.learner.steps, earlier + watch.seconds
+                speed = progress.steps / progress.seconds
+                self.log.add(metrics | {"time/fps": speed}, progress.steps)
+                last = stop.is_set() or config.progress(progress.steps, progress.seconds) >= 1
+                if last or progress.steps // config.eval_every > before // config.eval_every:
+                    self.save()
+                on_update(progress)
+
+    def save(self) -> None:
+        state = self.learner.state()
+        self.folder.save_checkpoint(state, self.progress)  # should evaluating fail
+        self.evaluate()
+        self.folder.save_checkpoint(state, self.progress)
+        self.folder.save_curve(self.progress.evaluations)
 
     def evaluate(self) -> None:
         """Score the policy as it would be exported, and keep it if it is the best so far."""
@@ -133,7 +126,7 @@ class _Run:
             *result.score_interval,
         )
         self.progress.evaluations.append(evaluation)
-        self.log.add_scalar("eval/score", result.score, evaluation.steps)
+        self.log.add({"eval/score": result.score}, evaluation.steps)
         if result.score >= self.best_score:
             self.best_score = result.score
             self.folder.save_policy(policy, config, evaluation)

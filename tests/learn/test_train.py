@@ -1,11 +1,14 @@
 import os
 import shutil
 import signal
+from types import SimpleNamespace
 
 import pytest
 import torch
+from numba.core.compiler_lock import global_compiler_lock
 
 import gridwar_env as gw
+from gridwar_env.evaluation import stopwatch
 from gridwar_env.learn.config_file import load_config
 from gridwar_env.learn.ppo import PPO
 from gridwar_env.learn.run_folder import RunFolder
@@ -113,3 +116,23 @@ def test_a_bad_setting_writes_nothing(tmp_path, change):
     with pytest.raises(ValueError, match=next(iter(change.values()))):
         train(tiny(**change), tmp_path / "run")
     assert not list(tmp_path.iterdir())
+
+
+def test_compiling_uses_none_of_the_minutes(tmp_path, monkeypatch):
+    clock, update = SimpleNamespace(now=0.0, perf_counter=lambda: clock.now), PPO.update
+
+    def slow_update(learner, progress):
+        with global_compiler_lock:
+            clock.now += 1000
+        clock.now += 20
+        return update(learner, progress)
+
+    monkeypatch.setattr(stopwatch, "time", clock)
+    monkeypatch.setattr(PPO, "update", slow_update)
+    progress = train(tiny(steps=None, minutes=1, eval_every=10**6), tmp_path)
+    assert (progress.steps, progress.seconds) == (3 * 128, 60)
+
+
+def test_a_run_that_was_killed_in_its_first_write_can_begin_again(tmp_path):
+    (tmp_path / ".config.toml.0123abcd.part").touch()
+    assert train(tiny(steps=128), tmp_path).steps == 128
