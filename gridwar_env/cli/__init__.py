@@ -1,5 +1,6 @@
 """The `gridwar` command."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -26,6 +27,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if name == "--version":
         print(f"gridwar {metadata.version('gridwar')}")
         return 0
+    if name == "help" and rest:
+        name, rest = rest[0], ["--help"]
     if name in ("-h", "--help", "help"):
         print("usage: gridwar COMMAND [--help]\n")
         for name, command in _COMMANDS.items():
@@ -33,6 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     if "" not in sys.path:
         sys.path.append("")  # so that my_pkg.bots:MyBot is found here, as under `python -m`
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit its encoding
     try:
         known_keys("command", [name], _COMMANDS)
         status = _COMMANDS[name].run(rest)
@@ -40,10 +45,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
-    except (InputError, MissingExtraError, OSError) as error:
-        print(f"gridwar: {error}", file=sys.stderr)
+    except (InputError, MissingExtraError, OSError, MemoryError) as error:
+        print(f"gridwar: {_message(error)}", file=sys.stderr)
         return _USER_ERROR
     except KeyboardInterrupt:
         print("gridwar: interrupted", file=sys.stderr)
         return INTERRUPTED
     return status
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return f"out of memory. {error}".strip()
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)

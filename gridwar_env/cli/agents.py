@@ -3,12 +3,13 @@
 import dataclasses
 from collections.abc import Sequence
 
-import tyro
 from rich.table import Table
 
 from gridwar_env.bots.registry import BOTS, POLICIES
 from gridwar_env.cli.output import Switch, console, print_json
+from gridwar_env.cli.parsing import parse
 
+VERSION = 1
 _OTHER_SPELLINGS = """
 Other agents:
   runs/demo, policy.safetensors    a run folder or an exported policy; add :sample=true to sample
@@ -23,7 +24,7 @@ class _Arguments:
 
 
 def run(arguments: Sequence[str]) -> int:
-    given = tyro.cli(_Arguments, args=arguments, prog="gridwar agents", description=__doc__)
+    given = parse(_Arguments, arguments, "agents", __doc__)
     options = {name: dataclasses.asdict(bot.options()) for name, bot in BOTS.items()}
     options |= {name: {"sample": False} for name in POLICIES}
     summaries = {name: bot.summary for name, bot in BOTS.items()} | POLICIES
@@ -32,7 +33,7 @@ def run(arguments: Sequence[str]) -> int:
             {"name": name, "summary": summary, "options": options[name]}
             for name, summary in summaries.items()
         ]
-        print_json({"agents": agents})
+        print_json({"version": VERSION, "agents": agents})
         return 0
     table = Table("Name", "How it plays", "Options and their defaults", box=None, pad_edge=False)
     table.columns[0].no_wrap = True

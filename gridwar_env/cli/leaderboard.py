@@ -9,7 +9,8 @@ import tyro
 
 from gridwar_env.bots.factory import AgentLike
 from gridwar_env.checks import InputError
-from gridwar_env.cli.output import Switch, new_folder, playing, print_json, print_table
+from gridwar_env.cli.output import Switch, out_folder, playing, print_json, print_table
+from gridwar_env.cli.parsing import parse
 from gridwar_env.evaluation.leaderboard import leaderboard
 from gridwar_env.evaluation.reports.leaderboard import leaderboard_title, remarks, standings_table
 from gridwar_env.evaluation.setup import Setup
@@ -35,12 +36,13 @@ class _Arguments:
 
 
 def run(arguments: Sequence[str]) -> int:
-    given = tyro.cli(_Arguments, args=arguments, prog="gridwar leaderboard", description=__doc__)
+    given = parse(_Arguments, arguments, "leaderboard", __doc__)
     if given.name is not None and not given.rate:
         raise InputError("--name names the agents of --rate, and there are none")
+    if not all(given.rate):
+        raise InputError("--rate needs an agent, as in: gridwar leaderboard --rate runs/demo")
     agents: list[AgentLike] = [agent for flag in given.rate for agent in flag]
-    out = given.out or new_folder("leaderboard-")
-    with playing(out) as progress:
+    with out_folder(given.out, "leaderboard-") as out, playing(out) as progress:
         board = leaderboard(
             given.roster,
             rate=agents if given.name is None else {given.name: agents},

@@ -9,10 +9,10 @@ from typing import Annotated
 import tyro
 
 from gridwar_env.cli.output import Switch, playing, print_json
+from gridwar_env.cli.parsing import parse, refuse_flags
 from gridwar_env.evaluation.match import match
 from gridwar_env.evaluation.promotion import DEFAULT_BUDGET_MS
 from gridwar_env.evaluation.reports.match import describe_match
-from gridwar_env.evaluation.sequential import DEFAULT_ELO
 from gridwar_env.evaluation.setup import Setup
 
 
@@ -30,15 +30,17 @@ class _Arguments:
     """A is promoted only if its mean move takes no longer."""
     sequential: Switch = False
     """Stop as soon as the result is clear. --games is then the most that are played."""
-    elo: tuple[float, float] = DEFAULT_ELO
-    """The two leads of A between which --sequential decides."""
+    elo: tyro.conf.DisallowNone[tuple[float, float] | None] = None
+    """The two leads of A between which --sequential decides. By default, 0 and 50."""
     json: Switch = False
     """Print one JSON object."""
     setup: tyro.conf.OmitArgPrefixes[Setup] = dataclasses.field(default_factory=Setup)
 
 
 def run(arguments: Sequence[str]) -> int:
-    given = tyro.cli(_Arguments, args=arguments, prog="gridwar match", description=__doc__)
+    given = parse(_Arguments, arguments, "match", __doc__)
+    if given.sequential:
+        refuse_flags(arguments, ["budget_ms"], "with --sequential, which promotes nobody")
     with playing(given.records) as progress:
         result = match(
             given.a,

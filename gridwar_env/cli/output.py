@@ -6,7 +6,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,10 +14,12 @@ import tyro
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
+from gridwar_env.evaluation.archive import RECORDS
 from gridwar_env.evaluation.reports.tables import Table, one_line
 from gridwar_env.evaluation.schedule import OnProgress
 
 INTERRUPTED = 130
+_RUNS = Path("runs")
 _LOG_SECONDS = 30  # between lines of progress, where there is no terminal for a bar
 
 Switch = Annotated[bool, tyro.conf.FlagCreatePairsOff]
@@ -59,7 +61,7 @@ def playing(saved_in: Path | None) -> Iterator[OnProgress]:
         try:
             yield show
         except KeyboardInterrupt:
-            if saved_in and saved_in.exists():
+            if saved_in and (saved_in.is_file() or (saved_in / RECORDS).is_file()):
                 print(f"The finished games are in {saved_in}. Name it again to go on from them.")
             raise
 
@@ -77,10 +79,28 @@ def _output_to_errors() -> Iterator[None]:
         os.close(saved)
 
 
-def new_folder(prefix: str = "") -> Path:
+@contextmanager
+def out_folder(given: Path | None, prefix: str = "") -> Iterator[Path]:
+    """By default a new one, made at once: commands that start together must not share a name."""
+    if given:
+        yield given
+        return
+    made = [] if _RUNS.exists() else [_RUNS]
     stem = f"{prefix}{time.strftime('%Y%m%d-%H%M%S')}"
-    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-    return next(path for name in names if not (path := Path("runs") / name).exists())
+    for number in itertools.count(1):
+        folder = _RUNS / (stem if number == 1 else f"{stem}-{number}")
+        try:
+            folder.mkdir(parents=True)
+            break
+        except FileExistsError:
+            if not _RUNS.is_dir():
+                raise
+    try:
+        yield folder
+    finally:
+        with suppress(OSError):  # only a folder that stayed empty can be removed
+            for each in (folder, *made):
+                each.rmdir()
 
 
 def print_table(title: str, table: Table) -> None:

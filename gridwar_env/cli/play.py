@@ -6,6 +6,7 @@ from typing import Annotated
 
 import tyro
 
+from gridwar_env.cli.parsing import parse, refuse_repeats
 from gridwar_env.cli.viewing import Serving, view
 
 
@@ -21,5 +22,6 @@ class _Arguments:
 
 
 def run(arguments: Sequence[str]) -> int:
-    given = tyro.cli(_Arguments, args=arguments, prog="gridwar play", description=__doc__)
+    given = parse(_Arguments, arguments, "play", __doc__)
+    refuse_repeats(arguments, "map")
     return view(given.agents, given.map, None, given.serving)

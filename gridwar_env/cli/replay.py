@@ -8,6 +8,7 @@ from typing import Annotated
 import tyro
 
 from gridwar_env.checks import InputError
+from gridwar_env.cli.parsing import parse, refuse_flags, refuse_repeats
 from gridwar_env.cli.viewing import Serving, view
 from gridwar_env.replays.replay import DEFAULT_FRAMES, DEFAULT_SECONDS, Replay
 
@@ -28,7 +29,12 @@ class _Arguments:
 
 
 def run(arguments: Sequence[str]) -> int:
-    given = tyro.cli(_Arguments, args=arguments, prog="gridwar replay", description=__doc__)
+    given = parse(_Arguments, arguments, "replay", __doc__)
+    refuse_repeats(arguments, "agents")
+    if given.gif:
+        refuse_flags(arguments, ("agents", "port"), "with --gif, which opens no viewer")
+    else:
+        refuse_flags(arguments, ("frames", "seconds"), "without --gif")
     if given.gif and given.gif.suffix.lower() != ".gif":
         raise InputError(f"--gif needs a name that ends in .gif, not {given.gif}")
     replay = Replay.load(given.file)

@@ -9,7 +9,8 @@ import tyro
 
 from gridwar_env.bots.spelling import OptionValue, parse_value
 from gridwar_env.checks import InputError, shown
-from gridwar_env.cli.output import Switch, new_folder, playing, print_json, print_table
+from gridwar_env.cli.output import Switch, out_folder, playing, print_json, print_table
+from gridwar_env.cli.parsing import parse
 from gridwar_env.evaluation.reports.sweep import sweep_table, sweep_title
 from gridwar_env.evaluation.setup import Setup
 from gridwar_env.evaluation.sweep import sweep
@@ -31,9 +32,9 @@ class _Arguments:
 
 
 def run(arguments: Sequence[str]) -> int:
-    given = tyro.cli(_Arguments, args=arguments, prog="gridwar sweep", description=__doc__)
-    grid, out = _parse_grid(given.grid), given.out or new_folder("sweep-")
-    with playing(out) as progress:
+    given = parse(_Arguments, arguments, "sweep", __doc__)
+    grid = _parse_grid(given.grid)
+    with out_folder(given.out, "sweep-") as out, playing(out) as progress:
         options = dataclasses.asdict(given.setup)
         result = sweep(given.agent, grid, given.opponent, out=out, progress=progress, **options)
     if given.json:

@@ -14,16 +14,19 @@ from gridwar_env.checks import InputError, needs_extra
 from gridwar_env.cli.output import (
     INTERRUPTED,
     Switch,
-    new_folder,
+    out_folder,
     playing,
     print_json,
     print_table,
     progress_bar,
 )
+from gridwar_env.cli.parsing import flags_in, parse, refuse_repeats
 from gridwar_env.evaluation.reports.tables import Table
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_checks import check, check_resumes
-from gridwar_env.learn.config_file import RUN_CHECKPOINTS, RUN_CONFIG, load_config, with_own_map
+from gridwar_env.learn.config_file import RUN_CHECKPOINTS, RUN_CONFIG, load_config, overlaid
+
+VERSION = 1
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,16 +45,16 @@ class _Arguments:
 
 
 def run(arguments: Sequence[str]) -> int:
-    given = _parse(arguments, TrainConfig())
+    given = parse(_Arguments, arguments, "train", __doc__)
+    refuse_repeats(arguments, "mix")
     config = _settle(arguments, given)
-    out = given.out or new_folder()
     with needs_extra("train", "training"):
         from gridwar_env.learn.checkpoint import Progress
         from gridwar_env.learn.report import report
         from gridwar_env.learn.run_folder import RunFolder
         from gridwar_env.learn.train import train
 
-    with progress_bar() as bar, redirect_stdout(sys.stderr):
+    with out_folder(given.out) as out, progress_bar() as bar, redirect_stdout(sys.stderr):
         task = bar.add_task("Starting", total=1)
 
         def show(progress: Progress) -> None:
@@ -79,7 +82,7 @@ def run(arguments: Sequence[str]) -> int:
     if given.json:
         rows = [dict(zip(table.header, row, strict=True)) for row in table.rows]
         totals = {"steps": progress.steps, "seconds": progress.seconds, "finished": finished}
-        print_json({"out": str(out), **totals, "best": best, "report": rows})
+        print_json({"version": VERSION, "out": str(out), **totals, "best": best, "report": rows})
     elif finished:
         if table.rows:
             print_table(f"On {config.report_games} fresh games each:", _readable(table))
@@ -97,13 +100,6 @@ def _readable(report: Table) -> Table:
     return Table(("Against", "Wins-draws-losses", "Score", "95% interval"), rows)
 
 
-def _parse(arguments: Sequence[str], base: TrainConfig) -> _Arguments:
-    default = _Arguments(settings=base)
-    return tyro.cli(
-        _Arguments, args=arguments, default=default, prog="gridwar train", description=__doc__
-    )
-
-
 def _settle(arguments: Sequence[str], given: _Arguments) -> TrainConfig:
     """The flags, laid over the config file, laid over the settings of the run to resume."""
     stored = None
@@ -114,9 +110,10 @@ def _settle(arguments: Sequence[str], given: _Arguments) -> TrainConfig:
             raise InputError(f"there is no run to resume in {given.out}: it has no {RUN_CONFIG}")
         stored = load_config(given.out / RUN_CONFIG)
     base = load_config(given.config, stored) if given.config else stored or TrainConfig()
-    if given.settings.steps is not None or given.settings.minutes is not None:
-        base = dataclasses.replace(base, steps=None, minutes=None)  # a new budget replaces the old
-    config = with_own_map(_parse(arguments, base).settings)
+    flags = {name.removeprefix("no_") for name in flags_in(arguments)}
+    config = overlaid(
+        base, {key: each for key, each in vars(given.settings).items() if key in flags}
+    )
     check(config)
     if stored and given.out and (given.out / RUN_CHECKPOINTS).exists():
         check_resumes(config, stored)

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from gridwar_env.bots.convolution import SIDE
 from gridwar_env.bots.factory import make_agent
 from gridwar_env.bots.policy_file import MAX_WIDTH, NETWORKS
-from gridwar_env.checks import InputError, flag, one_of, real_number, shown, whole_number
+from gridwar_env.checks import InputError, flag, one_of, real_number, shown, text, whole_number
 from gridwar_env.core.streams import MAX_SEED
+from gridwar_env.encoding.actions import count_actions
 from gridwar_env.encoding.board import PLANES
 from gridwar_env.envs.options import EnvOptions
 from gridwar_env.evaluation.setup import MAX_WORKERS, check_ray, checked_games
@@ -59,6 +60,9 @@ def check(config: TrainConfig) -> None:
         _check_room("the kept examples", config.replay_size * inputs, "replay_size")
         boards = rollout * config.size**2 * max(BOARD_NUMBERS, *config.value_channels, 0)
         _check_room("a rollout's boards", boards // VALUE_EVERY, "num_envs or rollout_steps")
+        actions = min(config.candidates, count_actions(config.fractions))
+        ends = actions * config.worlds * config.size**2 * BOARD_NUMBERS
+        _check_room("a position's playouts", ends, "worlds or candidates")
         whole_number("rollout_steps", config.rollout_steps, 2 * VALUE_EVERY, 2**20)
     elif rollout % config.batch_size == 1:
         raise InputError(
@@ -74,12 +78,12 @@ def check_each(config: TrainConfig) -> int:
     one_of("network", config.network, NETWORKS)
     one_of("optimizer", config.optimizer, ("muon", "adam"))
     for name in ("opponent", "playout_policy", "device"):
-        _check_text(name, getattr(config, name))
+        text(name, getattr(config, name))
     if config.start_from is not None:
-        _check_text("start_from", config.start_from)
+        text("start_from", config.start_from)
     for name in ("mix", "report"):
         for agent in _listed(config, name, 0, MAX_AGENTS, "agents"):
-            _check_text(f"each of {name}", agent)
+            text(f"each of {name}", agent)
     for name, least in (("hidden", 1), ("channels", 1), ("value_channels", 0)):
         for width in _listed(config, name, least, MAX_LAYERS, "widths"):
             whole_number(f"each of {name}", width, 1, MAX_WIDTH)
@@ -130,11 +134,6 @@ def _loads(agent: str) -> bool:
     return True
 
 
-def _check_text(name: str, value: object) -> None:
-    if not isinstance(value, str):
-        raise InputError(f"{name} must be text, not {shown(value)}")
-
-
 def _listed(config: TrainConfig, name: str, least: int, most: int, what: str) -> Iterable[object]:
     values = getattr(config, name)
     if not isinstance(values, tuple) or not least <= len(values) <= most:
@@ -154,6 +153,8 @@ def _check_unused(config: TrainConfig) -> None:
                 raise InputError(f"{name} is a setting of method {method!r}, not {config.method!r}")
     if is_set("channels") and config.network != "conv":
         raise InputError("channels is a setting of network 'conv'")
+    if is_set("shaping") and config.reward != "shaped":
+        raise InputError("shaping is a setting of reward 'shaped'")
     if is_set("promote_at") and len(config.mix) < 2:
         raise InputError("promote_at needs a mix of two agents or more")
 

@@ -1,9 +1,10 @@
 """A run's settings as TOML."""
 
 import dataclasses
+import re
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from gridwar_env.checks import InputError, known_keys
 from gridwar_env.core.maps.choice import as_map
@@ -16,10 +17,15 @@ RUN_CONFIG = "config.toml"  # its name in a run folder
 RUN_CHECKPOINTS = "checkpoints"
 MAX_FILE_BYTES = 2**20
 
+# The parser's memory grows with the square of a key's parts: 20 kB of them take 400 MB.
+_LONG_KEY = re.compile(r"""(?:\.[ \t]*(?:[\w-]+|"[^"\n]*"|'[^'\n]*')[ \t]*){32}""")
+
 
 def load_config(path: Path, base: TrainConfig | None = None) -> TrainConfig:
     """Read a TOML file. A key that it leaves out keeps its value in `base`, or its default."""
     text = read_text(path, "the config file", MAX_FILE_BYTES)
+    if _LONG_KEY.search(text):
+        raise InputError(f"the config file {path} has a key of more than 32 parts")
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -27,28 +33,37 @@ def load_config(path: Path, base: TrainConfig | None = None) -> TrainConfig:
     try:
         check_version(table.pop("version", VERSION), VERSION, "it")
         known_keys("key", table, [field.name for field in dataclasses.fields(TrainConfig)])
-        values: dict[str, Any] = {
-            key: tuple(value) if isinstance(value, list) else value for key, value in table.items()
-        }
-        if "steps" in values or "minutes" in values:
-            values = {"steps": None, "minutes": None} | values  # a new budget replaces the old
-        config = with_own_map(dataclasses.replace(base or TrainConfig(), **values))
+        values = {key: _setting(key, value) for key, value in table.items()}
+        config = overlaid(base or TrainConfig(), values)
         check_each(config)
     except InputError as error:
         raise InputError(f"in the config file {path}: {error}") from None
     return config
 
 
-def with_own_map(config: TrainConfig) -> TrainConfig:
-    """A run holds a user's map itself, as its file may change or move, and takes the map's size."""
-    if config.map is None:
-        return config
-    chosen = as_map(config.map)
-    size = chosen.layout.size if chosen.layout and config.size == TrainConfig.size else config.size
-    return dataclasses.replace(config, map=chosen.spelling(), size=size)
+def overlaid(base: TrainConfig, values: dict[str, Any]) -> TrainConfig:
+    """With the settings that one file, or the flags, give."""
+    if "steps" in values or "minutes" in values:
+        values = {"steps": None, "minutes": None} | values  # a new budget replaces the old
+    if values.get("map") is not None:
+        chosen = as_map(values["map"])
+        size = chosen.layout.size if chosen.layout else base.size
+        # A run holds a user's map itself, as its file may change or move.
+        values = {"size": size} | values | {"map": chosen.spelling()}
+    return dataclasses.replace(base, **values)
+
+
+def _setting(key: str, value: object) -> object:
+    """In TOML, 1e6 is a float, and there is no word for `None`."""
+    kind = TrainConfig.__annotations__[key]
+    if kind in (int, int | None) and isinstance(value, float) and value.is_integer():
+        return int(value)
+    if type(None) in get_args(kind) and isinstance(value, str) and value.lower() == "none":
+        return None
+    return tuple(value) if isinstance(value, list) else value
 
 
 def config_table(config: TrainConfig) -> dict[str, Any]:
-    """What `load_config` reads back. TOML has no `None`, which is the default wherever allowed."""
+    """What `load_config` reads back. `None` is left out: it is the default wherever allowed."""
     values = {key: value for key, value in dataclasses.asdict(config).items() if value is not None}
     return {"version": VERSION} | values

@@ -1,8 +1,10 @@
 import json
+import time
 
 import pytest
 
 from gridwar_env.bots.registry import BUILT_INS
+from gridwar_env.cli.output import out_folder
 from gridwar_env.learn.config_file import load_config
 from tests.evaluation.results import AGENTS
 
@@ -123,6 +125,17 @@ def test_minutes_end_a_run(gridwar, tmp_path):
         ("train --report gredy", "Did you mean 'greedy'?"),
         ("train --start-from greedy", "has no weights"),
         ("train --stpes 5", "--stpes"),
+        ("train --stpes 5", "--steps"),
+        ("train --steps 1.5", "expected a whole number"),
+        ("train --mix hold --mix rush", "give --mix once"),
+        ("train --reward outcome --shaping 5", "shaping is a setting of reward 'shaped'"),
+        ("match hold hold --elo 0 50", "elo does nothing without sequential"),
+        ("match hold hold --sequential --budget-ms 5", "--budget-ms does nothing"),
+        ("match hold hold --replays=", "must be a path"),
+        ("leaderboard --rate", "--rate needs an agent"),
+        ("replay ~nobody7/game.json", "does not exist"),
+        ("replay game.json --frames 9", "--frames does nothing without --gif"),
+        ("replay game.json --gif game.gif --port=0", "--port does nothing with --gif"),
     ],
 )
 def test_a_mistake_gets_a_message_and_no_traceback(gridwar, tmp_path, line, message):
@@ -144,3 +157,38 @@ def test_a_run_under_fog_holds_its_map_and_takes_its_size(gridwar, tmp_path, met
     assert gridwar("train --out run --resume --steps 60")[0] == 0
     config = load_config(tmp_path / "run" / "config.toml")
     assert (config.size, config.map.splitlines()[-1]) == (4, "x x1.5 o o2")
+
+
+def test_a_size_that_was_given_never_gives_way_to_a_maps(gridwar, tmp_path):
+    (tmp_path / "map.txt").write_text("x o\nx o")
+    (tmp_path / "map.toml").write_text("map = 'map.txt'")
+    (tmp_path / "both.toml").write_text("map = 'map.txt'\nsize = 8")
+    for line in ("--size 8 --map map.txt", "--config map.toml --size=8", "--config both.toml"):
+        assert "the map is 2x2, so size cannot be 8" in gridwar(f"train {line}")[2]
+
+
+def test_values_are_read_as_people_type_them(gridwar, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    (tmp_path / "small.toml").write_text(SMALL + "tiebreak = 'territory'")
+    line = "--steps 6.4e1 --tiebreak none --hidden 8,4 --eval-every 1,000 --seed 9007199254740993"
+    assert gridwar(f"train --out=~/run --config small.toml {line}")[0] == 0
+    config = load_config(tmp_path / "home" / "run" / "config.toml")
+    assert (config.steps, config.tiebreak, config.hidden) == (64, None, (8, 4))
+    assert (config.eval_every, config.seed) == (1000, 2**53 + 1)
+
+
+def test_commands_that_start_in_one_second_get_a_folder_each(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(time, "strftime", lambda _: "now")
+    with out_folder(None) as first, out_folder(None) as second:
+        (second / "kept").touch()
+    assert (first.name, first.exists(), second.name, second.exists()) == (
+        "now",
+        False,
+        "now-2",
+        True,
+    )
+
+
+def test_help_takes_a_command(gridwar):
+    assert "--sequential" in gridwar("help match")[1]

@@ -13,6 +13,11 @@ def test_a_file_from_windows_reads_like_a_clean_one(tmp_path):
     assert load_config(path) == TrainConfig(size=5, hidden=(8,))
 
 
+def test_a_file_may_say_1e6_and_none(tmp_path):
+    (path := tmp_path / "c.toml").write_text("steps = 1e6\nfog = 'none'")
+    assert load_config(path, TrainConfig(fog=2)) == TrainConfig(steps=1_000_000)
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -36,6 +41,9 @@ def test_a_file_from_windows_reads_like_a_clean_one(tmp_path):
         ("method = 'distill'\nsize = 100\nnum_envs = 2048", "a rollout's boards would hold"),
         ("observation = 'board'\nnetwork = 'conv'\nchannels = [60000]", "lower batch_size"),
         ("promote_at = 0.5", "needs a mix"),
+        ("reward = 'outcome'\nshaping = 1", "shaping is a setting of reward 'shaped'"),
+        ("steps = 1.5", "steps must be a whole number"),
+        ('map = "~\\u0000"', "map must be a path"),
         ("version = 2", "upgrade GridWar"),
     ],
 )

@@ -1,0 +1,102 @@
+"""Reads a command's arguments as people type them, such as `--steps 1e6` or `--fog none`."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import tyro
+from tyro.constructors import ConstructorRegistry, PrimitiveConstructorSpec, PrimitiveTypeInfo
+
+from gridwar_env.checks import InputError, shown
+from gridwar_env.files import as_path
+
+Arguments = TypeVar("Arguments")
+
+_MOST_DIGITS = 40  # beyond every limit, and 1e999999999 would take minutes to write out
+_registry = ConstructorRegistry()
+
+
+def parse(kind: type[Arguments], words: Sequence[str], command: str, about: Any) -> Arguments:
+    return tyro.cli(
+        kind, args=words, prog=f"gridwar {command}", description=about, registry=_registry
+    )
+
+
+def flags_in(words: Sequence[str]) -> list[str]:
+    """Their fields' names. A flag that is given its default cannot be told by its value."""
+    return [word[2:].partition("=")[0].replace("-", "_") for word in words if word[:2] == "--"]
+
+
+def refuse_flags(words: Sequence[str], names: Iterable[str], when: str) -> None:
+    """A flag that would do nothing is a mistake."""
+    for name in names:
+        if name in flags_in(words):
+            raise InputError(f"--{name.replace('_', '-')} does nothing {when}")
+
+
+def refuse_repeats(words: Sequence[str], *lists: str) -> None:
+    """The second list would replace the first."""
+    for name in lists:
+        if flags_in(words).count(name) > 1:
+            raise InputError(f"give --{name} once, with all its values after it")
+
+
+def _whole(word: str) -> int:
+    is_grouped = re.fullmatch("[0-9]{1,3}(,[0-9]{3})+", word)
+    try:
+        number = Decimal(word.replace(",", "") if is_grouped else word)
+        if number.is_finite() and number.adjusted() < _MOST_DIGITS and number == int(number):
+            return int(number)
+    except InvalidOperation:
+        pass
+    raise InputError(f"expected a whole number, such as 8 or 1e6, not {shown(word)}")
+
+
+def _real(word: str) -> float:
+    try:
+        return float(word)
+    except ValueError:
+        raise InputError(f"expected a number, such as 0.5 or 1e-3, not {shown(word)}") from None
+
+
+_READERS: dict[Any, Callable[[str], object]] = {
+    int: _whole,
+    float: _real,
+    str: str,
+    Path: lambda word: as_path("it", word),
+}
+
+
+@_registry.primitive_rule
+def _rule(info: PrimitiveTypeInfo) -> PrimitiveConstructorSpec[Any] | None:
+    for kind, read in _READERS.items():
+        if info.type in (kind, kind | None):
+            return _single(kind, read, is_optional=info.type != kind)
+    return _widths() if get_args(info.type) == (int, ...) else None
+
+
+def _single(
+    kind: type, read: Callable[[str], object], is_optional: bool
+) -> PrimitiveConstructorSpec[Any]:
+    return PrimitiveConstructorSpec(
+        nargs=1,
+        metavar=kind.__name__.upper(),
+        instance_from_str=lambda words: (
+            None if is_optional and words[0].lower() == "none" else read(words[0])
+        ),
+        is_instance=lambda value: isinstance(value, kind) or (is_optional and value is None),
+        str_from_instance=lambda value: [str(value)],
+    )
+
+
+def _widths() -> PrimitiveConstructorSpec[Any]:
+    """Also with commas between them."""
+    return PrimitiveConstructorSpec(
+        nargs="*",
+        metavar="[INT ...]",
+        instance_from_str=lambda words: tuple(map(_whole, re.findall("[^, ]+", " ".join(words)))),
+        is_instance=lambda value: isinstance(value, tuple),
+        str_from_instance=lambda value: list(map(str, value)),
+    )
