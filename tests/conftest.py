@@ -5,4 +5,7 @@ from hypothesis import settings
 os.environ["SDL_VIDEODRIVER"] = "dummy"  # no test opens a real window
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.register_profile(
+    "thorough", settings.get_profile("seeded"), derandomize=False, max_examples=3000
+)
 settings.load_profile("seeded")
