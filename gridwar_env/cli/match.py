@@ -13,6 +13,7 @@ from gridwar_env.cli.parsing import parse, refuse_flags
 from gridwar_env.evaluation.match import match
 from gridwar_env.evaluation.promotion import DEFAULT_BUDGET_MS
 from gridwar_env.evaluation.reports.match import describe_match
+from gridwar_env.evaluation.sequential import DEFAULT_ELO
 from gridwar_env.evaluation.setup import Setup
 
 
@@ -30,8 +31,8 @@ class _Arguments:
     """A is promoted only if its mean move takes no longer."""
     sequential: Switch = False
     """Stop as soon as the result is clear. --games is then the most that are played."""
-    elo: tyro.conf.DisallowNone[tuple[float, float] | None] = None
-    """The two leads of A between which --sequential decides. By default, 0 and 50."""
+    elo: tuple[float, float] = DEFAULT_ELO
+    """The two leads of A between which --sequential decides."""
     json: Switch = False
     """Print one JSON object."""
     setup: tyro.conf.OmitArgPrefixes[Setup] = dataclasses.field(default_factory=Setup)
@@ -41,6 +42,8 @@ def run(arguments: Sequence[str]) -> int:
     given = parse(_Arguments, arguments, "match", __doc__)
     if given.sequential:
         refuse_flags(arguments, ["budget_ms"], "with --sequential, which promotes nobody")
+    else:
+        refuse_flags(arguments, ["elo"], "without --sequential")
     with playing(given.records) as progress:
         result = match(
             given.a,

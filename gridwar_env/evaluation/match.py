@@ -33,7 +33,7 @@ def match(
     replays: str | os.PathLike[str] | None = None,
     budget_ms: float = DEFAULT_BUDGET_MS,
     sequential: bool = False,
-    elo: tuple[float, float] | None = None,
+    elo: tuple[float, float] = DEFAULT_ELO,
     progress: OnProgress | None = None,
     **options: Any,
 ) -> MatchResult:
@@ -44,14 +44,12 @@ def match(
     Games in the file `records` are not played again, and new ones are added to it.
     Each game that is played is saved in the folder `replays`, named for `a`'s outcome.
     `sequential` stops as soon as `a`'s lead is clearly nearer to one end of `elo` than the other.
-    Those are 0 and 50 by default.
     `progress` is called with the games played so far and their total.
     """
     setup = Setup.of(options)
     budget_ms = real_number("budget_ms", budget_ms, 0, 1e9, above=True)
-    sequential = flag("sequential", sequential)
-    leads = DEFAULT_ELO if elo is None else checked_hypotheses(elo)
-    if elo is not None and not sequential:
+    sequential, elo = flag("sequential", sequential), checked_hypotheses(elo)
+    if elo != DEFAULT_ELO and not sequential:
         raise InputError("elo does nothing without sequential, the test that decides between them")
     entrants = enter(a, setup.rules), enter(b, setup.rules)
     seeds, test = setup.seeds(MATCH), None
@@ -61,7 +59,7 @@ def match(
         closing(Schedule(setup, archive, progress, folder)) as plan,
     ):
         if sequential:
-            pairs, test = _play_until_settled(plan, entrants, seeds, leads)
+            pairs, test = _play_until_settled(plan, entrants, seeds, elo)
         else:
             (pairs,) = plan.play([entrants], seeds)
     result = summarise(entrants, setup, pairs, budget_ms, test)

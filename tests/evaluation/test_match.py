@@ -108,6 +108,7 @@ def test_a_sequential_match_stops_early_on_the_first_games_of_the_fixed_one():
         ({"move_timeout": 0}, "move_timeout must be"),
         ({"budget_ms": -1}, "budget_ms must be"),
         ({"elo": (5, 0)}, "below the second"),
+        ({"elo": (0, 5)}, "elo does nothing without sequential"),
         ({"ray": True}, "ray must be an address"),
     ],
 )
