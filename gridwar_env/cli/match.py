@@ -9,6 +9,7 @@ from typing import Annotated
 import tyro
 
 from gridwar_env.cli.output import Switch, playing, print_json
+from gridwar_env.cli.parsing import parse, refuse_flags
 from gridwar_env.evaluation.match import match
 from gridwar_env.evaluation.promotion import DEFAULT_BUDGET_MS
 from gridwar_env.evaluation.reports.match import describe_match
@@ -38,7 +39,11 @@ class _Arguments:
 
 
 def run(arguments: Sequence[str]) -> int:
-    given = tyro.cli(_Arguments, args=arguments, prog="gridwar match", description=__doc__)
+    given = parse(_Arguments, arguments, "match", __doc__)
+    if given.sequential:
+        refuse_flags(arguments, ["budget_ms"], "with --sequential, which promotes nobody")
+    else:
+        refuse_flags(arguments, ["elo"], "without --sequential")
     with playing(given.records) as progress:
         result = match(
             given.a,

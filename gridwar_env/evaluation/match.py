@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import Any
 
 from gridwar_env.bots.factory import AgentLike
-from gridwar_env.checks import flag, real_number
+from gridwar_env.checks import InputError, flag, real_number
 from gridwar_env.core.streams import MATCH
 from gridwar_env.evaluation.archive import Archive, open_archive
 from gridwar_env.evaluation.entrants import Entrant, enter
@@ -49,6 +49,8 @@ def match(
     setup = Setup.of(options)
     budget_ms = real_number("budget_ms", budget_ms, 0, 1e9, above=True)
     sequential, elo = flag("sequential", sequential), checked_hypotheses(elo)
+    if elo != DEFAULT_ELO and not sequential:
+        raise InputError("elo does nothing without sequential, the test that decides between them")
     entrants = enter(a, setup.rules), enter(b, setup.rules)
     seeds, test = setup.seeds(MATCH), None
     folder = None if replays is None else ReplayFolder(replays)
