@@ -50,7 +50,7 @@ def main(
     torch.set_num_threads(1)
     name = f"gridwar/{bot}-{episodes}-v0"
     if name not in minari.list_local_datasets():
-        gw.record_dataset(name, bot, episodes, opponent=["greedy", bot], observation="local")
+        gw.record_dataset(name, bot, games=episodes, opponent=["greedy", bot], observation="local")
 
     # An episode has one more observation and mask than it has actions.
     rows = [

@@ -80,6 +80,11 @@ def known_keys(kind: str, given: Collection[str], known: Collection[str]) -> Non
             raise InputError(f"unknown {kind} {shown(key)}.{suggestion(key, known)} {valid}.")
 
 
+def one_line(text: str) -> str:
+    """A user's text, with a space for each line break or control character."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
 def suggestion(word: object, choices: Collection[object]) -> str:
     """A sentence to append to a message, or nothing if no choice is close to `word`."""
     if not isinstance(word, str):
@@ -97,5 +102,5 @@ def needs_extra(extra: str, feature: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise MissingExtraError(
             f"{feature} needs the '{extra}' extra ({error}). "
-            f'In a clone of GridWar, run: pip install ".[{extra}]"'
+            f'To add it, run: pip install "gridwar[{extra}]"'
         ) from error

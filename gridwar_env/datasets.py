@@ -48,7 +48,7 @@ _OPTIONS = (
 
 
 def record_dataset(
-    dataset_id: str, agent: AgentLike, games: int = 100, seed: int = 0, **options: Any
+    dataset_id: str, agent: AgentLike, *, games: int = 100, seed: int = 0, **options: Any
 ) -> Any:
     """Play `agent` in `GridWar-v0` with these options, and return the new Minari dataset.
 

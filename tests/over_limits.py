@@ -72,6 +72,7 @@ COMMANDS = {
 }
 CALLS = [
     (lambda: gw.BatchEnv(HUGE), "num_envs must be"),
+    (lambda: gw.BatchEnv(2**22, size=2, observation="local"), "to 1048576,"),
     (lambda: gymnasium.make_vec("GridWar-v0", 10**5, size=100), "num_envs must be"),
     (lambda: gw.BatchEnv(20_000, replays="games"), "can be recorded at once"),
     (lambda: gymnasium.make("GridWar-v0", opponent=["hold"] * 10**5), "at most 256 opponents"),

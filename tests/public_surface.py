@@ -29,6 +29,7 @@ from gridwar_env.evaluation.promotion import Promotion
 from gridwar_env.evaluation.sequential import Sequential
 from gridwar_env.evaluation.setup import Setup
 from gridwar_env.evaluation.standings import Standing
+from gridwar_env.learn.config import TrainConfig
 from tests.paths import DATA
 
 PINNED = DATA / "public_surface.txt"
@@ -95,6 +96,9 @@ def surface():
     lines += [f"env option {name}" for name in RULE_NAMES]
     lines += [f"env option {name}={value!r}" for name, value in options.DEFAULTS.items()]
     lines += [f"match option {name}={value!r}" for name, value in vars(Setup()).items()]
+    lines += [f"train setting {name}={value!r}" for name, value in vars(TrainConfig()).items()]
+    lines += [f"info {key}" for key in GridWarEnv("random", reward_parts=True).reset()[1]]
+    lines += [f"gridwar_env.BatchEnv.{name}" for name in vars(gw.BatchEnv(1)) if name[0] != "_"]
     lines += [f"map {name}" for name in MAPS]
     lines += [f"agent {name}" for name in (*BOTS, *POLICIES)]
     for name, bot in BOTS.items():

@@ -40,6 +40,6 @@ def run(arguments: Sequence[str]) -> int:
     replay = Replay.load(given.file)
     if not given.gif:
         return view(given.agents, (), replay._recording, given.serving)
-    replay.save_gif(given.gif, given.frames, given.seconds)
+    replay.save_gif(given.gif, frames=given.frames, seconds=given.seconds)
     print(f"Wrote {given.gif}")
     return 0

@@ -10,6 +10,7 @@ from gridwar_env.core.maps.choice import Map, MapLike, as_map
 from gridwar_env.core.state import MAX_SIZE, MIN_SIZE
 
 MAX_ROUNDS = 1_000_000
+MAX_BATCH = 2**20  # on a tiny board, observations take more room than the games
 MAX_BATCH_CELLS = 2**26  # a gigabyte of state
 
 
@@ -52,7 +53,7 @@ class Rules:
 
     @property
     def largest_batch(self) -> int:
-        return MAX_BATCH_CELLS // (self.size + 2) ** 2
+        return min(MAX_BATCH, MAX_BATCH_CELLS // (self.size + 2) ** 2)
 
 
 RULE_NAMES = tuple(field.name for field in dataclasses.fields(Rules))

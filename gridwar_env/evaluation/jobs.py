@@ -46,8 +46,8 @@ class Job:
     fixtures: list[Fixture]
 
 
-class Table:
-    """Where one process plays its jobs. It keeps users' classes loaded from one to the next."""
+class Runner:
+    """Plays one process's jobs. It keeps users' classes loaded from one to the next."""
 
     def __init__(self) -> None:
         self._hosted: dict[tuple[int, str, float], HostedClass] = {}

@@ -11,7 +11,7 @@ import loky
 
 from gridwar_env.checks import InputError
 from gridwar_env.evaluation.children import become_child, starting_children
-from gridwar_env.evaluation.jobs import Job, Table
+from gridwar_env.evaluation.jobs import Job, Runner
 from gridwar_env.evaluation.records import GameRecord
 
 RETRIES = 3  # of a job whose worker died
@@ -24,23 +24,23 @@ class Workers(Protocol):
 
 
 @cache
-def _table() -> Table:
-    return Table()
+def _runner() -> Runner:
+    return Runner()
 
 
 def play_in_worker(job: Job) -> list[GameRecord]:
-    return _table().play(job)
+    return _runner().play(job)
 
 
 class ThisProcess:
     def __init__(self) -> None:
-        self._table = Table()
+        self._runner = Runner()
 
     def play(self, jobs: Iterator[Job]) -> Iterator[list[GameRecord]]:
-        return map(self._table.play, jobs)
+        return map(self._runner.play, jobs)
 
     def close(self) -> None:
-        self._table.close()
+        self._runner.close()
 
 
 class Processes:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
+from gridwar_env.checks import one_line
 from gridwar_env.core.game import Game
 from gridwar_env.render import style
 
@@ -143,7 +144,7 @@ def _write_header(image: Image.Image, game: Game, names: Names) -> None:
 
 @lru_cache(maxsize=16)
 def _fitted(name: str, font: ImageFont.FreeTypeFont, width: float) -> str:
-    text = "".join(each if each.isprintable() else " " for each in name[:80])
+    text = one_line(name[:80])
     while font.getlength(text) > width:
         text = text[:-2] + "…"
     return text

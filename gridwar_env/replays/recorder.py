@@ -75,10 +75,11 @@ class Recorder:
 
     def save(self, slots: Slots) -> None:
         for slot in self._unsaved.keys() & slots.tolist():
-            names, seat = self._unsaved.pop(slot)
+            names, seat = self._unsaved[slot]
             recording, game = recording_of(self._batch, slot, names), self._batch.games[slot]
             if game.over:
                 winner = None if game.winner == NOBODY else int(game.winner)
                 self._folder.add(recording, outcome_for(seat, winner))
             elif len(recording.moves):
                 self._folder.add(recording, "unfinished")
+            del self._unsaved[slot]  # only now, so that a failed write is tried again

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from gridwar_env.checks import InputError, real_number, whole_number
+from gridwar_env.checks import InputError, real_number, shown, whole_number
 from gridwar_env.core.game import Direction, Game, Move, batch_in_play, given_move
 from gridwar_env.core.playback import play_back
 from gridwar_env.core.state import Records
@@ -77,6 +77,7 @@ class Replay:
     def save_gif(
         self,
         path: str | os.PathLike[str],
+        *,
         frames: int = DEFAULT_FRAMES,
         seconds: float = DEFAULT_SECONDS,
     ) -> None:
@@ -106,6 +107,8 @@ class Replay:
 
 
 def _taped(moves: Iterable[Move], most: int) -> Records:
+    if not isinstance(moves, Iterable):
+        raise InputError(f"moves must be a list of Moves, not {shown(moves)}")
     taped: list[tuple[float, int]] = []
     for move in moves:
         direction, fraction = given_move(move, "each of moves must be")

@@ -54,3 +54,12 @@ def test_a_local_ray_ignores_uv_names_any_failure_and_gives_back_sigterm(monkeyp
         with pytest.raises(InputError, match=r"could not finish a job: .*ValueError"):
             result_of(as_task(fail)())
     assert signal.getsignal(signal.SIGTERM) is handler
+
+
+@pytest.mark.parametrize("arguments", [{"address": None}, {"address": ""}, {"cores": 0}])
+def test_ray_is_not_started_on_bad_arguments(arguments, monkeypatch):
+    from gridwar_env.ray import connected
+
+    monkeypatch.setattr("ray.init", pytest.fail)
+    with pytest.raises(ValueError, match=r"address is text|cores must be"), connected(**arguments):
+        pass

@@ -1,8 +1,10 @@
 import json
+import pickle
 
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium.error import ResetNeeded
 
 import gridwar_env as gw
 from gridwar_env.sb3 import GridWarVecEnv
@@ -112,3 +114,26 @@ def test_a_usual_start_is_stored_as_its_seed(tmp_path):
 def test_what_cannot_be_recorded_is_refused(tmp_path, options, cause):
     with pytest.raises(ValueError, match=cause):
         gw.BatchEnv(**{"num_envs": 1, "replays": tmp_path} | options)
+
+
+def test_a_failed_write_asks_for_a_reset_which_saves_the_games(tmp_path):
+    env = gw.BatchEnv(3, size=2, max_rounds=1, replays=(folder := tmp_path / "games"))
+    env.reset(seed=0)
+    for _ in range(3):
+        env.step([0] * 3)
+    folder.rmdir()
+    folder.touch()
+    with pytest.raises(FileExistsError):
+        env.step([0] * 3)
+    with pytest.raises(ResetNeeded, match="the last step or reset failed"):
+        env.step([0] * 3)
+    folder.unlink()
+    env.reset()
+    assert [len(replay) for replay in replays_in(folder).values()] == [4, 4, 4]
+
+
+def test_a_copy_of_a_recorded_game_has_no_tape(tmp_path):
+    env = gw.env(replays=tmp_path)
+    env.reset(seed=0)
+    assert pickle.dumps(env.game) == pickle.dumps(env.game.copy())
+    assert len(pickle.dumps(env.game)) < 5000

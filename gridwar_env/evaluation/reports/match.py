@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from gridwar_env.checks import one_line
 from gridwar_env.evaluation.promotion import Promotion
-from gridwar_env.evaluation.reports.tables import milliseconds, one_line
+from gridwar_env.evaluation.reports.tables import milliseconds
 from gridwar_env.evaluation.sequential import Sequential
 from gridwar_env.evaluation.summary import MatchResult
 

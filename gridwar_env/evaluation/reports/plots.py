@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, NullFormatter, PercentFormatter
 
-from gridwar_env.evaluation.reports.tables import one_line
+from gridwar_env.checks import one_line
 from gridwar_env.evaluation.statistics import Interval
 
 _LONGEST_LABEL = 32

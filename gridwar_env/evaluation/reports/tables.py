@@ -8,6 +8,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gridwar_env.checks import one_line
+
 
 class Table(NamedTuple):
     header: Sequence[str]
@@ -31,10 +33,6 @@ class Table(NamedTuple):
         rows = (map(_csv_cell, row) for row in (self.header, *self.rows))
         csv.writer(text, lineterminator="\n").writerows(rows)
         return text.getvalue()
-
-
-def one_line(text: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def markdown_text(text: str) -> str:

@@ -10,10 +10,10 @@ from gridwar_env.bots.policy_file import PolicyData
 from gridwar_env.checks import InputError
 from gridwar_env.learn.checkpoint import Tensors, part_of, within
 from gridwar_env.learn.config import SELF, TrainConfig
+from gridwar_env.learn.distill.examples import RecentExamples
 from gridwar_env.learn.distill.labellers import labeller
 from gridwar_env.learn.distill.labels import Positions, Search
 from gridwar_env.learn.distill.leaves import PlayoutPolicy
-from gridwar_env.learn.distill.replay import Replay
 from gridwar_env.learn.distill.self_play import SelfPlay
 from gridwar_env.learn.distill.value import ValueLearner
 from gridwar_env.learn.learner import training_seed, usable_device
@@ -33,7 +33,7 @@ class Student:
         self._optimizer = Optimizer(self.actor, config)
         self._value = ValueLearner(config, self._device) if config.value_channels else None
         self._fixed_playouts = _playout_policy(config)
-        self._replay = Replay(config.replay_size)
+        self._examples = RecentExamples(config.replay_size)
         self._owed = 0  # examples that are yet to be learned from
         self._positions: Positions | None = None  # played, and yet to be labelled
         self._begin_at(0)
@@ -63,7 +63,7 @@ class Student:
             metrics["train/value_loss"] = loss
 
         for examples in pending():
-            self._replay.add(*examples)
+            self._examples.add(*examples)
             self._owed += self._config.epochs * len(examples.labels)
         self.steps += count
         return metrics
@@ -95,7 +95,7 @@ class Student:
         losses = []
         steps, self._owed = divmod(self._owed, self._config.batch_size)
         for _ in range(steps):
-            drawn = self._replay.draw(self._config.batch_size, self._random)
+            drawn = self._examples.draw(self._config.batch_size, self._random)
             seen, labels, known = (torch.from_numpy(each).to(self._device) for each in drawn)
             errors = (self.actor(seen.float()) - labels) * known
             errors = errors - known * errors.sum(1, keepdim=True) / known.sum(1, keepdim=True)

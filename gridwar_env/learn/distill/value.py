@@ -10,8 +10,8 @@ from torch import nn
 
 from gridwar_env.bots.dense import Array
 from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.distill.examples import RecentExamples
 from gridwar_env.learn.distill.leaves import PLANES, Flags, Leaves
-from gridwar_env.learn.distill.replay import Replay
 from gridwar_env.learn.networks import Tower, dense_layers, weighted
 from gridwar_env.learn.optimizer import Optimizer
 
@@ -61,7 +61,7 @@ class ValueLearner:
         self._device = device
         self.network = ValueNetwork(config.value_channels).to(device)
         self.optimizer = Optimizer(self.network, config)
-        self._replay = Replay(max(BATCH_SIZE, _CELLS_KEPT // config.size**2))
+        self._examples = RecentExamples(max(BATCH_SIZE, _CELLS_KEPT // config.size**2))
 
     def frozen(self) -> ValueNetwork:
         self.network.zero_grad()
@@ -77,10 +77,10 @@ class ValueLearner:
         """Return the mean squared error. The targets come from the `frozen` copy."""
         targets = td_targets(moments, [frozen.values(moment.leaves) for moment in moments])
         for moment, target in zip(moments, targets, strict=False):
-            self._replay.add(moment.leaves.planes, moment.leaves.leads, target)
+            self._examples.add(moment.leaves.planes, moment.leaves.leads, target)
         losses = []
         for step in range(max(1, sum(map(len, targets)) // BATCH_SIZE)):
-            drawn = self._replay.draw(BATCH_SIZE, random)
+            drawn = self._examples.draw(BATCH_SIZE, random)
             planes, leads, wanted = (torch.from_numpy(each).to(self._device) for each in drawn)
             values = self.network(planes.flip(1) if step % 2 else planes, leads)
             loss = nn.functional.mse_loss(values, wanted)

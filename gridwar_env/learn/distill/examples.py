@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 Column = NDArray[Any]
 
 
-class Replay:
+class RecentExamples:
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
         self._columns: list[Column] = []
