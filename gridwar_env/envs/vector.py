@@ -98,8 +98,10 @@ class GridWarVectorEnv(OwnsArrays, VectorEnv[Observations, Any, Any]):
         return self._versus.frames()
 
     def close_extras(self, **_: Any) -> None:
-        if hasattr(self, "_versus"):  # Gymnasium 1.2 closes even an env that could not be made
-            self._versus.close()
+        self._versus.close()
+
+    def __del__(self) -> None:
+        """Gymnasium 1.2 would close even a half-made env, or a copy that shares the window."""
 
     def _seed_list(self, seed: int | Sequence[int | None] | None) -> Sequence[int | None]:
         if seed is None:
