@@ -80,5 +80,6 @@ $(OLDEST)/has-dev: pyproject.toml
 	$(OLDEST)/bin/pip install --quiet --disable-pip-version-check uv
 	$(OLDEST)/bin/uv pip compile --quiet --python $(OLDEST) --resolution lowest-direct pyproject.toml \
 	    --extra train --extra viewer --extra datasets --extra ray -o $(OLDEST)/lowest.txt
-	$(OLDEST)/bin/uv pip install --quiet --python $(OLDEST) -c $(OLDEST)/lowest.txt -e ".[train,dev]"
+	$(OLDEST)/bin/uv pip install --quiet --python $(OLDEST) --compile-bytecode \
+	    -c $(OLDEST)/lowest.txt -e ".[train,dev]"
 	touch $@
