@@ -34,7 +34,10 @@ def viewer(*arguments):
             assert line, run.stderr.read()
             yield line.split()[4]
             run.send_signal(signal.SIGINT)
-            assert (run.wait(30), run.stderr.read()) == (0, "")
+            status, said = run.wait(30), run.stderr.read().splitlines()
+            # What is left to compile depends on the tests that ran before.
+            complaints = [each for each in said if not each.startswith("GridWar is compiling ")]
+            assert (status, complaints) == (0, [])
         finally:
             run.kill()
 
