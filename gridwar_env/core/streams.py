@@ -44,7 +44,7 @@ def below(bits: np.uint64, count: int) -> int:
 @inlined
 def uniform(bits: np.uint64) -> float:
     """A number in [0, 1)."""
-    return np.float64(bits >> np.uint64(11)) * 2.0**-53
+    return (bits >> np.uint64(11)) * 2.0**-53
 
 
 @kernel

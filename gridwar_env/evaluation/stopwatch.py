@@ -38,4 +38,4 @@ class Stopwatch(event.Listener):  # type: ignore[misc]
             if self._compiles == 1:
                 self._on_pause(False)
                 self._since = time.perf_counter()
-            self._compiles -= 1
+            self._compiles = max(self._compiles - 1, 0)  # a thread may have begun one earlier
