@@ -25,15 +25,19 @@ def connect_four(name: str) -> Subject:
     return aec_loop(name, pettingzoo.make("aec", "classic/connect_four-v3"))
 
 
-def open_spiel_go(name: str) -> Subject:
+def open_spiel_go(name: str, as_list: bool) -> Subject:
+    """Its observation comes as a list from `observation_tensor()`, or as an observer's array."""
     game = pyspiel.load_game("go", {"board_size": 9})
     choose, observation = random.Random(0).choice, make_observation(game)
 
     def run() -> int:
         state, steps = game.new_initial_state(), 0
         while not state.is_terminal():
-            observation.set_from(state, state.current_player())
-            observation.tensor.copy()  # it reuses its buffer, and GridWar's arrays can be kept
+            if as_list:
+                state.observation_tensor()
+            else:
+                observation.set_from(state, state.current_player())
+                observation.tensor.copy()  # it reuses its buffer, and GridWar's can be kept
             state.apply_action(choose(state.legal_actions()))
             steps += 1
         return steps

@@ -48,7 +48,8 @@ def report_peers(seconds: float, plot: Path | None) -> None:
 
     singles = [
         aec_loop("GridWar AEC loop", gw.env()),
-        peers.open_spiel_go("OpenSpiel Go 9×9"),
+        peers.open_spiel_go("OpenSpiel Go 9×9, as an array", as_list=False),
+        peers.open_spiel_go("OpenSpiel Go 9×9, as a list", as_list=True),
         peers.connect_four("PettingZoo connect four"),
         peers.generals_bots("generals-bots 2.5, 8×8"),
     ]
@@ -149,7 +150,7 @@ def report_footprint(seconds: float) -> None:
 
 
 def main(
-    parts: tuple[Part, ...] = get_args(Part), seconds: float = 4.0, plot: Path | None = None
+    parts: tuple[Part, ...] = get_args(Part), seconds: float = 3.0, plot: Path | None = None
 ) -> None:
     """Run the benchmark.
 

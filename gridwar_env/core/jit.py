@@ -75,6 +75,16 @@ def specialised(
     return kernel(_with_globals(template, callees), topic)
 
 
+def direct(function: Function, *example: Any) -> Function:
+    """A kernel for arguments of exactly the example's types, which it no longer checks.
+
+    Numba's look at record types takes longer than a move. Nothing of a user's may go in as it is.
+    """
+    if not IS_COMPILED:
+        return function
+    return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, example))))
+
+
 def variant(template: Function, **callees: Callable[..., Any]) -> Function:
     """Like `specialised`, for a function that kernels call."""
     return compiled(_with_globals(template, callees))

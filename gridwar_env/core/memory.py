@@ -12,8 +12,9 @@ from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
 CACHE_LINE = 64  # bytes
-SMALL_BOARD = 144  # cells with the border: up to here, a board is loaded whole
 _READ, _KEEP_NEAR, _DATA = 0, 3, 1  # the arguments of LLVM's prefetch
+
+_Returned = deque[tuple[NDArray[np.float32], dict[str, Any]]]
 
 
 def aligned_floats(count: int) -> NDArray[np.float32]:
@@ -31,26 +32,27 @@ class Shelf:
 
     def __init__(self, shape: tuple[int, ...]) -> None:
         self._shape = shape
-        self._returned: deque[NDArray[np.float32]] = deque(maxlen=2)
+        self._returned: _Returned = deque(maxlen=2)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Shelf, (self._shape,)
 
     def take(self) -> NDArray[np.float32]:
         if not self._returned:
-            self._returned.append(aligned_floats(math.prod(self._shape)).reshape(self._shape))
+            array = aligned_floats(math.prod(self._shape)).reshape(self._shape)
+            self._returned.append((array, array.__array_interface__))
         return np.asarray(_Loan(self._returned))
 
 
 class _Loan:
     """The base of a lent array, so it lives for as long as that or any view of it does."""
 
-    def __init__(self, returned: deque[NDArray[np.float32]]) -> None:
-        self._returned, self._array = returned, returned.pop()
-        self.__array_interface__ = self._array.__array_interface__
+    def __init__(self, returned: _Returned) -> None:
+        self._returned = returned
+        self._array, self.__array_interface__ = returned.pop()
 
     def __del__(self) -> None:
-        self._returned.append(self._array)
+        self._returned.append((self._array, self.__array_interface__))
 
 
 def prefetch(array: Any, index: int) -> None:

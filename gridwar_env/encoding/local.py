@@ -10,7 +10,7 @@ from gridwar_env.core.combat import ODDS_TO_FORCE_RETREAT
 from gridwar_env.core.fog import guess_enemy_units, is_visible, known_units
 from gridwar_env.core.front import nears_front
 from gridwar_env.core.jit import compiled, inlined, signed, unsigned
-from gridwar_env.core.memory import SMALL_BOARD, prefetch
+from gridwar_env.core.memory import prefetch
 from gridwar_env.core.state import (
     DIRECTIONS,
     DOWN,
@@ -55,6 +55,8 @@ SUMMARY_FEATURES = 12
 MOVES_START = WINDOW_CELLS * CELL_FEATURES
 SUMMARY_START = MOVES_START + (LEFT + 1) * MOVE_FEATURES
 LENGTH = SUMMARY_START + SUMMARY_FEATURES
+
+_SMALL_BOARD = 10  # in a batch of these, the processor finds the next cells by itself
 
 Vector = NDArray[np.float32]
 
@@ -154,7 +156,7 @@ def _write_summary(game: Header, cells: Cells, player: int, features: Vector) ->
 
 @inlined
 def write(game: Header, cells: Cells, player: int, vector: Vector) -> None:
-    if len(cells) > SMALL_BOARD:
+    if game.width > _SMALL_BOARD:
         _load_window(game, cells)
     for place in range(len(vector)):
         vector[place] = 0.0

@@ -1,7 +1,8 @@
 """Observations and masks, for one game or a batch."""
 
 import math
-from functools import cache
+from collections.abc import Callable
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from numpy.typing import NDArray
 from gridwar_env.checks import one_of
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.game import Game, batch_of
-from gridwar_env.core.jit import kernel, specialised
+from gridwar_env.core.jit import direct, kernel, specialised
 from gridwar_env.core.memory import aligned_floats
+from gridwar_env.core.rules import Rules
 from gridwar_env.core.state import Records, Seats, Slots
 from gridwar_env.encoding import board, local
 from gridwar_env.encoding.actions import Masks, checked_fractions, count_actions, write_mask
@@ -23,6 +25,7 @@ _BOUNDS = {"board": board.bounds, "local": local.bounds, STATE: board.bounds}
 WRITERS = {"board": board.write, "local": local.write, STATE: board.write_without_fog}
 
 Observations = NDArray[np.float32]
+_FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.int8)
 
 write: Any = None  # each kind's kernel has its own
 
@@ -43,7 +46,7 @@ def _observe(
 def _observe_one(
     games: Records, boards: Records, player: int, observation: Observations, mask: Masks
 ) -> None:
-    write(games[0], boards[0], player, observation)
+    write(games[0], boards[0], player, observation.reshape(-1))
     write_mask(games[0], boards[0], player, mask)
 
 
@@ -62,7 +65,6 @@ class Observer:
         self.shape: tuple[int, ...] = self.low.shape
         self.length = math.prod(self.shape)
         self._many = specialised(_observe, write=WRITERS[kind])
-        self._one = specialised(_observe_one, write=WRITERS[kind])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return observer, (self.kind, self.size, self.actions)
@@ -76,10 +78,15 @@ class Observer:
 
     def one(self, batch: Batch, player: int) -> tuple[Observations, Masks]:
         """What `player` sees of the batch's first game."""
-        observation = np.empty(self.length, np.float32)
-        mask = np.empty(self.actions, np.int8)
+        observation, mask = np.empty(self.shape, _FLOAT), np.empty(self.actions, _BYTE)
         self._one(batch.games, batch.boards, player, observation, mask)
-        return observation.reshape(self.shape), mask
+        return observation, mask
+
+    @cached_property
+    def _one(self) -> Callable[..., None]:
+        batch, outputs = Batch(1, Rules()), (np.empty(self.shape, _FLOAT), np.empty(1, _BYTE))
+        own = specialised(_observe_one, write=WRITERS[self.kind])
+        return direct(own, batch.games, batch.boards, 0, *outputs)
 
     def masks(self, batch: Batch, players: Seats) -> Masks:
         masks = np.empty((len(batch), self.actions), np.int8)

@@ -1,5 +1,7 @@
 """The PettingZoo AEC environment: one activation is one step."""
 
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -7,7 +9,9 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from gridwar_env.checks import one_of, whole_number
-from gridwar_env.core.jit import kernel
+from gridwar_env.core.batch import Batch
+from gridwar_env.core.jit import direct, kernel
+from gridwar_env.core.rules import Rules
 from gridwar_env.core.state import Records
 from gridwar_env.encoding.actions import Fractions, admit_actions
 from gridwar_env.encoding.rewards import Numbers
@@ -17,6 +21,7 @@ from gridwar_env.envs.rendering import RENDER_FPS, RENDER_MODES
 from gridwar_env.envs.stepping import play_for_reward
 
 _PLAYERS = {agent: player for player, agent in enumerate(AGENTS)}
+_NO_REWARDS = dict.fromkeys(AGENTS, 0.0)
 
 
 @kernel
@@ -27,6 +32,12 @@ def _step(
     game = games[0]
     masked, reward = play_for_reward(game, boards[0], action, fractions, weights)
     return masked, reward, game.player, game.over
+
+
+@cache
+def _direct_step() -> Callable[..., tuple[bool, float, int, bool]]:
+    batch, numbers = Batch(1, Rules()), np.zeros(1)
+    return direct(_step, batch.games, batch.boards, 0, numbers, numbers)
 
 
 class GridWarAEC(Duel, AECEnv):  # type: ignore[misc]
@@ -63,15 +74,20 @@ class GridWarAEC(Duel, AECEnv):  # type: ignore[misc]
         return {"observation": observation, "action_mask": mask}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        self._require_agents()
-        return AECEnv.last(self, observe)
+        if not self.agents:
+            self._require_agents()
+        agent = self.agent_selection
+        seen = self.observe(agent) if observe else None
+        earned = self._cumulative_rewards[agent]
+        return seen, earned, self.terminations[agent], self.truncations[agent], self.infos[agent]
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         self._require_agents()
-        return super().agent_iter(max_iter)
+        return _Turns(self, max_iter)
 
     def step(self, action: int | None) -> None:
-        self._require_agents()
+        if not self.agents:
+            self._require_agents()
         mover, arena = self.agent_selection, self._arena
         if self.terminations[mover] or self.truncations[mover]:
             self._was_dead_step(action)
@@ -81,15 +97,17 @@ class GridWarAEC(Duel, AECEnv):  # type: ignore[misc]
             action = whole_number("action", action, 0, options.actions - 1)
         if options.strict or arena.recorder:
             admit_actions(batch, batch.slots, np.array([action]), options.shares, options.strict)
-        masked, reward, player, over = _step(
+        masked, reward, player, over = _direct_step()(
             batch.games, batch.boards, action, options.shares, options.weights
         )
-        (first, second), earned, reward = AGENTS, self._cumulative_rewards, float(reward)
-        self.rewards = {first: reward, second: 0.0 - reward}
-        earned[mover] = 0.0
-        earned[first] += reward
-        earned[second] -= reward
-        self.infos[mover] = self._fresh_info | {"illegal": bool(masked)}
+        self._cumulative_rewards[mover] = 0.0
+        self.rewards = _NO_REWARDS.copy()
+        if reward:
+            self.rewards = {AGENTS[0]: float(reward), AGENTS[1]: -float(reward)}
+            self._accumulate_rewards()
+        self.infos[mover] = info = self._fresh_info.copy()
+        if masked:
+            info["illegal"] = True
         if options.parts:
             self._accumulate_parts()
         self.agent_selection = AGENTS[player]
@@ -105,6 +123,19 @@ class GridWarAEC(Duel, AECEnv):  # type: ignore[misc]
             info = self.infos[agent] = dict(self.infos[agent])
             for name, earned in parts.items():
                 info[part_key(name)] += earned[0, player].item()
+
+
+class _Turns:
+    """As PettingZoo's own, but a generator is faster."""
+
+    def __init__(self, env: GridWarAEC, most: int) -> None:
+        self._env, self._most = env, most
+
+    def __iter__(self) -> Iterator[str]:
+        env, left = self._env, self._most
+        while env.agents and left > 0:
+            left -= 1
+            yield env.agent_selection
 
 
 def env(**options: Any) -> GridWarAEC:

@@ -11,16 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env.core.batch import Batch
-from gridwar_env.core.jit import inlined, specialised
-from gridwar_env.core.memory import CACHE_LINE, SMALL_BOARD, Shelf, prefetch
-from gridwar_env.core.state import CELL, Cells, Header, Records, Seats
+from gridwar_env.core.jit import direct, inlined, specialised
+from gridwar_env.core.memory import CACHE_LINE, Shelf, prefetch
+from gridwar_env.core.state import Cells, Header, Records, Seats
 from gridwar_env.encoding.actions import Actions, Fractions, Masks, play_action, write_mask
 from gridwar_env.encoding.observations import WRITERS, Observations
 from gridwar_env.encoding.rewards import Numbers, standing
 from gridwar_env.envs.options import EnvOptions
 
 MAX_THREADS = 1024
-_CELLS_A_LINE = CACHE_LINE // CELL.itemsize
+
+# Room for an observation is asked for early, as the processor cannot foresee eight planes at once.
+_GAMES_AHEAD, _FLOATS_AHEAD, _FLOATS_A_LINE = 2, 2048, CACHE_LINE // 4
 
 Flags = NDArray[np.bool_]
 
@@ -69,13 +71,13 @@ def _step_games(
     """It takes the fields of `Stepped` one by one, as Numba is slow to look into a named tuple."""
     for slot in range(first, end):
         game, cells = games[slot], boards[slot]
-        if len(cells) <= SMALL_BOARD:
-            for index in range(len(cells), 2 * len(cells), _CELLS_A_LINE):
-                prefetch(cells, index)  # the next game's
         illegal[slot], reward = play_for_reward(game, cells, actions[slot], fractions, weights)
         rewards[slot, 0], rewards[slot, 1] = reward, 0.0 - reward
         terminated[slot], winners[slot], players[slot] = game.over, game.winner, game.player
-        write(game, cells, game.player, observations[slot])
+        own = observations[slot]
+        for place in range(0, min(len(own), _FLOATS_AHEAD), _FLOATS_A_LINE):
+            prefetch(own, _GAMES_AHEAD * len(own) + place)
+        write(game, cells, game.player, own)
         write_mask(game, cells, game.player, masks[slot])
 
 
@@ -87,6 +89,10 @@ class Stepper:
         threads = min(threads, len(batch))
         self._runs = list(itertools.pairwise(len(batch) * k // threads for k in range(threads + 1)))
         self._shelf = Shelf((len(batch), *options.observer.shape))
+        self._kernel: Callable[..., None] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_kernel": None}
 
     def step(self, actions: Actions) -> Stepped:
         """Play checked actions."""
@@ -100,13 +106,15 @@ class Stepper:
             np.empty(count, np.bool_),
             np.empty(count, np.int8),
         )
-        kernel = specialised(_step_games, write=WRITERS[options.observer.kind])
         outputs = (stepped.observations.reshape(count, -1), *stepped[1:])
         arrays = (batch.games, batch.boards, actions, options.shares, options.weights, *outputs)
+        if self._kernel is None:
+            own = specialised(_step_games, write=WRITERS[options.observer.kind])
+            self._kernel = direct(own, 0, count, *arrays)
         if len(self._runs) == 1:
-            kernel(0, count, *arrays)
+            self._kernel(0, count, *arrays)
         else:
-            self._in_threads(kernel, arrays)
+            self._in_threads(self._kernel, arrays)
         return stepped
 
     def _in_threads(self, kernel: Callable[..., None], arrays: tuple[Any, ...]) -> None:
