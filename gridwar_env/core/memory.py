@@ -12,6 +12,8 @@ from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
 CACHE_LINE = 64  # bytes
+STREAM_FLOATS = 8
+_INLINED = {"_nrt": False, "forceinline": True}
 _READ, _KEEP_NEAR, _DATA = 0, 3, 1  # the arguments of LLVM's prefetch
 
 _Returned = deque[tuple[NDArray[np.float32], dict[str, Any]]]
@@ -71,6 +73,58 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.none(array, types.intp), generate
 
 
-@overload(prefetch, jit_options={"_nrt": False, "forceinline": True})
+@overload(prefetch, jit_options=_INLINED)
 def _compile_prefetch(array, index):  # type: ignore[no-untyped-def]
     return lambda array, index: _prefetch(array, index)
+
+
+def stream(source: NDArray[np.float32], target: NDArray[np.float32]) -> None:
+    """Copy past the cache, and so without first loading what is overwritten. See `end_streams`.
+
+    `target` must be aligned to `STREAM_FLOATS`, and both hold the same multiple of that many.
+    """
+    target[:] = source
+
+
+def end_streams() -> None:
+    """Before another thread may read what `stream` wrote."""
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _stream(_: Any, source: Any, target: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        source, target = (
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip(signature.args, arguments, strict=True)
+        )
+        word, vector = source.nitems.type, ir.VectorType(ir.FloatType(), STREAM_FLOATS)
+        with cgutils.for_range_slice(builder, word(0), source.nitems, word(STREAM_FLOATS)) as (
+            first,
+            _,
+        ):
+            read, written = (
+                builder.bitcast(builder.gep(each.data, [first]), vector.as_pointer())
+                for each in (source, target)
+            )
+            store = builder.store(builder.load(read, align=4), written, align=4 * STREAM_FLOATS)
+            store.set_metadata("nontemporal", builder.module.add_metadata([cgutils.int32_t(1)]))
+
+    return types.none(source, target), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _fence(_: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.fence("seq_cst")
+
+    return types.none(), generate
+
+
+@overload(stream, jit_options=_INLINED)
+def _compile_stream(source, target):  # type: ignore[no-untyped-def]
+    return lambda source, target: _stream(source, target)
+
+
+@overload(end_streams, jit_options=_INLINED)
+def _compile_end_streams():  # type: ignore[no-untyped-def]
+    return lambda: _fence()

@@ -12,8 +12,17 @@ from numpy.typing import NDArray
 
 from gridwar_env.core.batch import Batch
 from gridwar_env.core.jit import direct, inlined, specialised
-from gridwar_env.core.memory import CACHE_LINE, Shelf, prefetch
-from gridwar_env.core.state import Cells, Header, Records, Seats
+from gridwar_env.core.memory import (
+    CACHE_LINE,
+    STREAM_FLOATS,
+    Shelf,
+    aligned_floats,
+    end_streams,
+    prefetch,
+    stream,
+)
+from gridwar_env.core.pickling import OwnsArrays
+from gridwar_env.core.state import CELL, Cells, Header, Records, Seats
 from gridwar_env.encoding.actions import Actions, Fractions, Masks, play_action, write_mask
 from gridwar_env.encoding.observations import WRITERS, Observations
 from gridwar_env.encoding.rewards import Numbers, standing
@@ -21,8 +30,11 @@ from gridwar_env.envs.options import EnvOptions
 
 MAX_THREADS = 1024
 
-# Room for an observation is asked for early, as the processor cannot foresee eight planes at once.
-_GAMES_AHEAD, _FLOATS_AHEAD, _FLOATS_A_LINE = 2, 2048, CACHE_LINE // 4
+# A batch with more numbers in its observations outgrows the cache. Each is then written into a
+# draft, and streamed out from there. What the cache does have to hold is asked for early.
+_STREAM_ABOVE = 2**20
+_GAMES_AHEAD, _FLOATS_AHEAD, _CELLS_AHEAD = 2, 2048, 144
+_FLOATS_A_LINE, _CELLS_A_LINE = CACHE_LINE // 4, CACHE_LINE // CELL.itemsize
 
 Flags = NDArray[np.bool_]
 
@@ -55,6 +67,7 @@ write: Any = None  # each kind of observation has a kernel of its own
 def _step_games(
     first: int,
     end: int,
+    draft: Observations,
     games: Records,
     boards: Records,
     actions: Actions,
@@ -75,19 +88,28 @@ def _step_games(
         rewards[slot, 0], rewards[slot, 1] = reward, 0.0 - reward
         terminated[slot], winners[slot], players[slot] = game.over, game.winner, game.player
         own = observations[slot]
-        for place in range(0, min(len(own), _FLOATS_AHEAD), _FLOATS_A_LINE):
-            prefetch(own, _GAMES_AHEAD * len(own) + place)
-        write(game, cells, game.player, own)
+        if len(draft):
+            for index in range(0, len(cells) if len(cells) <= _CELLS_AHEAD else 0, _CELLS_A_LINE):
+                prefetch(cells, _GAMES_AHEAD * len(cells) + index)
+        else:
+            for place in range(0, min(len(own), _FLOATS_AHEAD), _FLOATS_A_LINE):
+                prefetch(own, _GAMES_AHEAD * len(own) + place)
+        write(game, cells, game.player, draft if len(draft) else own)
+        if len(draft):
+            stream(draft, own)
         write_mask(game, cells, game.player, masks[slot])
+    end_streams()
 
 
-class Stepper:
+class Stepper(OwnsArrays):
     """Each thread takes a run of the games, which share nothing."""
 
     def __init__(self, batch: Batch, options: EnvOptions, threads: int) -> None:
         self._batch, self._options = batch, options
-        threads = min(threads, len(batch))
-        self._runs = list(itertools.pairwise(len(batch) * k // threads for k in range(threads + 1)))
+        threads, length = min(threads, len(batch)), options.observer.length
+        streams = len(batch) * length > _STREAM_ABOVE and length % STREAM_FLOATS == 0
+        ends = itertools.pairwise(len(batch) * part // threads for part in range(threads + 1))
+        self._runs = tuple((*run, aligned_floats(length * streams)) for run in ends)
         self._shelf = Shelf((len(batch), *options.observer.shape))
         self._kernel: Callable[..., None] | None = None
 
@@ -110,9 +132,9 @@ class Stepper:
         arrays = (batch.games, batch.boards, actions, options.shares, options.weights, *outputs)
         if self._kernel is None:
             own = specialised(_step_games, write=WRITERS[options.observer.kind])
-            self._kernel = direct(own, 0, count, *arrays)
+            self._kernel = direct(own, *self._runs[0], *arrays)
         if len(self._runs) == 1:
-            self._kernel(0, count, *arrays)
+            self._kernel(*self._runs[0], *arrays)
         else:
             self._in_threads(self._kernel, arrays)
         return stepped

@@ -1,6 +1,7 @@
 import dataclasses
 import multiprocessing
 import os
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -106,6 +107,25 @@ def test_memory_is_reused_only_when_nothing_refers_to_it():
     assert len(places) == 1
     assert (view == expected[0]).all()
     assert buffer.tobytes() == expected[1]
+
+
+@pytest.mark.parametrize(
+    ("count", "options"),
+    [
+        (2100, {"fog": 1}),
+        (4600, {"observation": "local"}),
+        (15_000, {"size": 3}),
+        (14, {"size": 99}),
+    ],
+)
+def test_a_batch_that_outgrows_the_cache_plays_the_same_games(count, options):
+    large, small = gw.BatchEnv(count, threads=3, **options), gw.BatchEnv(5, **options)
+    large.reset(seed=0)
+    small.reset(seed=count - 5)
+    large = pickle.loads(pickle.dumps(large))
+    assert len(large._stepper._runs[0][2])
+    for actions in np.random.default_rng(0).integers(5, size=(10, count)):
+        assert (large.step(actions).observation[-5:] == small.step(actions[-5:]).observation).all()
 
 
 def test_the_step_is_frozen():
