@@ -21,7 +21,7 @@ from gridwar_env.bots.registry import BUILT_INS
 from gridwar_env.checks import MissingExtraError, needs_extra
 
 Part = Literal["peers", "copy", "threads", "growth", "training", "bots", "match", "footprint"]
-LARGE_BATCH = 16_384
+THREADED = ((BATCH, "board"), (16_384, "board"), (65_536, "board"), (65_536, "local"))
 
 
 def print_table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
@@ -74,7 +74,7 @@ def report_copy(seconds: float) -> None:
 def report_threads(seconds: float) -> None:
     rows = []
     with on_cores(2):
-        for games, kind in ((BATCH, "board"), (LARGE_BATCH, "board"), (LARGE_BATCH, "local")):
+        for games, kind in THREADED:
             envs = [started(games, threads=threads, observation=kind) for threads in (1, 2)]
             one, two = steps_per_second([batch_steps("", env) for env in envs], seconds)
             rows.append(

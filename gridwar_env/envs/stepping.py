@@ -1,8 +1,8 @@
 """One action in each game of a batch, and all that it returns, in one pass over the games."""
 
-import itertools
+import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any, NamedTuple
@@ -29,6 +29,7 @@ from gridwar_env.encoding.rewards import Numbers, standing
 from gridwar_env.envs.options import EnvOptions
 
 MAX_THREADS = 1024
+_SHORTEST_RUN = 256  # games
 
 # A batch with more numbers in its observations outgrows the cache. Each is then written into a
 # draft, and streamed out from there. What the cache does have to hold is asked for early.
@@ -102,14 +103,14 @@ def _step_games(
 
 
 class Stepper(OwnsArrays):
-    """Each thread takes a run of the games, which share nothing."""
+    """Each thread takes the next run of games when it is free. The games share nothing."""
 
     def __init__(self, batch: Batch, options: EnvOptions, threads: int) -> None:
         self._batch, self._options = batch, options
         threads, length = min(threads, len(batch)), options.observer.length
         streams = len(batch) * length > _STREAM_ABOVE and length % STREAM_FLOATS == 0
-        ends = itertools.pairwise(len(batch) * part // threads for part in range(threads + 1))
-        self._runs = tuple((*run, aligned_floats(length * streams)) for run in ends)
+        self._drafts = tuple(aligned_floats(length * streams) for _ in range(threads))
+        self._runs = list(_runs(len(batch), threads))
         self._shelf = Shelf((len(batch), *options.observer.shape))
         self._kernel: Callable[..., None] | None = None
 
@@ -132,23 +133,38 @@ class Stepper(OwnsArrays):
         arrays = (batch.games, batch.boards, actions, options.shares, options.weights, *outputs)
         if self._kernel is None:
             own = specialised(_step_games, write=WRITERS[options.observer.kind])
-            self._kernel = direct(own, *self._runs[0], *arrays)
-        if len(self._runs) == 1:
-            self._kernel(*self._runs[0], *arrays)
+            self._kernel = direct(own, 0, count, self._drafts[0], *arrays)
+        if len(self._drafts) == 1:
+            self._kernel(0, count, self._drafts[0], *arrays)
         else:
             self._in_threads(self._kernel, arrays)
         return stepped
 
     def _in_threads(self, kernel: Callable[..., None], arrays: tuple[Any, ...]) -> None:
-        own, *others = self._runs
+        runs = iter(self._runs)
+
+        def work(draft: Observations) -> None:
+            for run in runs:
+                kernel(*run, draft, *arrays)
+
+        own, *others = self._drafts
         running = []
         try:
-            for run in others:
-                running.append(_helpers(os.getpid()).submit(kernel, *run, *arrays))
-            kernel(*own, *arrays)
+            for draft in others:
+                running.append(_helpers(os.getpid()).submit(work, draft))
+            work(own)
         finally:  # after Ctrl-C too, or a reset would meet threads that still play
             for future in running:
                 future.result()
+
+
+def _runs(count: int, threads: int) -> Iterator[tuple[int, int]]:
+    """Ever shorter, so that the threads finish together even if one starts late."""
+    first, shortest = 0, min(_SHORTEST_RUN, math.ceil(count / threads))
+    while first < count:
+        end = min(count, first + max(shortest, (count - first) // (2 * threads)))
+        yield first, end
+        first = end
 
 
 @cache

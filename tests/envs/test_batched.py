@@ -123,7 +123,7 @@ def test_a_batch_that_outgrows_the_cache_plays_the_same_games(count, options):
     large.reset(seed=0)
     small.reset(seed=count - 5)
     large = pickle.loads(pickle.dumps(large))
-    assert len(large._stepper._runs[0][2])
+    assert len(large._stepper._drafts[0])
     for actions in np.random.default_rng(0).integers(5, size=(10, count)):
         assert (large.step(actions).observation[-5:] == small.step(actions[-5:]).observation).all()
 
