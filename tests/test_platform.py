@@ -4,9 +4,13 @@ import os
 import shutil
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
+import numba
 import pytest
 
+from gridwar_env.core import jit
 from tests.paths import FORMATS, ROOT
 
 PLAY = """
@@ -79,6 +83,20 @@ for name in GAMES:
 print("compared")
 """
     assert python("-W", "error", "-c", code, NUMBA_DISABLE_JIT="1") == "compared"
+
+
+def test_threads_that_make_kernels_leave_numbas_cache_folder_alone(monkeypatch):
+    def slow_njit(**_):
+        time.sleep(0.01)
+        seen.append(numba.config.CACHE_DIR)
+        return lambda function: function
+
+    seen, before = [], numba.config.CACHE_DIR
+    monkeypatch.setattr(numba, "njit", slow_njit)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(jit.kernel, [lambda: None] * 12))
+    assert set(seen) == {jit._cache_folder()}
+    assert before == numba.config.CACHE_DIR
 
 
 def test_it_works_with_nowhere_to_write_a_cache(tmp_path):

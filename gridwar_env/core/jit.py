@@ -7,6 +7,7 @@ for every other caller. None of them allocates or checks bounds: Python does bot
 import hashlib
 import os
 import tempfile
+import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -29,6 +30,8 @@ else:
     signed, unsigned = np.intp, np.uintp
 
 IS_COMPILED = not numba.config.DISABLE_JIT
+
+_changing_the_cache_folder = threading.Lock()  # it is one setting for the whole process
 
 _PACKAGE = Path(__file__).parent.parent
 _KERNEL_FOLDERS = ("core", "encoding", "bots", "envs")
@@ -54,12 +57,13 @@ def kernel(function: Function, topic: str = THE_GAME) -> Function:
     if not IS_COMPILED:
         return np.errstate(over="ignore")(function)  # the random streams wrap round on purpose
     folder = _cache_folder()
-    users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = folder or users_folder  # Numba reads this as it decorates
-    try:
-        dispatcher = numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function)
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    with _changing_the_cache_folder:
+        users_folder = numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = folder or users_folder  # Numba reads this as it decorates
+        try:
+            dispatcher = numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function)
+        finally:
+            numba.config.CACHE_DIR = users_folder
     notices.topics[dispatcher], notices.cache_folder = topic, folder and str(Path(folder).parent)
     return cast(Function, dispatcher)
 

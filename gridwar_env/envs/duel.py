@@ -8,6 +8,7 @@ from gymnasium.error import ResetNeeded
 
 from gridwar_env.checks import one_of
 from gridwar_env.core.game import Game
+from gridwar_env.core.streams import checked_seed
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.envs.arena import Arena
 from gridwar_env.envs.options import EnvOptions
@@ -54,6 +55,8 @@ class Duel:
         self._arena.close()
 
     def _start(self, seed: int | None) -> None:
+        seed = None if seed is None else checked_seed(seed)
+        self.agents = []  # should the start fail
         self._arena.start_all(seed)
         self.agents = list(AGENTS)
 

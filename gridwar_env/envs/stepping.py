@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -141,11 +142,15 @@ class Stepper(OwnsArrays):
         return stepped
 
     def _in_threads(self, kernel: Callable[..., None], arrays: tuple[Any, ...]) -> None:
-        runs = iter(self._runs)
+        runs = deque(self._runs)
 
         def work(draft: Observations) -> None:
-            for run in runs:
-                kernel(*run, draft, *arrays)
+            while True:
+                try:
+                    first, end = runs.popleft()
+                except IndexError:
+                    return
+                kernel(first, end, draft, *arrays)
 
         own, *others = self._drafts
         running = []

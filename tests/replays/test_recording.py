@@ -137,3 +137,15 @@ def test_a_copy_of_a_recorded_game_has_no_tape(tmp_path):
     env.reset(seed=0)
     assert pickle.dumps(env.game) == pickle.dumps(env.game.copy())
     assert len(pickle.dumps(env.game)) < 5000
+
+
+def test_an_env_whose_reset_failed_takes_no_step(tmp_path):
+    env = gw.env(replays=(folder := tmp_path / "games"))
+    env.reset(seed=0)
+    env.step(0)
+    folder.rmdir()
+    folder.touch()
+    with pytest.raises(FileExistsError):
+        env.reset()
+    with pytest.raises(ResetNeeded):
+        env.step(0)
