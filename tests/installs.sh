@@ -51,5 +51,5 @@ END
 }
 
 try_out wheel "$work"/dist/*.whl "$@"
-try_out url "gridwar @ git+file://$root" "$@"
+try_out url "git+file://$root" "$@"
 echo "Both installs work."
