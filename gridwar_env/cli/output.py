@@ -6,7 +6,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -30,10 +30,11 @@ def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
-def progress_bar() -> Progress:
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
     """A bar that shows on a terminal only, and is gone when the work is done."""
     errors = console(stderr=True)
-    return Progress(
+    bar = Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
         TaskProgressColumn(),
@@ -42,6 +43,8 @@ def progress_bar() -> Progress:
         transient=True,
         disable=not errors.is_terminal,
     )
+    with nullcontext() if bar.disable else bar:  # an older rich would leave a blank line
+        yield bar
 
 
 @contextmanager
