@@ -122,4 +122,5 @@ def _tally(seated: Seated) -> dict[str, int]:
 
 def _mean_ms(seated: Seated) -> float:
     spent = sum(game.ms_per_move[seat] * game.moves[seat] for game, seat in seated)
-    return spent / max(sum(game.moves[seat] for game, seat in seated), 1)
+    mean = spent / max(sum(game.moves[seat] for game, seat in seated), 1)
+    return float(f"{mean:.6g}")  # the last digits of a sum differ between Pythons
