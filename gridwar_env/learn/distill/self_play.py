@@ -27,7 +27,6 @@ class SelfPlay:
     def __init__(self, config: TrainConfig, random: np.random.Generator) -> None:
         self._config, self._random = config, random
         self._options = EnvOptions(config.env_options())
-        self._fractions = np.array(self._options.fractions)
         self._batch = Batch(config.num_envs, self._options.rules)
         self._batch.start(self._batch.slots, self._seeds(config.num_envs))
 
@@ -48,7 +47,7 @@ class SelfPlay:
             logits.append(preferences[slots])
             actions = self._noisy(preferences, PLAY_TEMPERATURE).argmax(axis=1)
             if step % VALUE_EVERY:
-                play_actions(batch, batch.slots, actions, self._fractions, False)
+                play_actions(batch, batch.slots, actions, self._options.shares, False)
             else:
                 moments += self._play_and_restart(just_the_move, actions)
         return self._positions(Batch.joined(drawn), np.concatenate(logits)), moments
@@ -69,7 +68,7 @@ class SelfPlay:
             chosen = np.eye(self._options.actions, dtype=np.bool_)[actions]
             leaves = just_the_move.leaves(batch, chosen, batch.games["seed"])
         signs = 1 - 2 * batch.games["player"].astype(np.float32)
-        play_actions(batch, batch.slots, actions, self._fractions, False)
+        play_actions(batch, batch.slots, actions, self._options.shares, False)
         last = batch.games["over"].copy()
         if leaves and config.focus:
             may_stop = batch.games["seed"] % PLAYED_TO_THE_END > 0
