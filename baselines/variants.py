@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import gridwar_env as gw
-from gridwar_env.core.maps.choice import SHIPPED
 from gridwar_env.evaluation.reports.tables import Table
-from gridwar_env.evaluation.statistics import wilson_interval
+from gridwar_env.evaluation.stats.intervals import wilson_interval
+from gridwar_env.game.maps.choice import SHIPPED
 
 HERE = Path(__file__).resolve().parent
 FOGS = (None, 2, 1)

@@ -5,24 +5,24 @@ import numpy as np
 from timing import Subject
 
 import gridwar_env as gw
-from gridwar_env.bots.builtin import front_goal, greedy
-from gridwar_env.bots.mind import MIND
-from gridwar_env.bots.protocol import agent_seeds
-from gridwar_env.bots.tactics.worlds import Values
-from gridwar_env.core.batch import Batch
-from gridwar_env.core.rounds import play
-from gridwar_env.core.rules import Rules
-from gridwar_env.core.setup import begin, lay_out_halves
-from gridwar_env.core.state import Records, Seats
-from gridwar_env.core.streams import MATCH, Seeds
+from gridwar_env.agents.protocol import agent_seeds
+from gridwar_env.agents.rng import RNG
+from gridwar_env.agents.scripted import front_goal, greedy
+from gridwar_env.agents.search.worlds import Values
 from gridwar_env.evaluation.setup import Setup
+from gridwar_env.game.games import Batch
+from gridwar_env.game.rounds import play
+from gridwar_env.game.rules import Rules
+from gridwar_env.game.setup import begin, lay_out_halves
+from gridwar_env.game.state import Records, Seats
+from gridwar_env.game.streams import MATCH, Seeds
 
 GAMES = 200
 
 
 @numba.njit(_nrt=False)  # type: ignore[untyped-decorator]
 def _play_all(
-    games: Records, boards: Records, seeds: Seeds, seats: Seats, minds: Records, scores: Values
+    games: Records, boards: Records, seeds: Seeds, seats: Seats, rngs: Records, scores: Values
 ) -> int:
     game, cells, wins = games[0], boards[0], 0
     for number, seat in enumerate(seats):
@@ -31,24 +31,24 @@ def _play_all(
         begin(game, cells)
         while not game.over:
             if game.player == seat:
-                direction = front_goal.choose(game, cells, minds[0, number], scores)
+                direction = front_goal.choose(game, cells, rngs[0, number], scores)
             else:
-                direction = greedy.choose(game, cells, minds[1, number], ())
+                direction = greedy.choose(game, cells, rngs[1, number], ())
             play(game, cells, direction, 1.0)
         wins += game.winner == seat
     return wins
 
 
 def match_loops() -> list[Subject]:
-    batch, scores = Batch(1, Rules()), front_goal.FrontGoalOptions().kit(8)
+    batch, scores = Batch(1, Rules()), front_goal.FrontGoalOptions().workspace(8)
     seeds = np.array(Setup(GAMES).seeds(MATCH), np.uint64).repeat(2)
     seats = np.arange(GAMES).astype(np.int8) % 2
-    minds = np.zeros((2, GAMES), MIND)
-    minds["seed"] = agent_seeds(seeds, seats), agent_seeds(seeds, 1 - seats)
+    rngs = np.zeros((2, GAMES), RNG)
+    rngs["seed"] = agent_seeds(seeds, seats), agent_seeds(seeds, 1 - seats)
     wins = gw.match("front_goal", "greedy", games=GAMES).wins
 
     def bare() -> int:
-        if _play_all(batch.games, batch.boards, seeds, seats, minds.copy(), scores) != wins:
+        if _play_all(batch.games, batch.boards, seeds, seats, rngs.copy(), scores) != wins:
             raise RuntimeError("the bare loop did not play the games of the match")
         return GAMES
 

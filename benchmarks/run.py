@@ -17,7 +17,7 @@ from plot import Rates, plot_peers
 from timing import CAN_PIN, Subject, on_cores, steps_per_second
 
 import gridwar_env as gw
-from gridwar_env.bots.registry import BUILT_INS
+from gridwar_env.agents.registry import BUILT_INS
 from gridwar_env.checks import MissingExtraError, needs_extra
 
 Part = Literal["peers", "copy", "threads", "growth", "training", "bots", "match", "footprint"]

@@ -6,9 +6,8 @@ The names below, the modules `sb3` and `ray`, and the command line are public. T
 import gymnasium as _gymnasium
 import pettingzoo as _pettingzoo
 
-from gridwar_env.bots.factory import make_agent
-from gridwar_env.bots.protocol import Agent
-from gridwar_env.core.game import Direction, Game, Move
+from gridwar_env.agents.factory import make_agent
+from gridwar_env.agents.protocol import Agent
 from gridwar_env.datasets import record_dataset
 from gridwar_env.encoding.actions import to_move
 from gridwar_env.encoding.observations import observe
@@ -17,9 +16,10 @@ from gridwar_env.envs.batched import BatchEnv, BatchStep
 from gridwar_env.envs.parallel import parallel_env
 from gridwar_env.evaluation.leaderboard import leaderboard
 from gridwar_env.evaluation.match import match
-from gridwar_env.evaluation.standings import Leaderboard
-from gridwar_env.evaluation.summary import MatchResult, Sweep
+from gridwar_env.evaluation.stats.standings import Leaderboard
+from gridwar_env.evaluation.stats.summary import MatchResult, Sweep
 from gridwar_env.evaluation.sweep import sweep
+from gridwar_env.game.game import Direction, Game, Move
 from gridwar_env.replays.replay import Replay
 
 __version__ = "0.1.0"

@@ -13,17 +13,17 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from gridwar_env.bots.factory import AgentLike, agent_name, as_agent
-from gridwar_env.bots.players import ask
-from gridwar_env.bots.protocol import Agent, agent_seeds
-from gridwar_env.bots.user_class import reset_agent
+from gridwar_env.agents.factory import AgentLike, agent_name, as_agent
+from gridwar_env.agents.players import ask
+from gridwar_env.agents.protocol import Agent, agent_seeds
+from gridwar_env.agents.user_class import reset_agent
 from gridwar_env.checks import InputError, known_keys, needs_extra, shown, whole_number
-from gridwar_env.core.game import Game, Move
-from gridwar_env.core.maps.choice import as_map
-from gridwar_env.core.rules import RULE_NAMES
-from gridwar_env.core.streams import MAX_SEED, TRAINING, derive_seeds
 from gridwar_env.encoding.actions import checked_fractions, to_action
 from gridwar_env.files import locked
+from gridwar_env.game.game import Game, Move
+from gridwar_env.game.maps.choice import as_map
+from gridwar_env.game.rules import RULE_NAMES
+from gridwar_env.game.streams import MAX_SEED, TRAINING, derive_seeds
 
 MAX_GAMES = 1_000_000
 MAX_GAME_BYTES = 2**30  # of observations, which wait in memory until the game ends
@@ -130,7 +130,7 @@ def _written_to(folder: Path, episodes: Iterable[Any]) -> Iterator[Any]:
 def _storable(options: dict[str, Any]) -> dict[str, Any]:
     """The dataset keeps them, to make the env again. It holds a user's map, and not its path."""
     if options.get("map") is not None:
-        options = options | {"map": as_map(options["map"]).spelling()}
+        options = options | {"map": as_map(options["map"]).spec()}
     try:
         return json.loads(json.dumps(options, default=_plain))
     except (TypeError, ValueError):

@@ -6,13 +6,13 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from gridwar_env._jit.pickling import OwnsArrays
 from gridwar_env.checks import InputError, needs_extra
-from gridwar_env.core.pickling import OwnsArrays
 from gridwar_env.encoding.actions import Masks, checked_actions
 from gridwar_env.encoding.observations import Observations
-from gridwar_env.envs.opponents import Opponent
 from gridwar_env.envs.single import GridWarEnv
 from gridwar_env.envs.versus import Columns, Versus, info_rows
+from gridwar_env.sim.opponents import Opponent
 
 with needs_extra("train", "gridwar_env.sb3"):
     from stable_baselines3.common.vec_env.base_vec_env import (
@@ -35,18 +35,18 @@ class GridWarVecEnv(OwnsArrays, VecEnv):
         **options: Any,
     ) -> None:
         self._versus = Versus(num_envs, opponent, seat, options)
-        self._slots = self._versus.batch.slots
+        self._env_ids = self._versus.batch.env_ids
         checked = self._versus.options
         self.render_mode = checked.renderer.mode
         self.state_space = checked.state_space()
-        super().__init__(len(self._slots), checked.observation_space(), checked.action_space())
+        super().__init__(len(self._env_ids), checked.observation_space(), checked.action_space())
         self.metadata = dict(GridWarEnv.metadata)
 
     def reset(self) -> Observations:
-        self._versus.reset(self._slots, self._seeds)
+        self._versus.reset(self._env_ids, self._seeds)
         self._reset_seeds()
         self._reset_options()
-        observations, info = self._versus.view(self._slots)
+        observations, info = self._versus.view(self._env_ids)
         self.reset_infos = info_rows(info)
         return observations
 
@@ -56,16 +56,16 @@ class GridWarVecEnv(OwnsArrays, VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         """A finished game restarts at once. Its info has the new game's mask, to act on."""
         versus = self._versus
-        rewards, dones = versus.step(self._slots, self._actions)
-        observations, info = versus.view(self._slots)
+        rewards, dones = versus.step(self._env_ids, self._actions)
+        observations, info = versus.view(self._env_ids)
         infos = self._infos(info | {"TimeLimit.truncated": np.zeros_like(dones)}, dones)
         if len(ended := np.flatnonzero(dones)):
             versus.restart(ended)
             firsts, first_info = versus.view(ended)
-            for slot, first, reset_info in zip(ended, firsts, info_rows(first_info), strict=True):
-                infos[slot]["terminal_observation"] = observations[slot].copy()
-                infos[slot]["action_mask"] = reset_info["action_mask"].copy()
-                observations[slot], self.reset_infos[slot] = first, reset_info
+            for env_id, first, reset_info in zip(ended, firsts, info_rows(first_info), strict=True):
+                infos[env_id]["terminal_observation"] = observations[env_id].copy()
+                infos[env_id]["action_mask"] = reset_info["action_mask"].copy()
+                observations[env_id], self.reset_infos[env_id] = first, reset_info
         return observations, rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> Masks:
@@ -106,10 +106,10 @@ class GridWarVecEnv(OwnsArrays, VecEnv):
         chosen = list(self._get_indices(indices))
         if method_name in ("action_masks", "state", "render"):
             results = self.get_images() if method_name == "render" else getattr(self, method_name)()
-            return list(results) if indices is None else [results[slot] for slot in chosen]
+            return list(results) if indices is None else [results[env_id] for env_id in chosen]
         if method_name != "set_opponent":
             raise AttributeError(f"the games have no method {method_name!r}")
-        if sorted(chosen) != self._slots.tolist():
+        if sorted(chosen) != self._env_ids.tolist():
             raise InputError("set_opponent applies to every slot, so it takes no indices")
         self.set_opponent(*args, **kwargs)
         return [None] * self.num_envs

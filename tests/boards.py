@@ -76,9 +76,9 @@ def random_legal(masks, generator):
     return (generator.random(np.shape(masks)) + masks).argmax(axis=-1)
 
 
-def moves_of(spelling, game, seeds=12):
+def moves_of(spec, game, seeds=12):
     """The directions that a bot takes here, over several of its seeds."""
-    return {gw.make_agent(spelling, seed).act(game).direction for seed in range(seeds)}
+    return {gw.make_agent(spec, seed).act(game).direction for seed in range(seeds)}
 
 
 def worth_lead(game):

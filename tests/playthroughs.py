@@ -9,7 +9,7 @@ import itertools
 import numpy as np
 
 import gridwar_env as gw
-from gridwar_env.bots.registry import BUILT_INS
+from gridwar_env.agents.registry import BUILT_INS
 from gridwar_env.render.text import render_text
 from tests.paths import DATA
 
@@ -27,10 +27,10 @@ def path_of(name):
 
 def playthrough(name, stop_after=None):
     """Each round's moves (h, u, r, d, l), a digest of its observations, and the board after it."""
-    *spellings, options = GAMES[name]
+    *specs, options = GAMES[name]
     game = gw.Game(**options)
-    agents = [gw.make_agent(spelling, seat) for seat, spelling in enumerate(spellings)]
-    lines = [f"{spellings[0]} against {spellings[1]}, {options}\n"]
+    agents = [gw.make_agent(spec, seat) for seat, spec in enumerate(specs)]
+    lines = [f"{specs[0]} against {specs[1]}, {options}\n"]
     played = itertools.count(1)
     while not game.over:
         number, moves, digest = game.round, "", hashlib.sha256()

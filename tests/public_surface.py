@@ -17,19 +17,19 @@ import gridwar_env as gw
 import gridwar_env.ray
 import gridwar_env.sb3
 from gridwar_env import cli
-from gridwar_env.bots.registry import BOTS, POLICIES
-from gridwar_env.core.maps.choice import NAMES as MAPS
-from gridwar_env.core.rules import RULE_NAMES
-from gridwar_env.envs import options
+from gridwar_env.agents.registry import BOTS, POLICIES
 from gridwar_env.envs.aec import GridWarAEC
 from gridwar_env.envs.parallel import GridWarParallel
 from gridwar_env.envs.single import GridWarEnv
 from gridwar_env.envs.vector import GridWarVectorEnv
-from gridwar_env.evaluation.promotion import Promotion
-from gridwar_env.evaluation.sequential import Sequential
 from gridwar_env.evaluation.setup import Setup
-from gridwar_env.evaluation.standings import Standing
+from gridwar_env.evaluation.stats.promotion import Promotion
+from gridwar_env.evaluation.stats.sequential import Sequential
+from gridwar_env.evaluation.stats.standings import Standing
+from gridwar_env.game.maps.choice import NAMES as MAPS
+from gridwar_env.game.rules import RULE_NAMES
 from gridwar_env.learn.config import TrainConfig
+from gridwar_env.sim import options
 from tests.paths import DATA
 
 PINNED = DATA / "public_surface.txt"

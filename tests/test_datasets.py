@@ -79,13 +79,13 @@ def test_a_dataset_is_never_replaced():
 
 
 def test_a_second_recording_of_one_id_is_refused_and_spares_the_first():
-    class Rival:
+    class PoolMember:
         def act(self, game):
             with pytest.raises(ValueError, match="another process is recording"):
                 gw.record_dataset(NAME, "hold", games=1, size=2)
             return gw.Move(gw.Direction.HOLD)
 
-    gw.record_dataset(NAME, Rival(), games=2, size=2, max_rounds=2, opponent="hold")
+    gw.record_dataset(NAME, PoolMember(), games=2, size=2, max_rounds=2, opponent="hold")
     assert len(minari.load_dataset(NAME)) == 2
 
 

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numba
 import pytest
 
-from gridwar_env.core import jit
+from gridwar_env import _jit as jit
 from tests.paths import FORMATS, ROOT
 
 PLAY = """
@@ -128,7 +128,7 @@ def test_an_edit_to_a_rule_reaches_a_cached_bot(tmp_path, expected):
     package = shutil.copytree(ROOT / "gridwar_env", tmp_path / "gridwar_env")
     code = PLAY + "print(play())"
     assert python("-B", "-c", code, cwd=tmp_path) == expected
-    rule = package / "core" / "combat.py"
+    rule = package / "game" / "combat.py"
     rule.write_text(rule.read_text().replace("RETREAT = 4 / 3", "RETREAT = 7 / 5 + 0.2"))
     edited = python("-B", "-c", code, cwd=tmp_path)
     assert edited != expected

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import gridwar_env as gw
-from gridwar_env.bots.registry import BOTS
+from gridwar_env.agents.registry import BOTS
 from gridwar_env.evaluation.reports.tables import Table
 
 HERE = Path(__file__).resolve().parent

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rich.table import Table
 
-from gridwar_env.bots.registry import BOTS, POLICIES
+from gridwar_env.agents.registry import BOTS, POLICIES
 from gridwar_env.cli.output import Switch, console, print_json
 from gridwar_env.cli.parsing import parse
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import tyro
 
-from gridwar_env.bots.factory import AgentLike
+from gridwar_env.agents.factory import AgentLike
 from gridwar_env.checks import InputError
 from gridwar_env.cli.output import Switch, out_folder, playing, print_json, print_table
 from gridwar_env.cli.parsing import parse

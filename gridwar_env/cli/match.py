@@ -11,10 +11,10 @@ import tyro
 from gridwar_env.cli.output import Switch, playing, print_json
 from gridwar_env.cli.parsing import parse, refuse_flags
 from gridwar_env.evaluation.match import match
-from gridwar_env.evaluation.promotion import DEFAULT_BUDGET_MS
 from gridwar_env.evaluation.reports.match import describe_match
-from gridwar_env.evaluation.sequential import DEFAULT_ELO
 from gridwar_env.evaluation.setup import Setup
+from gridwar_env.evaluation.stats.promotion import DEFAULT_BUDGET_MS
+from gridwar_env.evaluation.stats.sequential import DEFAULT_ELO
 
 
 @dataclasses.dataclass(frozen=True)

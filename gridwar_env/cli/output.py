@@ -15,9 +15,9 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from gridwar_env.checks import one_line
-from gridwar_env.evaluation.archive import RECORDS
+from gridwar_env.evaluation.execution.schedule import OnProgress
+from gridwar_env.evaluation.records.archive import RECORDS
 from gridwar_env.evaluation.reports.tables import Table
-from gridwar_env.evaluation.schedule import OnProgress
 
 INTERRUPTED = 130
 _RUNS = Path("runs")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import tyro
 
-from gridwar_env.bots.spelling import OptionValue, parse_value
+from gridwar_env.agents.spec import OptionValue, parse_value
 from gridwar_env.checks import InputError, shown
 from gridwar_env.cli.output import Switch, out_folder, playing, print_json, print_table
 from gridwar_env.cli.parsing import parse

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import tyro
 
-from gridwar_env.bots.registry import is_built_in
+from gridwar_env.agents.registry import is_built_in
 from gridwar_env.checks import InputError, needs_extra
 from gridwar_env.cli.output import (
     INTERRUPTED,

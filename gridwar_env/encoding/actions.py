@@ -5,24 +5,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gridwar_env._jit import inlined, kernel, unsigned
 from gridwar_env.checks import InputError, real_number, shown, whole_number
-from gridwar_env.core.batch import Batch
-from gridwar_env.core.game import Direction, Game, Move, batch_of
-from gridwar_env.core.jit import inlined, kernel, unsigned
-from gridwar_env.core.rounds import play
-from gridwar_env.core.state import (
+from gridwar_env.game.game import Direction, Game, Move, batch_of
+from gridwar_env.game.games import Batch
+from gridwar_env.game.move_log import note
+from gridwar_env.game.rounds import play
+from gridwar_env.game.state import (
     DIRECTIONS,
     HOLD,
     LEFT,
     RIGHT,
     UP,
     Cells,
+    EnvIds,
     Header,
     Records,
-    Slots,
     stays_on_board,
 )
-from gridwar_env.core.tape import note
 
 MAX_FRACTIONS = 64
 
@@ -80,8 +80,8 @@ def mirrored(player: int, direction: int) -> int:
 
 
 @inlined
-def mirrored_col(game: Header, player: int, col: int) -> int:
-    return col + player * (game.width - 1 - 2 * col)
+def mirrored_col(header: Header, player: int, col: int) -> int:
+    return col + player * (header.width - 1 - 2 * col)
 
 
 @inlined
@@ -92,34 +92,34 @@ def decode(player: int, action: int, fractions: Fractions) -> tuple[int, float]:
 
 
 @inlined
-def write_mask(game: Header, cells: Cells, player: int, mask: Masks) -> None:
+def write_mask(header: Header, cells: Cells, player: int, mask: Masks) -> None:
     """Hold is always allowed, and is all that is allowed off-turn or after the end."""
-    to_move = (game.player == player) & (not game.over)
+    to_move = (header.player == player) & (not header.over)
     mask[0] = 1
     for direction in range(UP, LEFT + 1):
-        mask[direction] = to_move & stays_on_board(game, cells, mirrored(player, direction))
+        mask[direction] = to_move & stays_on_board(header, cells, mirrored(player, direction))
     for action in range(LEFT + 1, len(mask)):
         mask[action] = mask[action - 4]
 
 
 @inlined
-def is_masked(game: Header, cells: Cells, action: int, fractions: Fractions) -> bool:
-    if game.over:
+def is_masked(header: Header, cells: Cells, action: int, fractions: Fractions) -> bool:
+    if header.over:
         return action != 0
-    return not stays_on_board(game, cells, decode(game.player, action, fractions)[0])
+    return not stays_on_board(header, cells, decode(header.player, action, fractions)[0])
 
 
 @inlined
-def _move_of(game: Header, masked: bool, action: int, fractions: Fractions) -> tuple[int, float]:
-    return decode(game.player, action * (not masked), fractions)
+def _move_of(header: Header, masked: bool, action: int, fractions: Fractions) -> tuple[int, float]:
+    return decode(header.player, action * (not masked), fractions)
 
 
 @inlined
-def play_action(game: Header, cells: Cells, action: int, fractions: Fractions) -> bool:
+def play_action(header: Header, cells: Cells, action: int, fractions: Fractions) -> bool:
     """Play an action, or hold if it is masked, and return whether it was."""
-    masked = is_masked(game, cells, action, fractions)
-    direction, fraction = _move_of(game, masked, action, fractions)
-    play(game, cells, direction, fraction)
+    masked = is_masked(header, cells, action, fractions)
+    direction, fraction = _move_of(header, masked, action, fractions)
+    play(header, cells, direction, fraction)
     return masked
 
 
@@ -127,72 +127,72 @@ def play_action(game: Header, cells: Cells, action: int, fractions: Fractions) -
 def _play_actions(
     games: Records,
     boards: Records,
-    slots: Slots,
+    env_ids: EnvIds,
     actions: Actions,
     fractions: Fractions,
     masked: NDArray[np.bool_],
 ) -> None:
-    for place, slot in enumerate(slots):
-        masked[place] = play_action(games[slot], boards[slot], actions[place], fractions)
+    for place, env_id in enumerate(env_ids):
+        masked[place] = play_action(games[env_id], boards[env_id], actions[place], fractions)
 
 
 @inlined
 def note_action(
-    game: Header, cells: Cells, tape: Records, slot: int, action: int, fractions: Fractions
+    header: Header, cells: Cells, move_log: Records, env_id: int, action: int, fractions: Fractions
 ) -> None:
-    masked = is_masked(game, cells, action, fractions)
-    direction, fraction = _move_of(game, masked, action, fractions)
-    note(game, tape, slot, direction, fraction)
+    masked = is_masked(header, cells, action, fractions)
+    direction, fraction = _move_of(header, masked, action, fractions)
+    note(header, move_log, env_id, direction, fraction)
 
 
 @kernel
 def _note_actions(
     games: Records,
     boards: Records,
-    tape: Records,
-    slots: Slots,
+    move_log: Records,
+    env_ids: EnvIds,
     actions: Actions,
     fractions: Fractions,
 ) -> None:
-    for place, slot in enumerate(slots):
-        note_action(games[slot], boards[slot], tape, slot, actions[place], fractions)
+    for place, env_id in enumerate(env_ids):
+        note_action(games[env_id], boards[env_id], move_log, env_id, actions[place], fractions)
 
 
 @kernel
 def _first_masked(
-    games: Records, boards: Records, slots: Slots, actions: Actions, fractions: Fractions
+    games: Records, boards: Records, env_ids: EnvIds, actions: Actions, fractions: Fractions
 ) -> int:
-    for place, slot in enumerate(slots):
-        if is_masked(games[slot], boards[slot], actions[place], fractions):
+    for place, env_id in enumerate(env_ids):
+        if is_masked(games[env_id], boards[env_id], actions[place], fractions):
             return place
     return -1
 
 
-def _refuse_masked(batch: Batch, slots: Slots, actions: Actions, fractions: Fractions) -> None:
-    place = _first_masked(batch.games, batch.boards, slots, actions, fractions)
+def _refuse_masked(batch: Batch, env_ids: EnvIds, actions: Actions, fractions: Fractions) -> None:
+    place = _first_masked(batch.games, batch.boards, env_ids, actions, fractions)
     if place >= 0:
-        where = f" in slot {slots[place]}" if len(batch) > 1 else ""
-        why = "the game is over" if batch.games["over"][slots[place]] else "it leaves the board"
+        where = f" in slot {env_ids[place]}" if len(batch) > 1 else ""
+        why = "the game is over" if batch.games["over"][env_ids[place]] else "it leaves the board"
         raise InputError(f"action {actions[place]}{where} is masked ({why}), and strict=True")
 
 
 def admit_actions(
-    batch: Batch, slots: Slots, actions: Actions, fractions: Fractions, strict: bool
+    batch: Batch, env_ids: EnvIds, actions: Actions, fractions: Fractions, strict: bool
 ) -> None:
     """Before checked actions are played: refuse them all, or put them on any tape."""
     if strict:
-        _refuse_masked(batch, slots, actions, fractions)
-    if len(batch.tape):
-        _note_actions(batch.games, batch.boards, batch.tape, slots, actions, fractions)
+        _refuse_masked(batch, env_ids, actions, fractions)
+    if len(batch.move_log):
+        _note_actions(batch.games, batch.boards, batch.move_log, env_ids, actions, fractions)
 
 
 def play_actions(
-    batch: Batch, slots: Slots, actions: Actions, fractions: Fractions, strict: bool
+    batch: Batch, env_ids: EnvIds, actions: Actions, fractions: Fractions, strict: bool
 ) -> NDArray[np.bool_]:
     """Play checked actions, and return which were masked. If `strict` refuses one, play none."""
-    admit_actions(batch, slots, actions, fractions, strict)
-    masked = np.empty(len(slots), np.bool_)
-    _play_actions(batch.games, batch.boards, slots, actions, fractions, masked)
+    admit_actions(batch, env_ids, actions, fractions, strict)
+    masked = np.empty(len(env_ids), np.bool_)
+    _play_actions(batch.games, batch.boards, env_ids, actions, fractions, masked)
     return masked
 
 

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env.core.fog import is_visible
-from gridwar_env.core.jit import IS_COMPILED, compiled, inlined, signed, unsigned
-from gridwar_env.core.state import DOWN, Cells, Header, col_of, index_of, row_of
+from gridwar_env._jit import IS_COMPILED, compiled, inlined, signed, unsigned
 from gridwar_env.encoding.actions import mirrored_col
-from gridwar_env.encoding.board_lanes import LANES, write_lanes
+from gridwar_env.encoding.board_simd import LANES, write_lanes
 from gridwar_env.encoding.scales import HIGHEST, game_progress, scaled_units
+from gridwar_env.game.fog import is_visible
+from gridwar_env.game.state import DOWN, Cells, Header, col_of, index_of, row_of
 
 PLANES = 8
 OWN, OWN_UNITS, ENEMY_UNITS, SUPPLIED, PENDING, ACTIVE, VISIBLE, ROUND = range(PLANES)
@@ -39,56 +39,59 @@ def _write_cell(
 
 
 @inlined
-def _write_cells(game: Header, cells: Cells, player: int, planes: Planes) -> None:
-    size, progress = signed(game.width), game_progress(game)
+def _write_cells(header: Header, cells: Cells, player: int, planes: Planes) -> None:
+    size, progress = signed(header.width), game_progress(header)
     for row in range(size):
         for col in range(size):
-            place = row * size + mirrored_col(game, player, col)
+            place = row * size + mirrored_col(header, player, col)
             _write_cell(
-                cells, index_of(game, row, col), player, progress, planes, place, size * size
+                cells, index_of(header, row, col), player, progress, planes, place, size * size
             )
 
 
 @inlined
-def _write_squares(game: Header, cells: Cells, player: int, planes: Planes) -> None:
+def _write_squares(header: Header, cells: Cells, player: int, planes: Planes) -> None:
     """The same, in squares of `LANES` cells a side. The last in each direction may overlap."""
-    size, progress, down = signed(game.width), game_progress(game), signed(game.offsets[DOWN])
+    size, progress, down = signed(header.width), game_progress(header), signed(header.offsets[DOWN])
     for next_top in range(0, size, LANES):
         for next_left in range(0, size, LANES):
             top, left = min(next_top, size - LANES), min(next_left, size - LANES)
-            index = index_of(game, top, left)
-            place = top * size + mirrored_col(game, player, left + player * (LANES - 1))
+            index = index_of(header, top, left)
+            place = top * size + mirrored_col(header, player, left + player * (LANES - 1))
             for _ in range(LANES):
                 write_lanes(cells, index, player, progress, planes, place, size * size)
                 index, place = index + down, place + size
 
 
 @inlined
-def write_without_fog(game: Header, cells: Cells, player: int, planes: Planes) -> None:
-    size = signed(game.width)
+def write_without_fog(header: Header, cells: Cells, player: int, planes: Planes) -> None:
+    size = signed(header.width)
     if IS_COMPILED and size >= LANES:
-        _write_squares(game, cells, player, planes)
+        _write_squares(header, cells, player, planes)
     else:
-        _write_cells(game, cells, player, planes)
-    if not game.over:
-        row, col = row_of(game, game.active), mirrored_col(game, player, col_of(game, game.active))
+        _write_cells(header, cells, player, planes)
+    if not header.over:
+        row, col = (
+            row_of(header, header.active),
+            mirrored_col(header, player, col_of(header, header.active)),
+        )
         planes[unsigned((ACTIVE * size + row) * size + col)] = 1.0
 
 
 @compiled
-def _hide_unseen(game: Header, cells: Cells, player: int, planes: Planes) -> None:
-    size = signed(game.width)
+def _hide_unseen(header: Header, cells: Cells, player: int, planes: Planes) -> None:
+    size = signed(header.width)
     for row in range(size):
         for col in range(size):
-            if not is_visible(game, cells[index_of(game, row, col)], player):
-                place = row * size + mirrored_col(game, player, col)
+            if not is_visible(header, cells[index_of(header, row, col)], player):
+                place = row * size + mirrored_col(header, player, col)
                 planes[ENEMY_UNITS * size * size + place] = 0.0
                 planes[VISIBLE * size * size + place] = 0.0
 
 
 @inlined
-def write(game: Header, cells: Cells, player: int, planes: Planes) -> None:
+def write(header: Header, cells: Cells, player: int, planes: Planes) -> None:
     """Fill the flattened `planes`."""
-    write_without_fog(game, cells, player, planes)
-    if game.fog:
-        _hide_unseen(game, cells, player, planes)
+    write_without_fog(header, cells, player, planes)
+    if header.fog:
+        _hide_unseen(header, cells, player, planes)

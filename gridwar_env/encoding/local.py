@@ -5,13 +5,15 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env.core.activation import count_retreats, foresee_fight
-from gridwar_env.core.combat import ODDS_TO_FORCE_RETREAT
-from gridwar_env.core.fog import guess_enemy_units, is_visible, known_units
-from gridwar_env.core.front import nears_front
-from gridwar_env.core.jit import compiled, inlined, signed, unsigned
-from gridwar_env.core.memory import prefetch
-from gridwar_env.core.state import (
+from gridwar_env._jit import compiled, inlined, signed, unsigned
+from gridwar_env._jit.buffers import prefetch
+from gridwar_env.encoding.actions import mirrored, mirrored_col
+from gridwar_env.encoding.scales import HIGHEST, game_progress, scaled_units
+from gridwar_env.game.activation import count_retreats, foresee_fight
+from gridwar_env.game.combat import ODDS_TO_FORCE_RETREAT
+from gridwar_env.game.fog import guess_enemy_units, is_visible, known_units
+from gridwar_env.game.front import nears_front
+from gridwar_env.game.state import (
     DIRECTIONS,
     DOWN,
     HOLD,
@@ -25,9 +27,7 @@ from gridwar_env.core.state import (
     neighbour,
     row_of,
 )
-from gridwar_env.core.worth import attack_gain, known_lead
-from gridwar_env.encoding.actions import mirrored, mirrored_col
-from gridwar_env.encoding.scales import HIGHEST, game_progress, scaled_units
+from gridwar_env.game.worth import attack_gain, known_lead
 
 REACH = 3  # the window holds the cells within this many steps
 _ROW_LENGTHS = 2 * (REACH - abs(np.arange(-REACH, REACH + 1))) + 1
@@ -67,26 +67,26 @@ def bounds(size: int) -> tuple[Vector, Vector]:
 
 
 @inlined
-def _load_window(game: Header, cells: Cells) -> None:
+def _load_window(header: Header, cells: Cells) -> None:
     """Ask for all its rows at once, and so wait for memory only once."""
     for down in range(-REACH, REACH + 1):
         for side in (1 - REACH, REACH - 1):
-            prefetch(cells, game.active + down * game.offsets[DOWN] + side)
+            prefetch(cells, header.active + down * header.offsets[DOWN] + side)
 
 
 @inlined
-def _write_window(game: Header, cells: Cells, player: int, vector: Vector) -> None:
-    is_clear = game.fog == 0  # read once, so that the compiler can make a loop without the test
-    centre_row, centre_col = row_of(game, game.active), col_of(game, game.active)
-    for row in range(max(centre_row - REACH, 0), min(centre_row + REACH + 1, game.width)):
+def _write_window(header: Header, cells: Cells, player: int, vector: Vector) -> None:
+    is_clear = header.fog == 0  # read once, so that the compiler can make a loop without the test
+    centre_row, centre_col = row_of(header, header.active), col_of(header, header.active)
+    for row in range(max(centre_row - REACH, 0), min(centre_row + REACH + 1, header.width)):
         span = REACH - abs(row - centre_row)
-        for col in range(max(centre_col - span, 0), min(centre_col + span + 1, game.width)):
+        for col in range(max(centre_col - span, 0), min(centre_col + span + 1, header.width)):
             ahead = col - centre_col if player == 0 else centre_col - col
             start = (_ROW_CENTRES[row - centre_row + REACH] + ahead) * CELL_FEATURES
-            cell = cells[index_of(game, row, col)]
+            cell = cells[index_of(header, row, col)]
             side = int(cell.owner != player)
             vector[unsigned(start + OWN + side)] = 1.0
-            if is_clear or is_visible(game, cell, player):
+            if is_clear or is_visible(header, cell, player):
                 vector[unsigned(start + OWN_UNITS + side)] = scaled_units(cell.units)
             else:
                 vector[unsigned(start + UNSEEN)] = 1.0
@@ -102,35 +102,35 @@ def _odds(attackers: float, defenders: float) -> float:
 
 
 @compiled
-def _write_move(game: Header, cells: Cells, direction: int, features: Vector) -> None:
+def _write_move(header: Header, cells: Cells, direction: int, features: Vector) -> None:
     """What would come of sending the whole active stack in one direction."""
-    target = neighbour(game, game.active, direction)
+    target = neighbour(header, header.active, direction)
     if cells[target].owner == OFF_BOARD:
         return
-    enemy = enemy_of(game.player)
-    stack = cells[game.active].units
+    enemy = enemy_of(header.player)
+    stack = cells[header.active].units
     arrival = target
     if cells[target].owner == enemy:
-        fight = foresee_fight(game, cells, stack, target)
-        gain = attack_gain(game, cells, stack, target)
+        fight = foresee_fight(header, cells, stack, target)
+        gain = attack_gain(header, cells, stack, target)
         features[ATTACKS] = 1.0
         features[CAPTURES] = fight.captured
-        features[ENCIRCLED] = count_retreats(game, cells, target) == 0
+        features[ENCIRCLED] = count_retreats(header, cells, target) == 0
         features[GAIN] = math.copysign(math.sqrt(abs(gain)), gain) / 3
         stack = fight.attackers
         if not fight.captured:
-            arrival = game.active
+            arrival = header.active
     elif direction != HOLD:
         stack += cells[target].units
-    features[NEARS_FRONT] = nears_front(game, cells, game.active, direction)
+    features[NEARS_FRONT] = nears_front(header, cells, header.active, direction)
     features[STACK] = scaled_units(stack)
     features[MOVES_AGAIN] = cells[arrival].pending
 
     strongest, weakest = 0.0, math.inf
     for onward in DIRECTIONS:
-        other = cells[neighbour(game, arrival, onward)]
+        other = cells[neighbour(header, arrival, onward)]
         if other.owner == enemy:
-            units = known_units(game, other, game.player)
+            units = known_units(header, other, header.player)
             strongest, weakest = max(strongest, units), min(weakest, units)
     if weakest < math.inf:
         features[DANGER] = (1 + _odds(strongest, stack)) / 2
@@ -138,32 +138,32 @@ def _write_move(game: Header, cells: Cells, direction: int, features: Vector) ->
 
 
 @inlined
-def _write_summary(game: Header, cells: Cells, player: int, features: Vector) -> None:
-    area = game.width * game.width
-    last = game.width - 1
-    features[0] = game_progress(game)
-    features[1] = 1 - game.pending / area
-    features[2] = row_of(game, game.active) / last
-    features[3] = mirrored_col(game, player, col_of(game, game.active)) / last
-    features[4] = 1 / cells[game.active].front_distance
-    features[5] = known_lead(game, player)
+def _write_summary(header: Header, cells: Cells, player: int, features: Vector) -> None:
+    area = header.width * header.width
+    last = header.width - 1
+    features[0] = game_progress(header)
+    features[1] = 1 - header.pending / area
+    features[2] = row_of(header, header.active) / last
+    features[3] = mirrored_col(header, player, col_of(header, header.active)) / last
+    features[4] = 1 / cells[header.active].front_distance
+    features[5] = known_lead(header, player)
     for side, who in enumerate((signed(player), enemy_of(signed(player)))):
-        features[6 + side] = game.owned[who] / area
-        features[8 + side] = game.supplied[who] / area
-        units = guess_enemy_units(game, player) if side and game.fog else game.units[who]
+        features[6 + side] = header.owned[who] / area
+        features[8 + side] = header.supplied[who] / area
+        units = guess_enemy_units(header, player) if side and header.fog else header.units[who]
         features[10 + side] = scaled_units(max(units, 0.0) / area)
 
 
 @inlined
-def write(game: Header, cells: Cells, player: int, vector: Vector) -> None:
-    if game.width > _SMALL_BOARD:
-        _load_window(game, cells)
+def write(header: Header, cells: Cells, player: int, vector: Vector) -> None:
+    if header.width > _SMALL_BOARD:
+        _load_window(header, cells)
     for place in range(len(vector)):
         vector[place] = 0.0
-    _write_window(game, cells, player, vector)
-    if game.player == player and not game.over:
+    _write_window(header, cells, player, vector)
+    if header.player == player and not header.over:
         # A count that is unknown at compile time stops LLVM from making five copies of the body.
         for direction in range((len(vector) - MOVES_START - SUMMARY_FEATURES) // MOVE_FEATURES):
             start = MOVES_START + direction * MOVE_FEATURES
-            _write_move(game, cells, mirrored(player, direction), vector[start:])
-    _write_summary(game, cells, player, vector[SUMMARY_START:])
+            _write_move(header, cells, mirrored(player, direction), vector[start:])
+    _write_summary(header, cells, player, vector[SUMMARY_START:])

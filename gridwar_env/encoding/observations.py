@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gridwar_env._jit import direct, kernel, specialised
+from gridwar_env._jit.buffers import aligned_floats
 from gridwar_env.checks import one_of
-from gridwar_env.core.batch import Batch
-from gridwar_env.core.game import Game, batch_of
-from gridwar_env.core.jit import direct, kernel, specialised
-from gridwar_env.core.memory import aligned_floats
-from gridwar_env.core.rules import Rules
-from gridwar_env.core.state import Records, Seats, Slots
 from gridwar_env.encoding import board, local
 from gridwar_env.encoding.actions import Masks, checked_fractions, count_actions, write_mask
+from gridwar_env.game.game import Game, batch_of
+from gridwar_env.game.games import Batch
+from gridwar_env.game.rules import Rules
+from gridwar_env.game.state import EnvIds, Records, Seats
 
 KINDS = ("board", "local")
 STATE = "state"  # the board without fog, which only a critic may see
@@ -33,14 +33,14 @@ write: Any = None  # each kind's kernel has its own
 def _observe(
     games: Records,
     boards: Records,
-    slots: Slots,
+    env_ids: EnvIds,
     players: Seats,
     observations: Observations,
     masks: Masks,
 ) -> None:
-    for place, slot in enumerate(slots):
-        write(games[slot], boards[slot], players[place], observations[place])
-        write_mask(games[slot], boards[slot], players[place], masks[place])
+    for place, env_id in enumerate(env_ids):
+        write(games[env_id], boards[env_id], players[place], observations[place])
+        write_mask(games[env_id], boards[env_id], players[place], masks[place])
 
 
 def _observe_one(
@@ -52,8 +52,8 @@ def _observe_one(
 
 @kernel
 def _write_masks(games: Records, boards: Records, players: Seats, masks: Masks) -> None:
-    for slot, player in enumerate(players):
-        write_mask(games[slot], boards[slot], player, masks[slot])
+    for env_id, player in enumerate(players):
+        write_mask(games[env_id], boards[env_id], player, masks[env_id])
 
 
 class Observer:
@@ -69,11 +69,11 @@ class Observer:
     def __reduce__(self) -> tuple[Any, ...]:
         return observer, (self.kind, self.size, self.actions)
 
-    def many(self, batch: Batch, slots: Slots, players: Seats) -> tuple[Observations, Masks]:
-        """What `players[i]` sees of the game in `slots[i]`."""
-        observations = aligned_floats(len(slots) * self.length).reshape(-1, self.length)
-        masks = np.empty((len(slots), self.actions), np.int8)
-        self._many(batch.games, batch.boards, slots, players, observations, masks)
+    def many(self, batch: Batch, env_ids: EnvIds, players: Seats) -> tuple[Observations, Masks]:
+        """What `players[i]` sees of the game in `env_ids[i]`."""
+        observations = aligned_floats(len(env_ids) * self.length).reshape(-1, self.length)
+        masks = np.empty((len(env_ids), self.actions), np.int8)
+        self._many(batch.games, batch.boards, env_ids, players, observations, masks)
         return observations.reshape(-1, *self.shape), masks
 
     def one(self, batch: Batch, player: int) -> tuple[Observations, Masks]:

@@ -7,10 +7,8 @@ import gymnasium
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gridwar_env._jit import kernel
 from gridwar_env.checks import InputError
-from gridwar_env.core.batch import Batch
-from gridwar_env.core.jit import kernel
-from gridwar_env.core.state import DOWN, LEFT, RIGHT, UP, Records, col_of, row_of
 from gridwar_env.encoding.actions import (
     Actions,
     Fractions,
@@ -20,6 +18,8 @@ from gridwar_env.encoding.actions import (
     note_action,
     play_action,
 )
+from gridwar_env.game.games import Batch
+from gridwar_env.game.state import DOWN, LEFT, RIGHT, UP, Records, col_of, row_of
 
 
 class OrderSpace(gymnasium.spaces.MultiDiscrete):
@@ -59,7 +59,7 @@ def checked_orders(agent: str, orders: ArrayLike, mask: Masks, strict: bool) -> 
 def _play_round(
     games: Records,
     boards: Records,
-    tape: Records,
+    move_log: Records,
     orders: Actions,
     fractions: Fractions,
     masked: NDArray[np.bool_],
@@ -69,12 +69,12 @@ def _play_round(
         player, col = game.player, col_of(game, game.active)
         own_col = mirrored_col(game, player, col)
         action = orders[player, row_of(game, game.active) * game.width + own_col]
-        note_action(game, cells, tape, 0, action, fractions)
+        note_action(game, cells, move_log, 0, action, fractions)
         masked[player] |= play_action(game, cells, action, fractions)
 
 
 def play_round(batch: Batch, orders: Actions, fractions: Fractions) -> NDArray[np.bool_]:
     """Play both players' checked orders, and return for each whether a masked one came up."""
     masked = np.zeros(2, np.bool_)
-    _play_round(batch.games, batch.boards, batch.tape, orders, fractions, masked)
+    _play_round(batch.games, batch.boards, batch.move_log, orders, fractions, masked)
     return masked

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gridwar_env._jit import inlined, kernel
+from gridwar_env._jit.pickling import OwnsArrays
 from gridwar_env.checks import InputError, known_keys, one_of, real_number
-from gridwar_env.core.batch import Batch
-from gridwar_env.core.jit import inlined, kernel
-from gridwar_env.core.pickling import OwnsArrays
-from gridwar_env.core.rules import Rules
-from gridwar_env.core.state import NOBODY, Header, Records, Slots
-from gridwar_env.core.worth import known_lead
+from gridwar_env.game.games import Batch
+from gridwar_env.game.rules import Rules
+from gridwar_env.game.state import NOBODY, EnvIds, Header, Records
+from gridwar_env.game.worth import known_lead
 
 PARTS = ("outcome", "lead", "units", "cells", "supply")
 OUTCOME, LEAD, UNITS, CELLS, SUPPLY = range(len(PARTS))
@@ -41,36 +41,38 @@ def checked_weights(reward: Any, shaping: Any, rules: Rules) -> Numbers:
 
 
 @inlined
-def _part(game: Header, part: int) -> float:
+def _part(header: Header, part: int) -> float:
     """Player 0's, less player 1's."""
     if part == OUTCOME:
-        return 0.0 if game.winner == NOBODY else 1.0 - 2.0 * game.winner
+        return 0.0 if header.winner == NOBODY else 1.0 - 2.0 * header.winner
     if part == LEAD:
-        return known_lead(game, 0)
+        return known_lead(header, 0)
     if part == UNITS:
-        return game.units[0] - game.units[1]
+        return header.units[0] - header.units[1]
     if part == CELLS:
-        return game.owned[0] - game.owned[1]
-    return game.supplied[0] - game.supplied[1]
+        return header.owned[0] - header.owned[1]
+    return header.supplied[0] - header.supplied[1]
 
 
 @inlined
-def standing(game: Header, weights: Numbers) -> float:
+def standing(header: Header, weights: Numbers) -> float:
     """Player 0's reward between two moments is the change in this."""
     total = 0.0
     for part in range(len(PARTS)):
         if weights[part]:
-            total += weights[part] * _part(game, part)
+            total += weights[part] * _part(header, part)
     return total
 
 
 @kernel
-def _collect(games: Records, slots: Slots, weights: Numbers, paid: Numbers, out: Numbers) -> None:
+def _collect(
+    games: Records, env_ids: EnvIds, weights: Numbers, paid: Numbers, out: Numbers
+) -> None:
     for kind in range(len(weights)):
         own_weights, before, earned = weights[kind], paid[kind], out[kind]
-        for place, slot in enumerate(slots):
-            now, then = standing(games[slot], own_weights), before[slot]
-            earned[place, 0], earned[place, 1], before[slot] = now - then, then - now, now
+        for place, env_id in enumerate(env_ids):
+            now, then = standing(games[env_id], own_weights), before[env_id]
+            earned[place, 0], earned[place, 1], before[env_id] = now - then, then - now, now
 
 
 class Ledger(OwnsArrays):
@@ -81,12 +83,12 @@ class Ledger(OwnsArrays):
         self._weights = np.vstack([weights, np.eye(len(PARTS))[list(map(PARTS.index, parts))]])
         self._paid = np.zeros((len(self._weights), len(batch)))
 
-    def open(self, slots: Slots) -> None:
-        """Count from the start of the new games in `slots`."""
-        self.collect(slots)
+    def open(self, env_ids: EnvIds) -> None:
+        """Count from the start of the new games in `env_ids`."""
+        self.collect(env_ids)
 
-    def collect(self, slots: Slots) -> tuple[Numbers, dict[str, Numbers]]:
+    def collect(self, env_ids: EnvIds) -> tuple[Numbers, dict[str, Numbers]]:
         """The rewards of both players in shape (slots, 2), and the same for each part."""
-        earned = np.empty((len(self._weights), len(slots), 2))
-        _collect(self._batch.games, slots, self._weights, self._paid, earned)
+        earned = np.empty((len(self._weights), len(env_ids), 2))
+        _collect(self._batch.games, env_ids, self._weights, self._paid, earned)
         return earned[0], {name: earned[place] for place, name in enumerate(self._parts, 1)}

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gridwar_env.core.jit import inlined
-from gridwar_env.core.state import Header
+from gridwar_env._jit import inlined
+from gridwar_env.game.state import Header
 
 # Above any scaled quantity in a legal game. It is one number so that every size has one space.
 HIGHEST = 1e8
@@ -17,5 +17,5 @@ def scaled_units(units: float) -> np.float32:
 
 
 @inlined
-def game_progress(game: Header) -> float:
-    return game.round_number / game.max_rounds
+def game_progress(header: Header) -> float:
+    return header.round_number / header.max_rounds

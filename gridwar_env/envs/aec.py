@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
+from gridwar_env._jit import direct, kernel
 from gridwar_env.checks import one_of, whole_number
-from gridwar_env.core.batch import Batch
-from gridwar_env.core.jit import direct, kernel
-from gridwar_env.core.rules import Rules
-from gridwar_env.core.state import Records
 from gridwar_env.encoding.actions import Fractions, admit_actions
 from gridwar_env.encoding.rewards import Numbers
 from gridwar_env.envs.duel import AGENTS, Duel
-from gridwar_env.envs.options import EnvOptions, part_key
-from gridwar_env.envs.rendering import RENDER_FPS, RENDER_MODES
-from gridwar_env.envs.stepping import play_for_reward
+from gridwar_env.game.games import Batch
+from gridwar_env.game.rules import Rules
+from gridwar_env.game.state import Records
+from gridwar_env.sim.options import EnvOptions, part_key
+from gridwar_env.sim.rendering import RENDER_FPS, RENDER_MODES
+from gridwar_env.sim.step import play_for_reward
 
 _PLAYERS = {agent: player for player, agent in enumerate(AGENTS)}
 _NO_REWARDS = dict.fromkeys(AGENTS, 0.0)
@@ -96,7 +96,7 @@ class GridWarAEC(Duel, AECEnv):  # type: ignore[misc]
         if type(action) is not int or not 0 <= action < options.actions:
             action = whole_number("action", action, 0, options.actions - 1)
         if options.strict or arena.recorder:
-            admit_actions(batch, batch.slots, np.array([action]), options.shares, options.strict)
+            admit_actions(batch, batch.env_ids, np.array([action]), options.shares, options.strict)
         masked, reward, player, over = _direct_step()(
             batch.games, batch.boards, action, options.shares, options.weights
         )
@@ -118,7 +118,7 @@ class GridWarAEC(Duel, AECEnv):  # type: ignore[misc]
 
     def _accumulate_parts(self) -> None:
         """Like the reward from `last()`, they count from an agent's previous step."""
-        _, parts = self._arena.ledger.collect(self._arena.batch.slots)
+        _, parts = self._arena.ledger.collect(self._arena.batch.env_ids)
         for player, agent in enumerate(AGENTS):
             info = self.infos[agent] = dict(self.infos[agent])
             for name, earned in parts.items():

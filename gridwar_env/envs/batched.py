@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gridwar_env.checks import whole_number
-from gridwar_env.core.state import Seats, Slots
 from gridwar_env.encoding.actions import Masks, admit_actions, checked_actions
 from gridwar_env.encoding.observations import Observations
-from gridwar_env.envs.arena import Arena
-from gridwar_env.envs.options import EnvOptions
-from gridwar_env.envs.stepping import MAX_THREADS, Stepped, Stepper
+from gridwar_env.game.state import EnvIds, Seats
+from gridwar_env.sim.options import EnvOptions
+from gridwar_env.sim.simulator import Arena
+from gridwar_env.sim.step import MAX_THREADS, Stepped, Stepper
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +57,10 @@ class BatchEnv:
         arena, batch = self._arena, self._arena.batch
         arena.start_all(seed)
         players, winners = batch.games["player"].copy(), batch.games["winner"].copy()
-        seen = arena.options.observer.many(batch, batch.slots, players)
-        rewards, parts = arena.ledger.collect(batch.slots)
+        seen = arena.options.observer.many(batch, batch.env_ids, players)
+        rewards, parts = arena.ledger.collect(batch.env_ids)
         terminated, illegal = np.zeros((2, len(batch)), np.bool_)
-        finals = self._finals(batch.slots[:0])
+        finals = self._finals(batch.env_ids[:0])
         return BatchStep(*seen, players, rewards, terminated, illegal, winners, finals, parts)
 
     def step(self, actions: ArrayLike) -> BatchStep:
@@ -68,10 +68,10 @@ class BatchEnv:
         arena, batch, options = self._arena, self._arena.batch, self._arena.options
         arena.require_ready()
         checked = checked_actions(actions, self.num_envs, options.actions)
-        admit_actions(batch, batch.slots, checked, options.shares, options.strict)
+        admit_actions(batch, batch.env_ids, checked, options.shares, options.strict)
         arena.is_ready = False
         stepped = self._stepper.step(checked)
-        parts = arena.ledger.collect(batch.slots)[1] if options.parts else {}
+        parts = arena.ledger.collect(batch.env_ids)[1] if options.parts else {}
         finals = self._finals(ended := stepped.terminated.nonzero()[0])
         if len(ended):
             options.renderer.show(batch)
@@ -90,7 +90,7 @@ class BatchEnv:
     def close(self) -> None:
         self._arena.close()
 
-    def _finals(self, ended: Slots) -> Observations:
+    def _finals(self, ended: EnvIds) -> Observations:
         observer = self._arena.options.observer
         shape = (len(ended), 2, *observer.shape)
         if not len(ended):
@@ -98,7 +98,7 @@ class BatchEnv:
         both_players = np.arange(2 * len(ended)).astype(np.int8) & 1
         return observer.many(self._arena.batch, ended.repeat(2), both_players)[0].reshape(shape)
 
-    def _restart(self, ended: Slots, stepped: Stepped) -> None:
+    def _restart(self, ended: EnvIds, stepped: Stepped) -> None:
         arena, batch = self._arena, self._arena.batch
         arena.start(ended, batch.next_seeds(ended))
         stepped.players[ended] = movers = batch.games["player"][ended]

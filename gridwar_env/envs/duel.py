@@ -7,11 +7,11 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from gridwar_env.checks import one_of
-from gridwar_env.core.game import Game
-from gridwar_env.core.streams import checked_seed
 from gridwar_env.encoding.observations import Observations
-from gridwar_env.envs.arena import Arena
-from gridwar_env.envs.options import EnvOptions
+from gridwar_env.game.game import Game
+from gridwar_env.game.streams import checked_seed
+from gridwar_env.sim.options import EnvOptions
+from gridwar_env.sim.simulator import Arena
 
 AGENTS = ("player_0", "player_1")
 

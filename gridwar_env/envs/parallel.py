@@ -12,8 +12,8 @@ from gridwar_env.encoding import board
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.encoding.orders import OrderSpace, checked_orders, order_mask, play_round
 from gridwar_env.envs.duel import AGENTS, Duel
-from gridwar_env.envs.options import EnvOptions, part_key
-from gridwar_env.envs.rendering import RENDER_FPS, RENDER_MODES
+from gridwar_env.sim.options import EnvOptions, part_key
+from gridwar_env.sim.rendering import RENDER_FPS, RENDER_MODES
 
 ByAgent = dict[str, Any]
 
@@ -46,7 +46,7 @@ class GridWarParallel(Duel, ParallelEnv):  # type: ignore[misc]
         self._start(seed)
         if seed is not None:
             self.np_random = np.random.default_rng(int(seed))
-        _, parts = self._arena.ledger.collect(self._arena.batch.slots)
+        _, parts = self._arena.ledger.collect(self._arena.batch.env_ids)
         return self._observations(), self._infos(np.zeros(2, np.bool_), parts)
 
     def step(
@@ -59,7 +59,7 @@ class GridWarParallel(Duel, ParallelEnv):  # type: ignore[misc]
         batch, strict = self._arena.batch, self._arena.options.strict
         orders = np.stack([checked_orders(a, actions[a], self._mask, strict) for a in AGENTS])
         illegal = play_round(batch, orders, self._arena.options.shares)
-        rewards, parts = self._arena.ledger.collect(batch.slots)
+        rewards, parts = self._arena.ledger.collect(batch.env_ids)
         if over := batch.games["over"].item():
             self.agents = []
         self._arena.settle()

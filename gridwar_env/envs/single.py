@@ -7,13 +7,13 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from gridwar_env.checks import whole_number
-from gridwar_env.core.game import Game
-from gridwar_env.core.streams import checked_seed
 from gridwar_env.encoding.actions import Masks
 from gridwar_env.encoding.observations import Observations
-from gridwar_env.envs.opponents import Opponent
-from gridwar_env.envs.rendering import RENDER_FPS, RENDER_MODES
 from gridwar_env.envs.versus import Versus, info_rows
+from gridwar_env.game.game import Game
+from gridwar_env.game.streams import checked_seed
+from gridwar_env.sim.opponents import Opponent
+from gridwar_env.sim.rendering import RENDER_FPS, RENDER_MODES
 
 
 class GridWarEnv(gymnasium.Env[Observations, np.int64]):
@@ -42,7 +42,7 @@ class GridWarEnv(gymnasium.Env[Observations, np.int64]):
     ) -> tuple[Observations, dict[str, Any]]:
         seed = None if seed is None else checked_seed(seed)
         super().reset(seed=seed)
-        self._versus.reset(self._versus.batch.slots, [seed])
+        self._versus.reset(self._versus.batch.env_ids, [seed])
         self._terminated = False
         return self._view()
 
@@ -53,7 +53,7 @@ class GridWarEnv(gymnasium.Env[Observations, np.int64]):
             raise ResetNeeded("the game is over: call reset()")
         versus = self._versus
         actions = np.array([whole_number("action", action, 0, versus.options.actions - 1)])
-        rewards, over = versus.step(versus.batch.slots, actions)
+        rewards, over = versus.step(versus.batch.env_ids, actions)
         self._terminated = over.item()
         observation, info = self._view()
         return observation, rewards.item(), self._terminated, False, info
@@ -76,5 +76,5 @@ class GridWarEnv(gymnasium.Env[Observations, np.int64]):
         self._versus.close()
 
     def _view(self) -> tuple[Observations, dict[str, Any]]:
-        observations, info = self._versus.view(self._versus.batch.slots)
+        observations, info = self._versus.view(self._versus.batch.env_ids)
         return observations[0], info_rows(info)[0]

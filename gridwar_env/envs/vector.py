@@ -9,15 +9,15 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
+from gridwar_env._jit.pickling import OwnsArrays
 from gridwar_env.checks import InputError, one_of
-from gridwar_env.core.pickling import OwnsArrays
-from gridwar_env.core.state import Slots
-from gridwar_env.core.streams import consecutive_seeds
 from gridwar_env.encoding.actions import Masks, checked_actions
 from gridwar_env.encoding.observations import Observations
-from gridwar_env.envs.opponents import Opponent
 from gridwar_env.envs.single import GridWarEnv
 from gridwar_env.envs.versus import Columns, Versus
+from gridwar_env.game.state import EnvIds
+from gridwar_env.game.streams import consecutive_seeds
+from gridwar_env.sim.opponents import Opponent
 
 Info = dict[str, Any]
 
@@ -37,8 +37,8 @@ class GridWarVectorEnv(OwnsArrays, VectorEnv[Observations, Any, Any]):
             one_of("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self._versus = Versus(num_envs, opponent, seat, options)
-        self._slots = self._versus.batch.slots
-        self.num_envs = len(self._slots)
+        self._env_ids = self._versus.batch.env_ids
+        self.num_envs = len(self._env_ids)
         self._finished = np.zeros(self.num_envs, np.bool_)  # and not yet reset
         self.metadata = GridWarEnv.metadata | {"autoreset_mode": self.autoreset_mode}
         self.render_mode = self._versus.options.renderer.mode
@@ -53,13 +53,13 @@ class GridWarVectorEnv(OwnsArrays, VectorEnv[Observations, Any, Any]):
     ) -> tuple[Observations, Info]:
         """Slot `i` gets `seed + i`. `options={"reset_mask": mask}` resets only some slots."""
         seeds = self._seed_list(seed)
-        slots = self._slots_to_reset((options or {}).get("reset_mask"))
-        self._versus.reset(slots, [seeds[slot] for slot in slots])
-        if len(slots) and (first := seeds[slots[0]]) is not None:
+        env_ids = self._env_ids_to_reset((options or {}).get("reset_mask"))
+        self._versus.reset(env_ids, [seeds[env_id] for env_id in env_ids])
+        if len(env_ids) and (first := seeds[env_ids[0]]) is not None:
             super().reset(seed=int(first))  # the games do not use `np_random`, but wrappers may
-        self._finished[slots] = False
-        observations, info = self._versus.view(self._slots)
-        return observations, self._spread({key: info[key][slots] for key in info}, slots)
+        self._finished[env_ids] = False
+        observations, info = self._versus.view(self._env_ids)
+        return observations, self._spread({key: info[key][env_ids] for key in info}, env_ids)
 
     def step(
         self, actions: ArrayLike
@@ -79,8 +79,8 @@ class GridWarVectorEnv(OwnsArrays, VectorEnv[Observations, Any, Any]):
         elif len(ended := np.flatnonzero(terminated)):
             finals = self._finals(ended)
             versus.restart(ended)
-        observations, columns = versus.view(self._slots)
-        info = finals | self._spread(columns, self._slots)
+        observations, columns = versus.view(self._env_ids)
+        info = finals | self._spread(columns, self._env_ids)
         return observations, rewards, terminated, np.zeros_like(terminated), info
 
     def action_masks(self) -> Masks:
@@ -114,15 +114,15 @@ class GridWarVectorEnv(OwnsArrays, VectorEnv[Observations, Any, Any]):
             raise InputError(f"expected one seed or {self.num_envs} seeds, not {len(seed)}")
         return seed
 
-    def _slots_to_reset(self, reset_mask: ArrayLike | None) -> Slots:
+    def _env_ids_to_reset(self, reset_mask: ArrayLike | None) -> EnvIds:
         if reset_mask is None:
-            return self._slots
+            return self._env_ids
         mask = np.asarray(reset_mask)
         if mask.shape != (self.num_envs,) or mask.dtype != np.bool_:
             raise InputError(f"reset_mask must be a boolean array of shape ({self.num_envs},)")
         return np.flatnonzero(mask)
 
-    def _finals(self, ended: Slots) -> Info:
+    def _finals(self, ended: EnvIds) -> Info:
         observations, info = self._versus.view(ended)
         boxed = np.fromiter(observations, object, len(ended))
         finals = self._spread({"final_obs": boxed}, ended)
@@ -131,17 +131,17 @@ class GridWarVectorEnv(OwnsArrays, VectorEnv[Observations, Any, Any]):
             "_final_info": finals["_final_obs"].copy(),
         }
 
-    def _spread(self, columns: Columns, slots: Slots) -> Info:
+    def _spread(self, columns: Columns, env_ids: EnvIds) -> Info:
         """Gymnasium's layout: a value for every slot, and under `_key` which of them count."""
         present = np.zeros(self.num_envs, np.bool_)
-        present[slots] = True
+        present[env_ids] = True
         info = {}
         for key, column in columns.items():
-            if len(slots) == self.num_envs:
+            if len(env_ids) == self.num_envs:
                 info[key] = column
             else:
                 blank = None if column.dtype == object else 0
                 info[key] = np.full((self.num_envs, *column.shape[1:]), blank, column.dtype)
-                info[key][slots] = column
+                info[key][env_ids] = column
             info[f"_{key}"] = present.copy()
         return info

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env.checks import InputError, one_of
-from gridwar_env.core.state import NOBODY, Seats, Slots
-from gridwar_env.core.streams import SEAT, Seeds, checked_seed, derive_seeds
 from gridwar_env.encoding.actions import Actions, Masks, play_actions
 from gridwar_env.encoding.observations import Observations
-from gridwar_env.envs.arena import Arena
-from gridwar_env.envs.opponents import Opponent, Opponents
-from gridwar_env.envs.options import EnvOptions, part_key
+from gridwar_env.game.state import NOBODY, EnvIds, Seats
+from gridwar_env.game.streams import SEAT, Seeds, checked_seed, derive_seeds
+from gridwar_env.sim.opponents import Opponent, Opponents
+from gridwar_env.sim.options import EnvOptions, part_key
+from gridwar_env.sim.simulator import Arena
 
 Columns = dict[str, NDArray[Any]]
 
@@ -44,23 +44,25 @@ class Versus(Arena):
         self._illegal = np.zeros(count, np.bool_)
         self._parts = np.zeros((len(self.options.parts), count))  # of the last reward
 
-    def reset(self, slots: Slots, seeds: Sequence[int | None]) -> None:
+    def reset(self, env_ids: EnvIds, seeds: Sequence[int | None]) -> None:
         """Start new games. A slot without a seed goes on to the next of its own games."""
-        if len(seeds) != len(slots):
-            raise InputError(f"expected {len(slots)} seeds, not {len(seeds)}")
-        if len(slots) < len(self.batch):
+        if len(seeds) != len(env_ids):
+            raise InputError(f"expected {len(env_ids)} seeds, not {len(seeds)}")
+        if len(env_ids) < len(self.batch):
             self.require_ready()
-        game_seeds = self.batch.next_seeds(slots)
+        game_seeds = self.batch.next_seeds(env_ids)
         for place, seed in enumerate(seeds):
             if seed is not None or not self.has_started:
                 game_seeds[place] = checked_seed(seed)
-        self.start(slots, game_seeds)
+        self.start(env_ids, game_seeds)
 
-    def restart(self, slots: Slots) -> None:
-        if len(slots):
-            self.reset(slots, [None] * len(slots))
+    def restart(self, env_ids: EnvIds) -> None:
+        if len(env_ids):
+            self.reset(env_ids, [None] * len(env_ids))
 
-    def step(self, slots: Slots, actions: Actions) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    def step(
+        self, env_ids: EnvIds, actions: Actions
+    ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
         """Play checked actions and the replies. Return the rewards, and which games are over.
 
         What the opponent did before the learner's first move is paid with that move. That holds
@@ -68,26 +70,26 @@ class Versus(Arena):
         """
         self.require_ready()
         options = self.options
-        illegal = play_actions(self.batch, slots, actions, options.shares, options.strict)
-        self._illegal[slots], self.is_ready = illegal, False
+        illegal = play_actions(self.batch, env_ids, actions, options.shares, options.strict)
+        self._illegal[env_ids], self.is_ready = illegal, False
         self.settle()
-        (rewards, parts), seats = self.ledger.collect(slots), self._seats[slots]
+        (rewards, parts), seats = self.ledger.collect(env_ids), self._seats[env_ids]
         for kept, earned in zip(self._parts, parts.values(), strict=True):
-            kept[slots] = np.where(seats, earned[:, 1], earned[:, 0])
-        return np.where(seats, rewards[:, 1], rewards[:, 0]), self.batch.games["over"][slots]
+            kept[env_ids] = np.where(seats, earned[:, 1], earned[:, 0])
+        return np.where(seats, rewards[:, 1], rewards[:, 0]), self.batch.games["over"][env_ids]
 
-    def view(self, slots: Slots) -> View:
-        seats, winners = self._seats[slots], self.batch.games["winner"][slots]
-        observations, masks = self.options.observer.many(self.batch, slots, seats)
+    def view(self, env_ids: EnvIds) -> View:
+        seats, winners = self._seats[env_ids], self.batch.games["winner"][env_ids]
+        observations, masks = self.options.observer.many(self.batch, env_ids, seats)
         info = {
             "action_mask": masks,
-            "illegal": self._illegal[slots],
+            "illegal": self._illegal[env_ids],
             "seat": seats.astype(np.int64),
-            "opponent": self.opponents.names[slots],
+            "opponent": self.opponents.names[env_ids],
             "outcome": np.where(winners == seats, 1, -1) * (winners != NOBODY),
         }
         for name, earned in zip(self.options.parts, self._parts, strict=True):
-            info[part_key(name)] = earned[slots]
+            info[part_key(name)] = earned[env_ids]
         return View(observations, info)
 
     def learner_states(self) -> Observations:
@@ -101,12 +103,14 @@ class Versus(Arena):
         self.opponents.play_turns()
         super().settle()
 
-    def _take_seats(self, slots: Slots, seeds: Seeds) -> None:
-        self._illegal[slots] = self._parts[:, slots] = False
-        self._seats[slots] = derive_seeds(seeds, SEAT) % 2 if self._seat == "random" else self._seat
-        self.opponents.take_seats(slots, seeds, 1 - self._seats[slots])
+    def _take_seats(self, env_ids: EnvIds, seeds: Seeds) -> None:
+        self._illegal[env_ids] = self._parts[:, env_ids] = False
+        self._seats[env_ids] = (
+            derive_seeds(seeds, SEAT) % 2 if self._seat == "random" else self._seat
+        )
+        self.opponents.take_seats(env_ids, seeds, 1 - self._seats[env_ids])
         if self.recorder:
-            for slot, seat in zip(slots.tolist(), self._seats[slots].tolist(), strict=True):
-                names = [self.opponents.names[slot]] * 2
+            for env_id, seat in zip(env_ids.tolist(), self._seats[env_ids].tolist(), strict=True):
+                names = [self.opponents.names[env_id]] * 2
                 names[seat] = "learner"
-                self.recorder.begin(slot, names, seat)
+                self.recorder.begin(env_id, names, seat)

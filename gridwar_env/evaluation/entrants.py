@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gridwar_env.bots.compiled import BotAgent
-from gridwar_env.bots.factory import AgentLike, agent_name, as_agent
-from gridwar_env.bots.policy import PolicyAgent
-from gridwar_env.bots.protocol import Agent, BatchAgent
-from gridwar_env.bots.registry import versioned
-from gridwar_env.bots.spelling import parse_spelling, spelled
-from gridwar_env.core.batch import Batch
-from gridwar_env.core.rules import Rules
+from gridwar_env.agents.compiled import BotAgent
+from gridwar_env.agents.factory import AgentLike, agent_name, as_agent
+from gridwar_env.agents.neural.policy import PolicyAgent
+from gridwar_env.agents.protocol import Agent, BatchAgent
+from gridwar_env.agents.registry import versioned
+from gridwar_env.agents.spec import parse_spec, spelled
+from gridwar_env.game.games import Batch
+from gridwar_env.game.rules import Rules
 
 MOST_FILES = 10_000  # that count, in a folder that an option names
 
@@ -51,16 +51,16 @@ def enter(source: AgentLike, rules: Rules, name: str | None = None) -> Entrant:
     return Entrant(name, f"{type(agent).__name__}@object-{secrets.token_hex(8)}", agent)
 
 
-def source_digest(spelling: str, agent: Agent) -> str:
+def source_digest(spec: str, agent: Agent) -> str:
     """Of a class's file and its place: a copy elsewhere may load other weights from beside it."""
-    source = parse_spelling(spelling).target.rpartition(":")[0]
+    source = parse_spec(spec).target.rpartition(":")[0]
     module = None if source.endswith(".py") else inspect.getmodule(type(agent))
     path = Path(getattr(module, "__file__", None) or source).expanduser().resolve()
     return hashlib.sha256(bytes(path) + _fingerprint(str(path))).hexdigest()
 
 
-def _class_version(spelling: str, agent: Agent, source: str) -> str:
-    target, options = parse_spelling(spelling)
+def _class_version(spec: str, agent: Agent, source: str) -> str:
+    target, options = parse_spec(spec)
     digest = hashlib.sha256(f"{source} {getattr(agent, 'version', '')}".encode())
     for _, value in sorted(options.items()):
         digest.update(_fingerprint(value) if isinstance(value, str) else b"")
@@ -93,4 +93,4 @@ def _own_version(agent: BatchAgent) -> str:
     # Only what differs from the defaults, so that a new option leaves old games valid.
     options = dataclasses.asdict(agent.options).items()
     changed = {key: value for key, value in options if value != defaults[key]}
-    return spelled(versioned(parse_spelling(agent.name).target), changed)
+    return spelled(versioned(parse_spec(agent.name).target), changed)

@@ -8,21 +8,21 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from gridwar_env.bots.factory import AgentLike
+from gridwar_env.agents.factory import AgentLike
 from gridwar_env.checks import InputError, shown
-from gridwar_env.core.rules import Rules
-from gridwar_env.core.streams import MATCH
-from gridwar_env.evaluation.archive import open_archive, read_records
 from gridwar_env.evaluation.entrants import Entrant, enter
+from gridwar_env.evaluation.execution.schedule import OnProgress, Schedule
+from gridwar_env.evaluation.records.archive import open_archive, read_records
 from gridwar_env.evaluation.reports.folder import records_in
 from gridwar_env.evaluation.reports.leaderboard import FILES, write_leaderboard
 from gridwar_env.evaluation.roster import MAX_AGENTS, check_name, read_roster
-from gridwar_env.evaluation.schedule import OnProgress, Schedule
 from gridwar_env.evaluation.setup import Setup
-from gridwar_env.evaluation.standings import ANCHOR, Leaderboard, rank
+from gridwar_env.evaluation.stats.standings import ANCHOR, Leaderboard, rank
 from gridwar_env.files import as_path
+from gridwar_env.game.rules import Rules
+from gridwar_env.game.streams import MATCH
 
-PUBLISHED = Path(__file__).parent / "published"
+PUBLISHED = Path(__file__).parent / "records" / "published"
 
 Agents = list[AgentLike] | Mapping[str, AgentLike | list[AgentLike]]
 
@@ -65,7 +65,7 @@ def _entrants(roster: Any, rate: Any, rules: Rules) -> list[Entrant]:
     listed: list[tuple[str | None, AgentLike, str]]  # with where each comes from, for messages
     if isinstance(roster, str | os.PathLike):
         lines = read_roster(as_path("the roster", roster))
-        listed = [(line.name, line.spelling, f"line {line.number} of {roster}: ") for line in lines]
+        listed = [(line.name, line.spec, f"line {line.number} of {roster}: ") for line in lines]
     else:
         listed = [(name, agent, "") for name, agent in _named(roster)]
     added = _named([] if rate is None else rate)

@@ -5,21 +5,21 @@ import os
 from contextlib import closing
 from typing import Any
 
-from gridwar_env.bots.factory import AgentLike
+from gridwar_env.agents.factory import AgentLike
 from gridwar_env.checks import InputError, flag, real_number
-from gridwar_env.core.streams import MATCH
-from gridwar_env.evaluation.archive import Archive, open_archive
 from gridwar_env.evaluation.entrants import Entrant, enter
-from gridwar_env.evaluation.promotion import DEFAULT_BUDGET_MS
-from gridwar_env.evaluation.schedule import OnProgress, Pair, Schedule
-from gridwar_env.evaluation.sequential import (
+from gridwar_env.evaluation.execution.schedule import OnProgress, Pair, Schedule
+from gridwar_env.evaluation.records.archive import Archive, open_archive
+from gridwar_env.evaluation.setup import Setup
+from gridwar_env.evaluation.stats.promotion import DEFAULT_BUDGET_MS
+from gridwar_env.evaluation.stats.sequential import (
     DEFAULT_ELO,
     Sequential,
     checked_hypotheses,
     sequential_test,
 )
-from gridwar_env.evaluation.setup import Setup
-from gridwar_env.evaluation.summary import MatchResult, summarise
+from gridwar_env.evaluation.stats.summary import MatchResult, summarise
+from gridwar_env.game.streams import MATCH
 from gridwar_env.replays.recorder import ReplayFolder
 
 _FIRST_PAIRS = 8  # of a sequential test. After them it plays a quarter more at a time.

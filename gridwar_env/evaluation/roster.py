@@ -1,11 +1,11 @@
-"""A roster file: one agent on each line, as `spelling` or `name = spelling`."""
+"""A roster file: one agent on each line, as `spec` or `name = spec`."""
 
 import os
 import re
 from pathlib import Path
 from typing import NamedTuple
 
-from gridwar_env.bots.registry import is_built_in
+from gridwar_env.agents.registry import is_built_in
 from gridwar_env.checks import InputError, shown
 from gridwar_env.files import check_typed_version, read_text
 
@@ -17,7 +17,7 @@ MAX_NAME = 200  # characters
 
 class Line(NamedTuple):
     name: str
-    spelling: str
+    spec: str
     number: int
 
 
@@ -27,19 +27,19 @@ def read_roster(path: Path) -> list[Line]:
         text = " ".join(raw.split()).partition(" # ")[0]
         if not text or text.startswith("#"):
             continue
-        name, equals, spelling = text.partition(" = ")
+        name, equals, spec = text.partition(" = ")
         if not equals or (is_built_in(name.partition(":")[0]) and ":" in name):
-            name = spelling = text
+            name = spec = text
         else:
             check_name(name, f"line {number} of {path}: ")
         if not equals and re.match(r"\w+ ?= ?", text) and not _exists(path.parent / text):
             raise InputError(f"line {number} of {path}: write name = agent, with both spaces")
         if name == "version":
-            check_typed_version(spelling, VERSION, f"the roster {path}")
+            check_typed_version(spec, VERSION, f"the roster {path}")
         elif len(lines) == MAX_AGENTS:
             raise InputError(f"the roster {path} has too many lines: at most {MAX_AGENTS} agents")
         else:
-            lines.append(Line(name, _beside(path.parent, spelling), number))
+            lines.append(Line(name, _beside(path.parent, spec), number))
     if not lines:
         raise InputError(f"the roster {path} names no agent")
     return lines
@@ -56,8 +56,8 @@ def _exists(path: Path) -> bool:
     return os.path.exists(path)  # noqa: PTH110 (Path raises for a name that is too long)
 
 
-def _beside(folder: Path, spelling: str) -> str:
+def _beside(folder: Path, spec: str) -> str:
     """A relative path starts at the roster's folder, if it is there."""
-    first = spelling.partition(":")[0]
+    first = spec.partition(":")[0]
     is_there = not is_built_in(first) and _exists(folder / first)
-    return os.path.join(folder, spelling) if is_there else spelling  # noqa: PTH118 (it keeps "./")
+    return os.path.join(folder, spec) if is_there else spec  # noqa: PTH118 (it keeps "./")

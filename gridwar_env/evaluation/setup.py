@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from gridwar_env.checks import InputError, known_keys, real_number, shown, whole_number
-from gridwar_env.core.rules import RULE_NAMES, Rules
-from gridwar_env.core.streams import MAX_SEED, derive_seeds
+from gridwar_env.game.rules import RULE_NAMES, Rules
+from gridwar_env.game.streams import MAX_SEED, derive_seeds
 
 MAX_GAMES = 1_000_000  # in all pairings together
 MAX_WORKERS = 1024

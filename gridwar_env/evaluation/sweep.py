@@ -7,17 +7,17 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from typing import Any
 
-from gridwar_env.bots.factory import AgentLike
-from gridwar_env.bots.spelling import OptionValue, parse_spelling, parse_value, spelled
+from gridwar_env.agents.factory import AgentLike
+from gridwar_env.agents.spec import OptionValue, parse_spec, parse_value, spelled
 from gridwar_env.checks import InputError, shown
-from gridwar_env.core.streams import MATCH
-from gridwar_env.evaluation.archive import open_archive
 from gridwar_env.evaluation.entrants import enter
+from gridwar_env.evaluation.execution.schedule import OnProgress, Schedule
+from gridwar_env.evaluation.records.archive import open_archive
 from gridwar_env.evaluation.reports.folder import records_in
 from gridwar_env.evaluation.reports.sweep import FILES, write_sweep
-from gridwar_env.evaluation.schedule import OnProgress, Schedule
 from gridwar_env.evaluation.setup import Setup
-from gridwar_env.evaluation.summary import Sweep, summarise
+from gridwar_env.evaluation.stats.summary import Sweep, summarise
+from gridwar_env.game.streams import MATCH
 
 MAX_CELLS = 1000
 
@@ -37,7 +37,7 @@ def sweep(
     The other options are those of `match`.
     """
     setup = Setup.of(options)
-    target, fixed = parse_spelling(agent)
+    target, fixed = parse_spec(agent)
     cells = _cells(grid)
     setup.require_room_for(len(cells))
     records = records_in(out, FILES)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from gridwar_env.core.rules import RULE_NAMES
+from gridwar_env.game.rules import RULE_NAMES
 
 DEFAULT_MINUTES = 5.0
 SELF = "self"  # as the playout policy: the learner

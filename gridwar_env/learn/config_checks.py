@@ -4,16 +4,16 @@ import dataclasses
 import itertools
 from collections.abc import Iterable
 
-from gridwar_env.bots.convolution import SIDE
-from gridwar_env.bots.factory import make_agent
-from gridwar_env.bots.policy_file import MAX_WIDTH, NETWORKS
+from gridwar_env.agents.factory import make_agent
+from gridwar_env.agents.neural.convolution import SIDE
+from gridwar_env.agents.neural.policy_file import MAX_WIDTH, NETWORKS
 from gridwar_env.checks import InputError, flag, one_of, real_number, shown, text, whole_number
-from gridwar_env.core.streams import MAX_SEED
 from gridwar_env.encoding.actions import count_actions
 from gridwar_env.encoding.board import PLANES
-from gridwar_env.envs.options import EnvOptions
 from gridwar_env.evaluation.setup import MAX_WORKERS, check_ray, checked_games
+from gridwar_env.game.streams import MAX_SEED
 from gridwar_env.learn.config import SELF, VALUE_EVERY, TrainConfig
+from gridwar_env.sim.options import EnvOptions
 
 MAX_NUMBERS = 2**30  # in a rollout, a gradient step, or the examples that distillation keeps
 MAX_WEIGHTS = 2**25

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, get_args
 
 from gridwar_env.checks import InputError, known_keys
-from gridwar_env.core.maps.choice import as_map
 from gridwar_env.files import check_version, read_text
+from gridwar_env.game.maps.choice import as_map
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_checks import check_each
 
@@ -49,7 +49,7 @@ def overlaid(base: TrainConfig, values: dict[str, Any]) -> TrainConfig:
         chosen = as_map(values["map"])
         size = chosen.layout.size if chosen.layout else base.size
         # A run holds a user's map itself, as its file may change or move.
-        values = {"size": size} | values | {"map": chosen.spelling()}
+        values = {"size": size} | values | {"map": chosen.spec()}
     return dataclasses.replace(base, **values)
 
 

@@ -4,9 +4,9 @@ from typing import Protocol
 
 import torch
 
-from gridwar_env.bots.policy_file import PolicyData
+from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.checks import InputError
-from gridwar_env.core.streams import TRAINING, derive_seeds
+from gridwar_env.game.streams import TRAINING, derive_seeds
 from gridwar_env.learn.checkpoint import Tensors
 from gridwar_env.learn.config import TrainConfig
 

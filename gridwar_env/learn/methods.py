@@ -4,10 +4,10 @@ import logging
 
 import torch
 
-from gridwar_env.bots.factory import make_agent
-from gridwar_env.bots.policy import PolicyAgent
-from gridwar_env.bots.policy_file import PolicyData
-from gridwar_env.bots.registry import is_built_in
+from gridwar_env.agents.factory import make_agent
+from gridwar_env.agents.neural.policy import PolicyAgent
+from gridwar_env.agents.neural.policy_file import PolicyData
+from gridwar_env.agents.registry import is_built_in
 from gridwar_env.checks import InputError
 from gridwar_env.files import as_path
 from gridwar_env.learn.checkpoint import DamagedCheckpointError, Tensors
@@ -31,15 +31,15 @@ def make_learner(config: TrainConfig, fresh: bool = True) -> Learner:
     return learner
 
 
-def _start(spelling: str, config: TrainConfig) -> tuple[PolicyData, Tensors]:
-    agent = make_agent(spelling)
+def _start(spec: str, config: TrainConfig) -> tuple[PolicyData, Tensors]:
+    agent = make_agent(spec)
     if not isinstance(agent, PolicyAgent):
-        raise InputError(f"start_from must name a policy, and {spelling} has no weights")
+        raise InputError(f"start_from must name a policy, and {spec} has no weights")
     check_fits(agent.data, config)
     checkpoint = None
-    if config.method == "distill" and not is_built_in(spelling):
+    if config.method == "distill" and not is_built_in(spec):
         try:
-            checkpoint = RunFolder(as_path("start_from", spelling)).load_checkpoint()
+            checkpoint = RunFolder(as_path("start_from", spec)).load_checkpoint()
         except DamagedCheckpointError as error:
             _log.warning("The value network begins anew: %s", error)
     return agent.data, checkpoint[0] if checkpoint else {}

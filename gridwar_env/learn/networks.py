@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 import torch
 from torch import nn
 
-from gridwar_env.bots.convolution import SIDE
-from gridwar_env.bots.dense import Layer
-from gridwar_env.bots.policy_file import PolicyData
+from gridwar_env.agents.neural.convolution import SIDE
+from gridwar_env.agents.neural.dense import Layer
+from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.checks import InputError
 from gridwar_env.encoding.actions import count_actions
 from gridwar_env.encoding.board import ACTIVE, PLANES
-from gridwar_env.envs.options import EnvOptions
 from gridwar_env.learn.config import TrainConfig
+from gridwar_env.sim.options import EnvOptions
 
 
 class Tower(nn.Module):

@@ -9,13 +9,13 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecMonitor
 
-from gridwar_env.bots.policy_file import PolicyData
+from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.envs.versus import Columns, info_rows
 from gridwar_env.learn.checkpoint import Tensors, part_of, restore_training, training_state, within
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.learner import training_seed, usable_device
 from gridwar_env.learn.networks import BoardFeatures, export_policy, import_policy
-from gridwar_env.learn.rivals import League, Mix
+from gridwar_env.learn.opponent_pool import League, Mix
 from gridwar_env.sb3 import GridWarVecEnv
 
 CRITIC_FIRST = 8  # updates, in a run that starts from a policy: a new critic would mislead it
@@ -35,8 +35,8 @@ class _CountingEnv(GridWarVecEnv):
         infos: list[dict[str, Any]] = [{}] * len(dones)
         ended = np.flatnonzero(dones)
         rows = info_rows({key: column[ended] for key, column in columns.items()})
-        for slot, row in zip(ended, rows, strict=True):
-            infos[slot] = row
+        for env_id, row in zip(ended, rows, strict=True):
+            infos[env_id] = row
             self._rivals.count(row["opponent"], row["outcome"])
         return infos
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import tomli_w
 
-from gridwar_env.bots.policy_file import RUN_POLICY, PolicyData, load_policy, save_policy
+from gridwar_env.agents.neural.policy_file import RUN_POLICY, PolicyData, load_policy, save_policy
 from gridwar_env.checks import InputError, real_number, whole_number
 from gridwar_env.evaluation.reports.tables import Table
 from gridwar_env.files import DRAFTS, locked, remove_drafts, write_atomically

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from gridwar_env.bots.policy import PolicyAgent
+from gridwar_env.agents.neural.policy import PolicyAgent
 from gridwar_env.checks import InputError
-from gridwar_env.core.rules import Rules
-from gridwar_env.core.streams import SELECTION
 from gridwar_env.evaluation.entrants import enter
+from gridwar_env.evaluation.execution.stopwatch import Stopwatch
 from gridwar_env.evaluation.match import match_for
 from gridwar_env.evaluation.setup import Setup
-from gridwar_env.evaluation.stopwatch import Stopwatch
+from gridwar_env.game.rules import Rules
+from gridwar_env.game.streams import SELECTION
 from gridwar_env.learn.checkpoint import Evaluation, Progress, Tensors
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_checks import check

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageColor
 
-from gridwar_env.core.game import Game
+from gridwar_env.game.game import Game
 from gridwar_env.render import style
 from gridwar_env.render.picture import Names, picture
 

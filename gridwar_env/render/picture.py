@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from gridwar_env.checks import one_line
-from gridwar_env.core.game import Game
+from gridwar_env.game.game import Game
 from gridwar_env.render import style
 
 Pixels = NDArray[np.uint8]

@@ -6,7 +6,7 @@ The sides are blue and orange, which every common kind of colour blindness tells
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env.core.game import Game
+from gridwar_env.game.game import Game
 
 SHADES = 16
 BACKGROUND, TEXT, FAINT_TEXT, DOT, ACTIVE = "#11151c", "#f2f5f9", "#9aa5b4", "#e8edf4", "#ffffff"

@@ -1,6 +1,6 @@
 """A game as text."""
 
-from gridwar_env.core.game import Game
+from gridwar_env.game.game import Game
 
 _SYMBOLS = "xo"
 _LEGEND = "x: player 0, o: player 1, capitals: supplied, [ ]: active, *: pending"

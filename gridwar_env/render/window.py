@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Sequence
 
 from gridwar_env.checks import needs_extra
-from gridwar_env.core.game import Game
+from gridwar_env.game.game import Game
 from gridwar_env.render.picture import pixels, tiled
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")

@@ -7,21 +7,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from gridwar_env.checks import InputError, shown
-from gridwar_env.core.batch import Batch
-from gridwar_env.core.game import Game
-from gridwar_env.core.state import NOBODY, Slots
-from gridwar_env.core.tape import new_tape
 from gridwar_env.files import as_path, write_new
+from gridwar_env.game.game import Game
+from gridwar_env.game.games import Batch
+from gridwar_env.game.move_log import new_move_log
+from gridwar_env.game.state import NOBODY, EnvIds
 from gridwar_env.replays.replay_file import MAX_TEXT, Recording, encode
 
 Folder = str | os.PathLike[str]
 
 
-def recording_of(batch: Batch, slot: int, names: Sequence[str], note: str = "") -> Recording:
+def recording_of(batch: Batch, env_id: int, names: Sequence[str], note: str = "") -> Recording:
     """The game so far, in a batch that has a tape."""
     start = Batch(1, batch.rules)
-    start.start(start.slots, batch.games["seed"][[slot]])
-    moves = batch.tape[slot, : batch.games["moves"][slot].sum()].copy()
+    start.start(start.env_ids, batch.games["seed"][[env_id]])
+    moves = batch.move_log[env_id, : batch.games["moves"][env_id].sum()].copy()
     return Recording(Game._of(start), moves, (names[0][:MAX_TEXT], names[1][:MAX_TEXT]), note)
 
 
@@ -60,26 +60,26 @@ class Recorder:
     """Saves each game of an environment once: as it ends, or when it is cut short."""
 
     def __init__(self, folder: Folder, batch: Batch) -> None:
-        self._batch, batch.tape = batch, new_tape(len(batch), batch.rules)
+        self._batch, batch.move_log = batch, new_move_log(len(batch), batch.rules)
         self._folder = ReplayFolder(folder)
         self._unsaved: dict[int, tuple[Sequence[str], int | None]] = {}
 
     def begin(
-        self, slot: int, names: Sequence[str] = ("player 0", "player 1"), seat: int | None = None
+        self, env_id: int, names: Sequence[str] = ("player 0", "player 1"), seat: int | None = None
     ) -> None:
         """A game starts. Its file's name tells the outcome for `seat`."""
-        self._unsaved[slot] = names, seat
+        self._unsaved[env_id] = names, seat
 
     def save_finished(self) -> None:
         self.save(np.flatnonzero(self._batch.games["over"]))
 
-    def save(self, slots: Slots) -> None:
-        for slot in self._unsaved.keys() & slots.tolist():
-            names, seat = self._unsaved[slot]
-            recording, game = recording_of(self._batch, slot, names), self._batch.games[slot]
+    def save(self, env_ids: EnvIds) -> None:
+        for env_id in self._unsaved.keys() & env_ids.tolist():
+            names, seat = self._unsaved[env_id]
+            recording, game = recording_of(self._batch, env_id, names), self._batch.games[env_id]
             if game.over:
                 winner = None if game.winner == NOBODY else int(game.winner)
                 self._folder.add(recording, outcome_for(seat, winner))
             elif len(recording.moves):
                 self._folder.add(recording, "unfinished")
-            del self._unsaved[slot]  # only now, so that a failed write is tried again
+            del self._unsaved[env_id]  # only now, so that a failed write is tried again

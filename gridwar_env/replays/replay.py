@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 
 from gridwar_env.checks import InputError, real_number, shown, whole_number
-from gridwar_env.core.game import Direction, Game, Move, batch_in_play, given_move
-from gridwar_env.core.playback import play_back
-from gridwar_env.core.state import Records
-from gridwar_env.core.tape import MOVE, longest_game
 from gridwar_env.files import as_path, read_bytes, write_atomically
+from gridwar_env.game.game import Direction, Game, Move, batch_in_play, given_move
+from gridwar_env.game.move_log import MOVE, longest_game
+from gridwar_env.game.playback import play_back
+from gridwar_env.game.state import Records
 from gridwar_env.replays import replay_file
 from gridwar_env.replays.replay_file import Recording
 
@@ -35,8 +35,8 @@ class Replay:
         note: str = "",
     ) -> None:
         rules = batch_in_play(start).rules
-        first, taped = replay_file.as_start(start), _taped(moves, longest_game(rules))
-        self._recording = Recording(first, taped, *replay_file.checked_texts(names, note))
+        first, logged = replay_file.as_start(start), _logged(moves, longest_game(rules))
+        self._recording = Recording(first, logged, *replay_file.checked_texts(names, note))
         self._recording.end()  # refuses an illegal move
 
     @classmethod
@@ -106,13 +106,13 @@ class Replay:
             yield game
 
 
-def _taped(moves: Iterable[Move], most: int) -> Records:
+def _logged(moves: Iterable[Move], most: int) -> Records:
     if not isinstance(moves, Iterable):
         raise InputError(f"moves must be a list of Moves, not {shown(moves)}")
-    taped: list[tuple[float, int]] = []
+    logged: list[tuple[float, int]] = []
     for move in moves:
         direction, fraction = given_move(move, "each of moves must be")
-        if len(taped) == most:
+        if len(logged) == most:
             raise InputError(f"no game under these rules has more than {most:,} moves")
-        taped.append((fraction, direction))
-    return np.array(taped, MOVE)
+        logged.append((fraction, direction))
+    return np.array(logged, MOVE)

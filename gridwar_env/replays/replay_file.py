@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridwar_env.checks import InputError, known_keys, real_number, shown, whole_number
-from gridwar_env.core.game import Game
-from gridwar_env.core.playback import play_back
-from gridwar_env.core.rules import Rules
-from gridwar_env.core.state import Records
-from gridwar_env.core.streams import MAX_SEED
-from gridwar_env.core.tape import MOVE, longest_game
 from gridwar_env.files import check_version
+from gridwar_env.game.game import Game
+from gridwar_env.game.move_log import MOVE, longest_game
+from gridwar_env.game.playback import play_back
+from gridwar_env.game.rules import Rules
+from gridwar_env.game.state import Records
+from gridwar_env.game.streams import MAX_SEED
 
 FORMAT, VERSION = "gridwar-replay", 1
 MAX_BYTES = 2**25

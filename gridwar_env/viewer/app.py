@@ -14,13 +14,13 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from gridwar_env.bots.spelling import parse_value
+from gridwar_env.agents.spec import parse_value
 from gridwar_env.checks import InputError, flag, one_of, whole_number
-from gridwar_env.core.game import Game
-from gridwar_env.core.rules import RULE_NAMES
-from gridwar_env.core.state import MAX_SIZE, MIN_SIZE
-from gridwar_env.core.streams import MAX_SEED
-from gridwar_env.core.tape import NO_TAPE
+from gridwar_env.game.game import Game
+from gridwar_env.game.move_log import NO_LOG
+from gridwar_env.game.rules import RULE_NAMES
+from gridwar_env.game.state import MAX_SIZE, MIN_SIZE
+from gridwar_env.game.streams import MAX_SEED
 from gridwar_env.render import style
 from gridwar_env.replays import replay_file
 from gridwar_env.replays.replay_file import Recording
@@ -118,7 +118,7 @@ def _unplayed(given: dict[str, Any], lineup: Lineup) -> Recording:
     if rules.get("map") is not None:
         rules["map"] = lineup.maps[one_of("map", rules["map"], lineup.maps)]
     game = Game(seed=whole_number("seed", seed, 0, MAX_SEED), **rules)
-    return Recording(replay_file.as_start(game), NO_TAPE.ravel(), ("", ""))
+    return Recording(replay_file.as_start(game), NO_LOG.ravel(), ("", ""))
 
 
 def _json(content: dict[str, Any], status: int = 200) -> Response:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env.core.game import Game, visible_to
+from gridwar_env.game.game import Game, visible_to
 from gridwar_env.render.style import shades
 from gridwar_env.viewer.plan import Plan
 from gridwar_env.viewer.previews import preview

@@ -3,23 +3,23 @@
 import threading
 from collections.abc import Sequence
 
-from gridwar_env.bots.factory import batch_player, make_agent
-from gridwar_env.bots.protocol import BatchPlayer, agent_seeds
-from gridwar_env.bots.registry import BUILT_INS
+from gridwar_env.agents.factory import batch_player, make_agent
+from gridwar_env.agents.protocol import BatchPlayer, agent_seeds
+from gridwar_env.agents.registry import BUILT_INS
 from gridwar_env.checks import InputError, shown
-from gridwar_env.core.batch import Batch
-from gridwar_env.core.maps.choice import NAMES as MAP_NAMES
-from gridwar_env.core.maps.choice import as_map
-from gridwar_env.core.state import Seats
+from gridwar_env.game.games import Batch
+from gridwar_env.game.maps.choice import NAMES as MAP_NAMES
+from gridwar_env.game.maps.choice import as_map
+from gridwar_env.game.state import Seats
 
 FIRST_CHOICES = ("champion", "expectimax")
 
 
 class Lineup:
-    def __init__(self, spellings: Sequence[str] = (), maps: Sequence[str] = ()) -> None:
-        for spelling in spellings:
-            make_agent(spelling)  # so that a mistake shows in the terminal, at once
-        named = [spelling.strip() for spelling in spellings]
+    def __init__(self, specs: Sequence[str] = (), maps: Sequence[str] = ()) -> None:
+        for spec in specs:
+            make_agent(spec)  # so that a mistake shows in the terminal, at once
+        named = [spec.strip() for spec in specs]
         self.names = list(dict.fromkeys([*named, *BUILT_INS]))
         self.stand_in = named[0] if named else None  # for a replay's agent that is not on offer
         self.first_choices = [*named, *FIRST_CHOICES][:2]
@@ -39,5 +39,5 @@ class Lineup:
         """A player of its own for one game, with the seed that a match would give it."""
         with self._loading:
             player = batch_player(self.offered(name), batch)
-        player.reset(batch.slots, agent_seeds(batch.games["seed"].copy(), seat))
+        player.reset(batch.env_ids, agent_seeds(batch.games["seed"].copy(), seat))
         return player

@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from gridwar_env.checks import InputError, flag, one_of, real_number, shown, whole_number
-from gridwar_env.core.batch import Batch
-from gridwar_env.core.rules import MAX_ROUNDS
+from gridwar_env.game.games import Batch
+from gridwar_env.game.rules import MAX_ROUNDS
 from gridwar_env.viewer.lineup import Lineup
 
 SIGHTS = {"human": None, "all": None, "left": 0, "right": 1}

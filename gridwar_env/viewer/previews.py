@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from gridwar_env.core.activation import activate, foresee_fight
-from gridwar_env.core.game import Direction, Game
-from gridwar_env.core.jit import kernel
-from gridwar_env.core.state import Records, enemy_of, neighbour
+from gridwar_env._jit import kernel
+from gridwar_env.game.activation import activate, foresee_fight
+from gridwar_env.game.game import Direction, Game
+from gridwar_env.game.state import Records, enemy_of, neighbour
 
 
 @kernel

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from gridwar_env.bots.protocol import Appraisal, BatchPlayer
+from gridwar_env.agents.protocol import ActionValues, BatchPlayer
 from gridwar_env.checks import InputError
-from gridwar_env.core.game import play_checked
+from gridwar_env.game.game import play_checked
 from gridwar_env.replays.replay_file import MAX_TEXT, Recording
 from gridwar_env.viewer.lineup import Lineup
 from gridwar_env.viewer.plan import Plan
@@ -58,7 +58,7 @@ class Session:
             self._first_steps.setdefault((HUMAN, seat), step)
         return self.timeline.length
 
-    def appraise(self, step: int, plan: Plan) -> tuple[str, Appraisal | None]:
+    def appraise(self, step: int, plan: Plan) -> tuple[str, ActionValues | None]:
         """By the agent that is to move, or for a human by the helper."""
         _, game = self.timeline.around(step)
         name = plan.mover(game._batch) or plan.helper

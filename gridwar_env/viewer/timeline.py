@@ -5,11 +5,11 @@ import threading
 from typing import NamedTuple
 
 from gridwar_env.checks import whole_number
-from gridwar_env.core.batch import Batch
-from gridwar_env.core.game import Game
-from gridwar_env.core.playback import play_back, step_of
-from gridwar_env.core.state import Records
-from gridwar_env.core.tape import new_tape
+from gridwar_env.game.game import Game
+from gridwar_env.game.games import Batch
+from gridwar_env.game.move_log import new_move_log
+from gridwar_env.game.playback import play_back, step_of
+from gridwar_env.game.state import Records
 from gridwar_env.replays.replay_file import Recording
 
 
@@ -39,9 +39,9 @@ class Timeline:
     def __init__(self, recording: Recording, sealed: bool) -> None:
         self.start, self.sealed = recording.start, sealed
         self.head = self.start.copy()._batch
-        self.head.tape = new_tape(1, self.head.rules)
-        self._tape: Records = self.head.tape[0]
-        self._tape[: len(recording.moves)] = recording.moves
+        self.head.move_log = new_move_log(1, self.head.rules)
+        self._move_log: Records = self.head.move_log[0]
+        self._move_log[: len(recording.moves)] = recording.moves
         self._cursor, self._seeking = self.start.copy(), threading.Lock()
         self.latest = totals_of(self.head)
         self.rounds = [self.latest]  # as each begins
@@ -63,7 +63,7 @@ class Timeline:
         return whole_number("step", step, 0, self.length)
 
     def moves(self, step: int) -> Records:
-        return self._tape[:step]
+        return self._move_log[:step]
 
     def around(self, step: int) -> tuple[Game, Game]:
         """The positions before and after the move that leads to `step`."""

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from gridwar_env.bots.registry import BUILT_INS
+from gridwar_env.agents.registry import BUILT_INS
 from gridwar_env.cli.output import out_folder
 from gridwar_env.learn.config_file import load_config
 from tests.evaluation.results import AGENTS

@@ -11,29 +11,29 @@ import gridwar_env as gw
 from tests.boards import random_legal
 
 
-def test_each_slot_plays_the_games_that_an_env_plays_alone():
+def test_each_env_id_plays_the_games_that_an_env_plays_alone():
     options = {"size": 3, "max_rounds": 4, "reward": "shaped"}
     batch, envs = gw.BatchEnv(5, **options), [gw.env(**options) for _ in range(5)]
     step, generator, finished = batch.reset(seed=10), np.random.default_rng(0), 0
-    for slot, env in enumerate(envs):
-        env.reset(seed=10 + slot)
+    for env_id, env in enumerate(envs):
+        env.reset(seed=10 + env_id)
     for _ in range(120):
         actions = generator.integers(5, size=5)
         masks, step = step.action_mask, batch.step(actions)
         finals = iter(step.final_observation)
-        for slot, env in enumerate(envs):
-            env.step(actions[slot])
-            assert step.illegal[slot] == (not masks[slot, actions[slot]])
-            assert step.rewards[slot] == pytest.approx(list(env.rewards.values()))
-            assert step.terminated[slot] == env.game.over
+        for env_id, env in enumerate(envs):
+            env.step(actions[env_id])
+            assert step.illegal[env_id] == (not masks[env_id, actions[env_id]])
+            assert step.rewards[env_id] == pytest.approx(list(env.rewards.values()))
+            assert step.terminated[env_id] == env.game.over
             if env.game.over:
                 last_seen = [env.observe(agent)["observation"] for agent in env.possible_agents]
                 assert (next(finals) == last_seen).all()
-                assert step.winner[slot] == (-1 if env.game.winner is None else env.game.winner)
+                assert step.winner[env_id] == (-1 if env.game.winner is None else env.game.winner)
                 finished += 1
                 env.reset()
-            assert step.player[slot] == env.game.player
-            assert (step.observation[slot] == env.last()[0]["observation"]).all()
+            assert step.player[env_id] == env.game.player
+            assert (step.observation[env_id] == env.last()[0]["observation"]).all()
     assert finished >= 15
 
 

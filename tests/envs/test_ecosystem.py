@@ -12,7 +12,7 @@ from pettingzoo.test import api_test, seed_test
 
 import gridwar_env as gw
 from gridwar_env.checks import InputError
-from gridwar_env.evaluation.cluster import as_task, connected, result_of
+from gridwar_env.evaluation.execution.cluster import as_task, connected, result_of
 from tests.evaluation.results import with_ray
 
 OPTIONS = [{}, {"size": 3, "fractions": (0.5, 1.0)}, {"observation": "local", "reward": "shaped"}]

@@ -25,10 +25,10 @@ def test_the_native_env_equals_the_dummy_one():
         actions = (masks * [1, 2, 5, 3, 4]).argmax(axis=1)
         (*ours, infos), (*theirs, their_infos) = native.step(actions), dummy.step(actions)
         assert all((mine == other).all() for mine, other in zip(ours, theirs, strict=True))
-        for slot in np.flatnonzero(ours[2]):
-            last_board = their_infos[slot]["terminal_observation"]
-            assert (infos[slot]["terminal_observation"] == last_board).all()
-            assert (infos[slot]["action_mask"] == native.action_masks()[slot]).all()
+        for env_id in np.flatnonzero(ours[2]):
+            last_board = their_infos[env_id]["terminal_observation"]
+            assert (infos[env_id]["terminal_observation"] == last_board).all()
+            assert (infos[env_id]["action_mask"] == native.action_masks()[env_id]).all()
             ends += 1
     assert ends >= 9
     assert np.array_equal(*(env.env_method("state", indices=[2, 0]) for env in (native, dummy)))

@@ -9,7 +9,7 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers.vector import DictInfoToList, RecordEpisodeStatistics
 
 import gridwar_env as gw
-from gridwar_env.core.batch import Batch
+from gridwar_env.game.games import Batch
 from tests.boards import drawn
 
 
@@ -72,8 +72,8 @@ def test_sync_envs_keep_their_own_autoreset_modes():
 def test_a_game_that_ends_before_the_learners_first_move_still_counts(monkeypatch):
     lost = drawn("[x3] o. \n x. x.")._batch  # the two halves never allow so quick a win
 
-    def start(batch, slots, seeds):
-        batch.games[slots], batch.boards[slots] = lost.games, lost.boards
+    def start(batch, env_ids, seeds):
+        batch.games[env_ids], batch.boards[env_ids] = lost.games, lost.boards
 
     monkeypatch.setattr(Batch, "start", start)
     env = gymnasium.make("GridWar-v0", size=2, seat=1)
@@ -87,7 +87,7 @@ def test_random_seats_are_even_and_the_info_names_them():
     assert info["seat"].mean() == pytest.approx(0.5, abs=0.05)
 
 
-def test_a_new_opponent_reaches_each_slot_at_its_next_game():
+def test_a_new_opponent_reaches_each_env_id_at_its_next_game():
     env = gymnasium.make_vec("GridWar-v0", 6, size=3, opponent="greedy", max_rounds=8)
     env.reset(seed=0)
     env.set_opponent("hold")
@@ -100,7 +100,7 @@ def test_a_new_opponent_reaches_each_slot_at_its_next_game():
     assert not np.any(outcomes)  # two sides that hold can only draw
 
 
-def test_a_users_agent_plays_each_slot_as_it_plays_alone():
+def test_a_users_agent_plays_each_env_id_as_it_plays_alone():
     class Wrapped:
         def reset(self, seed):
             assert type(seed) is int

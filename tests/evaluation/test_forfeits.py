@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 import gridwar_env as gw
-from gridwar_env.evaluation.archive import read_records
+from gridwar_env.evaluation.records.archive import read_records
 from tests.evaluation.agents import Faulty
 from tests.evaluation.results import AGENTS
 

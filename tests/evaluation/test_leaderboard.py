@@ -7,9 +7,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 import gridwar_env as gw
-from gridwar_env.bots.registry import BUILT_INS
-from gridwar_env.evaluation.archive import read_records
+from gridwar_env.agents.registry import BUILT_INS
 from gridwar_env.evaluation.leaderboard import PUBLISHED
+from gridwar_env.evaluation.records.archive import read_records
 from gridwar_env.evaluation.roster import read_roster
 from tests.evaluation.agents import Faulty, Wrapped
 from tests.evaluation.results import AGENTS, SMALL, untimed

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import gridwar_env as gw
-from gridwar_env.bots.protocol import agent_seeds
-from gridwar_env.core.streams import MATCH, SELECTION, TRAINING, derive_seeds
-from gridwar_env.evaluation.archive import read_records
-from gridwar_env.evaluation.promotion import judge
+from gridwar_env.agents.protocol import agent_seeds
+from gridwar_env.evaluation.records.archive import read_records
 from gridwar_env.evaluation.setup import Setup
+from gridwar_env.evaluation.stats.promotion import judge
+from gridwar_env.game.streams import MATCH, SELECTION, TRAINING, derive_seeds
 from tests.evaluation.agents import Wrapped
 from tests.evaluation.results import AGENTS, SMALL, outcome, untimed
 

@@ -4,10 +4,10 @@ import shutil
 import pytest
 
 import gridwar_env as gw
-from gridwar_env.core.rules import Rules
-from gridwar_env.evaluation.archive import open_archive, read_records
 from gridwar_env.evaluation.entrants import enter
-from gridwar_env.evaluation.records import to_line
+from gridwar_env.evaluation.records.archive import open_archive, read_records
+from gridwar_env.evaluation.records.record import to_line
+from gridwar_env.game.rules import Rules
 from tests.evaluation.agents import Wrapped
 from tests.evaluation.results import AGENTS, SMALL, untimed
 from tests.paths import FORMATS
@@ -83,7 +83,7 @@ def test_a_changed_agent_replays_only_its_own_pairings(tmp_path):
     assert gw.leaderboard(ROSTER, **options).new_games == 3 * 4
 
 
-def test_a_version_follows_what_plays_and_not_its_spelling(tmp_path):
+def test_a_version_follows_what_plays_and_not_its_spec(tmp_path):
     def version(agent):
         return enter(agent, Rules()).version
 
@@ -97,10 +97,10 @@ def test_a_version_follows_what_plays_and_not_its_spelling(tmp_path):
     assert version(moved) == version(FORMATS / "run-v1") != version(f"{moved}:sample=true")
     assert version(Wrapped()) != version(Wrapped())
     assert version(f"{shutil.copy(AGENTS, tmp_path)}:Wrapped") != version(f"{AGENTS}:Wrapped")
-    spellings = [f"{AGENTS}:Faulty:fault={weights}" for weights in (moved, tmp_path)]
-    before = {version(spelling) for spelling in spellings}
+    specs = [f"{AGENTS}:Faulty:fault={weights}" for weights in (moved, tmp_path)]
+    before = {version(spec) for spec in specs}
     moved.write_bytes(b"other weights")
-    assert not before & {version(spelling) for spelling in spellings}
+    assert not before & {version(spec) for spec in specs}
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from gridwar_env.evaluation.ratings import fit_ratings
-from gridwar_env.evaluation.sequential import ERROR_RATE, sequential_test
-from gridwar_env.evaluation.statistics import contrast_interval, wilson_interval
+from gridwar_env.evaluation.stats.intervals import contrast_interval, wilson_interval
+from gridwar_env.evaluation.stats.ratings import fit_ratings
+from gridwar_env.evaluation.stats.sequential import ERROR_RATE, sequential_test
 
 PAIR_POINTS = np.arange(5) / 2
 

@@ -4,14 +4,14 @@ import itertools
 
 import pytest
 
-from gridwar_env.core.rules import Rules
 from gridwar_env.evaluation.entrants import Entrant, enter
-from gridwar_env.evaluation.records import GameRecord
+from gridwar_env.evaluation.execution.schedule import Pair
+from gridwar_env.evaluation.records.record import GameRecord
 from gridwar_env.evaluation.reports.leaderboard import remarks
-from gridwar_env.evaluation.schedule import Pair
 from gridwar_env.evaluation.setup import Setup
-from gridwar_env.evaluation.standings import rank
-from gridwar_env.evaluation.summary import summarise
+from gridwar_env.evaluation.stats.standings import rank
+from gridwar_env.evaluation.stats.summary import summarise
+from gridwar_env.game.rules import Rules
 
 GREEDY = enter("greedy", Rules())
 

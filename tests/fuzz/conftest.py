@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from gridwar_env.bots import user_class
+from gridwar_env.agents import user_class
 from tests.paths import FORMATS
 
 BOT = """

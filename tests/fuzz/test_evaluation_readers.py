@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gridwar_env as gw
-from gridwar_env.core.rules import Rules
-from gridwar_env.evaluation.archive import read_records
 from gridwar_env.evaluation.leaderboard import _entrants
+from gridwar_env.evaluation.records.archive import read_records
 from gridwar_env.evaluation.reports.folder import as_json as stored
 from gridwar_env.evaluation.reports.match import describe_match
+from gridwar_env.game.rules import Rules
 from tests.evaluation.results import SMALL
 from tests.fuzz.damage import as_json, damaged, large_inputs, result_of, reworded
 from tests.paths import FORMATS

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gridwar_env as gw
-from gridwar_env.bots.spelling import parse_spelling, spelled
-from gridwar_env.core.maps.choice import as_map
+from gridwar_env.agents.spec import parse_spec, spelled
+from gridwar_env.game.maps.choice import as_map
 from tests.boards import snapshot
 from tests.fuzz.damage import (
     as_json,
@@ -46,15 +46,15 @@ def is_quick(agent):
     return options.get("worlds", 0) <= 16 and options.get("depth", 0) <= 2
 
 
-def spellings(sample):
-    target, options = parse_spelling(sample)
+def specs(sample):
+    target, options = parse_spec(sample)
     other_options = restructured(options).map(lambda changed: spelled(target, changed))
     return reworded(sample, SPELLING_WORDS) | other_options
 
 
-@given(st.one_of(*map(spellings, SPELLINGS), st.text()))
-def test_a_spelling(folder, spelling):
-    if (agent := result_of(gw.make_agent, spelling)) and is_quick(agent):
+@given(st.one_of(*map(specs, SPELLINGS), st.text()))
+def test_a_spec(folder, spec):
+    if (agent := result_of(gw.make_agent, spec)) and is_quick(agent):
         plays_on(agent, gw.Game(3, seed=0))
 
 
@@ -69,7 +69,7 @@ def test_a_map(folder, source):
         (folder / "map.txt").write_bytes(source)
         source = folder / "map.txt"
     if game := result_of(gw.Game, seed=0, map=source):
-        assert snapshot(game) == snapshot(gw.Game(seed=0, map=as_map(source).spelling()))
+        assert snapshot(game) == snapshot(gw.Game(seed=0, map=as_map(source).spec()))
         plays_on(gw.make_agent("greedy"), game)
 
 

@@ -5,9 +5,9 @@ import pytest
 import torch
 
 import gridwar_env as gw
-from gridwar_env.bots.dense import pack
-from gridwar_env.bots.policy import choose_by_network
-from gridwar_env.core.game import batch_of
+from gridwar_env.agents.neural.dense import pack
+from gridwar_env.agents.neural.policy import choose_by_network
+from gridwar_env.game.game import batch_of
 from gridwar_env.learn.distill.labels import Positions, Search, label
 from gridwar_env.learn.distill.leaves import Leaves
 from gridwar_env.learn.distill.self_play import SelfPlay
@@ -135,6 +135,6 @@ def test_focus_draws_more_positions_at_the_front():
         policy = gw.make_agent(FORMATS / "run-v1").data
         config = tiny("distill", size=8, num_envs=64, rollout_steps=100, focus=focus)
         batch = SelfPlay(config, np.random.default_rng(0)).play(policy, policy)[0].batch
-        return (batch.boards["front_distance"][batch.slots, batch.games["active"]] == 1).mean()
+        return (batch.boards["front_distance"][batch.env_ids, batch.games["active"]] == 1).mean()
 
     assert share_at_the_front(True) > share_at_the_front(False) + 0.15

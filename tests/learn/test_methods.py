@@ -12,8 +12,8 @@ import pytest
 import torch
 
 import gridwar_env as gw
-from gridwar_env.bots.policy import PolicyAgent
-from gridwar_env.bots.policy_file import load_policy, save_policy
+from gridwar_env.agents.neural.policy import PolicyAgent
+from gridwar_env.agents.neural.policy_file import load_policy, save_policy
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_file import load_config
 from gridwar_env.learn.distill.student import LOGITS_PER_LABEL

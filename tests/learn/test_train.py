@@ -8,7 +8,7 @@ import torch
 from numba.core.compiler_lock import global_compiler_lock
 
 import gridwar_env as gw
-from gridwar_env.evaluation import stopwatch
+from gridwar_env.evaluation.execution import stopwatch
 from gridwar_env.learn.config_file import load_config
 from gridwar_env.learn.ppo import PPO
 from gridwar_env.learn.run_folder import RunFolder

@@ -132,7 +132,7 @@ def test_a_failed_write_asks_for_a_reset_which_saves_the_games(tmp_path):
     assert [len(replay) for replay in replays_in(folder).values()] == [4, 4, 4]
 
 
-def test_a_copy_of_a_recorded_game_has_no_tape(tmp_path):
+def test_a_copy_of_a_recorded_game_has_no_move_log(tmp_path):
     env = gw.env(replays=tmp_path)
     env.reset(seed=0)
     assert pickle.dumps(env.game) == pickle.dumps(env.game.copy())

@@ -124,10 +124,12 @@ def _flaw(game, cells, last, owners, queue, reached, totals):
 def _first_flaw(games, boards, lasts, owners):
     queue, reached = np.empty(boards.shape[1], np.intp), np.empty(boards.shape[1], np.bool_)
     totals = np.empty((2, 3))
-    for slot in range(len(games)):
-        flaw = _flaw(games[slot], boards[slot], lasts[slot], owners[slot], queue, reached, totals)
+    for env_id in range(len(games)):
+        flaw = _flaw(
+            games[env_id], boards[env_id], lasts[env_id], owners[env_id], queue, reached, totals
+        )
         if flaw:
-            return slot, flaw
+            return env_id, flaw
     return 0, 0
 
 
@@ -143,5 +145,5 @@ class Inspector:
 
     def check(self):
         batch = self._batch
-        slot, flaw = _first_flaw(batch.games, batch.boards, self._lasts, self._owners)
-        assert not flaw, f"{FLAWS[flaw]}, on {batch.rules}, seed {batch.games['seed'][slot]}"
+        env_id, flaw = _first_flaw(batch.games, batch.boards, self._lasts, self._owners)
+        assert not flaw, f"{FLAWS[flaw]}, on {batch.rules}, seed {batch.games['seed'][env_id]}"

@@ -9,11 +9,11 @@ import numpy as np
 import tyro
 
 import gridwar_env as gw
-from gridwar_env.bots.factory import batch_player
-from gridwar_env.bots.registry import BUILT_INS
-from gridwar_env.core.batch import Batch
-from gridwar_env.core.maps.choice import SHIPPED
-from gridwar_env.core.rules import Rules
+from gridwar_env.agents.factory import batch_player
+from gridwar_env.agents.registry import BUILT_INS
+from gridwar_env.game.games import Batch
+from gridwar_env.game.maps.choice import SHIPPED
+from gridwar_env.game.rules import Rules
 from tests.soak.invariants import Inspector
 
 SIZES = (2, 3, 4, 5, 6, 7, 8, 8, 8, 9, 11, 12, 16, 17, 33, 64, 100)
@@ -42,15 +42,15 @@ def bout_of_agents(rules, names, seed, activations, tally):
     is_slow = any(name in SEARCHES for name in names)
     batch = Batch(2 if is_slow else games_at_once(rules.size, activations), rules)
     seeds = np.random.default_rng(seed).integers(2**63, size=len(batch), dtype=np.uint64)
-    batch.start(batch.slots, seeds)
+    batch.start(batch.env_ids, seeds)
     players, inspector = [batch_player(name, batch) for name in names], Inspector(batch)
     for player in players:
-        player.reset(batch.slots, seeds)
+        player.reset(batch.env_ids, seeds)
     is_small, made = rules.size <= EVERY_MOVE_UP_TO, 0
     if is_slow or (rules.fog and not is_small):
         activations //= 500
     for turn in itertools.count():
-        seats = ((batch.slots + turn) % 2).astype(np.int8)
+        seats = ((batch.env_ids + turn) % 2).astype(np.int8)
         moves = players[turn % 2].play_some(seats, 1 if is_small else 100)
         made += moves
         if is_small or turn % rules.size == 0:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gridwar_env.checks import InputError
-from gridwar_env.evaluation.archive import RECORDS
+from gridwar_env.evaluation.records.archive import RECORDS
 from gridwar_env.files import as_path
 
 

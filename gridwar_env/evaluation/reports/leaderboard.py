@@ -8,7 +8,7 @@ from gridwar_env.checks import one_line
 from gridwar_env.evaluation.reports.folder import as_json
 from gridwar_env.evaluation.reports.match import describe_forfeits, how_it_chose
 from gridwar_env.evaluation.reports.tables import Table, markdown_text, milliseconds
-from gridwar_env.evaluation.standings import Leaderboard, Standing
+from gridwar_env.evaluation.stats.standings import Leaderboard, Standing
 from gridwar_env.files import write_atomically
 
 _PICTURES = {"ratings.png": "Strength against cost", "pairwise.png": "Every pairing's score"}

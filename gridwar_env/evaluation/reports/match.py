@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 
 from gridwar_env.checks import one_line
-from gridwar_env.evaluation.promotion import Promotion
 from gridwar_env.evaluation.reports.tables import milliseconds
-from gridwar_env.evaluation.sequential import Sequential
-from gridwar_env.evaluation.summary import MatchResult
+from gridwar_env.evaluation.stats.promotion import Promotion
+from gridwar_env.evaluation.stats.sequential import Sequential
+from gridwar_env.evaluation.stats.summary import MatchResult
 
 MOST_CAUSES = 5
 _MOST_BARS = 8

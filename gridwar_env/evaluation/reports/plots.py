@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, NullFormatter, PercentFormatter
 
 from gridwar_env.checks import one_line
-from gridwar_env.evaluation.statistics import Interval
+from gridwar_env.evaluation.stats.intervals import Interval
 
 _LONGEST_LABEL = 32
 _FASTEST_MS = 1e-5

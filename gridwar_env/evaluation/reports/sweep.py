@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from gridwar_env.bots.spelling import spelled_options
+from gridwar_env.agents.spec import spelled_options
 from gridwar_env.evaluation.reports.folder import as_json
 from gridwar_env.evaluation.reports.match import how_it_chose
 from gridwar_env.evaluation.reports.tables import Table, markdown_text, milliseconds
-from gridwar_env.evaluation.summary import Sweep
+from gridwar_env.evaluation.stats.summary import Sweep
 from gridwar_env.files import write_atomically
 
 FILES = ("SWEEP.md", "sweep.csv", "sweep.json", "sweep.png")

@@ -43,7 +43,7 @@ class Threads:
 
 class RayTasks:
     def __init__(self, address: str, cores: int) -> None:
-        from gridwar_env.evaluation import cluster  # it needs the `ray` extra
+        from gridwar_env.evaluation.execution import cluster  # it needs the `ray` extra
 
         self._cluster, self._cleanup = cluster, ExitStack()
         self._cleanup.enter_context(cluster.connected(address, cores=cores))
@@ -65,5 +65,8 @@ def labeller(config: TrainConfig) -> Threads | RayTasks:
 
 def _jobs(config: TrainConfig, positions: Positions) -> list[Positions]:
     """Their size does not depend on the cores, as torch's rounding depends on the batch."""
-    size, slots = max(1, CELLS_IN_A_JOB // (config.size**2 * config.worlds)), positions.batch.slots
-    return [positions.take(slots[start : start + size]) for start in range(0, len(slots), size)]
+    size, env_ids = (
+        max(1, CELLS_IN_A_JOB // (config.size**2 * config.worlds)),
+        positions.batch.env_ids,
+    )
+    return [positions.take(env_ids[start : start + size]) for start in range(0, len(env_ids), size)]

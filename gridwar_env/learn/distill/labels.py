@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env.bots.dense import Array
-from gridwar_env.core.batch import Batch
-from gridwar_env.core.state import DOWN, UP
-from gridwar_env.core.streams import Seeds
+from gridwar_env.agents.neural.dense import Array
 from gridwar_env.encoding.actions import count_actions
 from gridwar_env.encoding.observations import observer
+from gridwar_env.game.games import Batch
+from gridwar_env.game.state import DOWN, UP
+from gridwar_env.game.streams import Seeds
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.distill.leaves import Flags, Leaves, PlayoutPolicy, Playouts
 from gridwar_env.learn.distill.value import ValueNetwork
@@ -26,8 +26,8 @@ class Positions(NamedTuple):
     wanted: Flags  # (positions, actions): which to play out
     seeds: Seeds  # of the worlds
 
-    def take(self, slots: NDArray[np.intp]) -> "Positions":
-        return Positions(self.batch.take(slots), self.wanted[slots], self.seeds[slots])
+    def take(self, env_ids: NDArray[np.intp]) -> "Positions":
+        return Positions(self.batch.take(env_ids), self.wanted[env_ids], self.seeds[env_ids])
 
 
 class Search(NamedTuple):
@@ -75,13 +75,13 @@ def _worths(search: Search, leaves: Leaves, actions: NDArray[np.intp]) -> Array:
 
 def _observed(config: TrainConfig, batch: Batch) -> NDArray[np.float16]:
     seeing = observer(config.observation, config.size, count_actions(config.fractions))
-    observations, _ = seeing.many(batch, batch.slots, batch.games["player"].copy())
+    observations, _ = seeing.many(batch, batch.env_ids, batch.games["player"].copy())
     return observations.astype(np.float16)
 
 
 def _upside_down(batch: Batch) -> Batch:
     """Fit to be observed, but not played on: the order of the round is not turned over."""
-    flipped, stride = batch.take(batch.slots), batch.rules.size + 2
+    flipped, stride = batch.take(batch.env_ids), batch.rules.size + 2
     rows = flipped.boards.view(np.uint8).reshape(len(batch), stride, -1)
     rows[:] = rows[:, ::-1]
     row, col = np.divmod(batch.games["active"], stride)

@@ -6,21 +6,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env.bots.compiled import BotAgent, Choose
-from gridwar_env.bots.dense import Array, pack
-from gridwar_env.bots.policy import choose_by_network
-from gridwar_env.bots.policy_file import PolicyData
-from gridwar_env.bots.tactics.area import list_area, room_for_area
-from gridwar_env.bots.tactics.playouts import PlayoutKit, play_out_by, playout_kit
-from gridwar_env.bots.tactics.worlds import Budget
-from gridwar_env.core.batch import Batch
-from gridwar_env.core.front import nears_front
-from gridwar_env.core.jit import compiled, specialised
-from gridwar_env.core.state import Cells, Header, Records, copy_game, index_of, on_home_edge
-from gridwar_env.core.streams import Seeds, derive
-from gridwar_env.core.worth import lead
+from gridwar_env._jit import compiled, specialised
+from gridwar_env.agents.compiled import BotAgent, Choose
+from gridwar_env.agents.neural.dense import Array, pack
+from gridwar_env.agents.neural.policy import choose_by_network
+from gridwar_env.agents.neural.policy_file import PolicyData
+from gridwar_env.agents.search.area import list_area, room_for_area
+from gridwar_env.agents.search.playouts import PlayoutWorkspace, play_out_by, playout_workspace
+from gridwar_env.agents.search.worlds import Budget
 from gridwar_env.encoding.actions import Fractions, decode, mirrored_col
 from gridwar_env.encoding.scales import scaled_units
+from gridwar_env.game.front import nears_front
+from gridwar_env.game.games import Batch
+from gridwar_env.game.state import Cells, Header, Records, copy_game, index_of, on_home_edge
+from gridwar_env.game.streams import Seeds, derive
+from gridwar_env.game.worth import lead
 
 PLANES = 8
 OWN, ENEMY, OWN_UNITS, ENEMY_UNITS, CUT_OFF, PENDING, PENDING_UNITS, AT_HOME = range(PLANES)
@@ -42,17 +42,17 @@ play_out: Callable[..., float]  # each playout policy's kernel has its own
 
 
 @compiled
-def _write_planes(game: Header, cells: Cells, player: int, planes: Array) -> None:
-    for row in range(game.width):
-        for col in range(game.width):
-            index = index_of(game, row, mirrored_col(game, player, col))
+def _write_planes(header: Header, cells: Cells, player: int, planes: Array) -> None:
+    for row in range(header.width):
+        for col in range(header.width):
+            index = index_of(header, row, mirrored_col(header, player, col))
             cell, features = cells[index], planes[row, col]
             own, units = np.float32(cell.owner == player), scaled_units(cell.units)
             features[OWN], features[ENEMY] = own, 1 - own
             features[OWN_UNITS], features[ENEMY_UNITS] = own * units, (1 - own) * units
             features[CUT_OFF], features[PENDING] = not cell.supplied, cell.pending
             features[PENDING_UNITS] = (2 * own - 1) * units * cell.pending
-            features[AT_HOME] = (2 * own - 1) * on_home_edge(game, cells, index, cell.owner)
+            features[AT_HOME] = (2 * own - 1) * on_home_edge(header, cells, index, cell.owner)
 
 
 def _play_out_each(
@@ -62,18 +62,18 @@ def _play_out_each(
     seeds: Seeds,
     fractions: Fractions,
     radius: int,
-    kit: PlayoutKit,
+    workspace: PlayoutWorkspace,
     leaves: Leaves,
 ) -> None:
-    leaf, end, end_cells = 0, kit.games[0], kit.boards[0]
-    for slot in range(len(games)):
-        game, cells = games[slot], boards[slot]
-        area = kit.window[: list_area(game, radius, kit.window)]
+    leaf, end, end_cells = 0, workspace.games[0], workspace.boards[0]
+    for env_id in range(len(games)):
+        game, cells = games[env_id], boards[env_id]
+        area = workspace.window[: list_area(game, radius, workspace.window)]
         for action in range(wanted.shape[1]):
             direction, fraction = decode(game.player, action, fractions)
-            for world in range(kit.budget.worlds if wanted[slot, action] else 0):
-                copy_game(game, cells, kit.games, end_cells)
-                play_out(kit, area, derive(seeds[slot], world), direction, fraction)  # noqa: F821
+            for world in range(workspace.budget.worlds if wanted[env_id, action] else 0):
+                copy_game(game, cells, workspace.games, end_cells)
+                play_out(workspace, area, derive(seeds[env_id], world), direction, fraction)  # noqa: F821
                 _write_planes(end, end_cells, game.player, leaves.planes[leaf])
                 leaves.leads[leaf], leaves.over[leaf] = lead(end, game.player), end.over
                 leaves.advanced[leaf] = nears_front(game, cells, game.active, direction)
@@ -92,19 +92,24 @@ class Playouts:
         worlds: int,
     ) -> None:
         choose: Choose = choose_by_network
-        own_kit: Any
+        own_workspace: Any
         if isinstance(policy, BotAgent):
-            choose, own_kit = policy.options.variant(policy.bot.choose), policy.options.kit(size)
+            choose, own_workspace = (
+                policy.options.variant(policy.bot.choose),
+                policy.options.workspace(size),
+            )
         else:
-            own_kit = pack(policy.layers)
+            own_workspace = pack(policy.layers)
         self._kernel = specialised(_play_out_each, "the playouts", play_out=play_out_by(choose))
-        kit = playout_kit(size, Budget(worlds, np.inf), 1, own_kit)
-        self._kit = kit._replace(window=room_for_area(radius), turns=room_for_area(radius))
+        workspace = playout_workspace(size, Budget(worlds, np.inf), 1, own_workspace)
+        self._workspace = workspace._replace(
+            window=room_for_area(radius), turns=room_for_area(radius)
+        )
         self._fractions, self._radius = np.array(fractions, np.float64), radius
 
     def leaves(self, batch: Batch, wanted: Flags, seeds: Seeds) -> Leaves:
         """By game, then by `wanted` action, each of which must be legal, and then by world."""
-        count, size = int(wanted.sum()) * self._kit.budget.worlds, batch.rules.size
+        count, size = int(wanted.sum()) * self._workspace.budget.worlds, batch.rules.size
         planes = np.empty((count, size, size, PLANES), np.float32)
         leaves = Leaves(planes, np.empty(count, np.float32), *np.empty((2, count), np.bool_))
         self._kernel(
@@ -114,7 +119,7 @@ class Playouts:
             np.array(seeds),
             self._fractions,
             self._radius,
-            self._kit,
+            self._workspace,
             leaves,
         )
         return leaves

@@ -3,17 +3,17 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env.bots.dense import Array
-from gridwar_env.bots.policy import PolicyAgent
-from gridwar_env.bots.policy_file import PolicyData
-from gridwar_env.core.batch import Batch
-from gridwar_env.core.streams import MAX_SEED, Seeds
+from gridwar_env.agents.neural.dense import Array
+from gridwar_env.agents.neural.policy import PolicyAgent
+from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.encoding.actions import Actions, play_actions
-from gridwar_env.envs.options import EnvOptions
+from gridwar_env.game.games import Batch
+from gridwar_env.game.streams import MAX_SEED, Seeds
 from gridwar_env.learn.config import VALUE_EVERY, TrainConfig
 from gridwar_env.learn.distill.labels import Positions
 from gridwar_env.learn.distill.leaves import PlayoutPolicy, Playouts
 from gridwar_env.learn.distill.value import Moment
+from gridwar_env.sim.options import EnvOptions
 
 PLAY_TEMPERATURE = 3.2
 CANDIDATE_TEMPERATURE = 16.0
@@ -28,7 +28,7 @@ class SelfPlay:
         self._config, self._random = config, random
         self._options = EnvOptions(config.env_options())
         self._batch = Batch(config.num_envs, self._options.rules)
-        self._batch.start(self._batch.slots, self._seeds(config.num_envs))
+        self._batch.start(self._batch.env_ids, self._seeds(config.num_envs))
 
     def play(
         self, policy: PolicyData, playout_policy: PlayoutPolicy
@@ -40,14 +40,14 @@ class SelfPlay:
         drawn, logits, moments = [], [], []
         for step in range(1, config.rollout_steps + 1):
             movers = batch.games["player"].copy()
-            observations, masks = self._options.observer.many(batch, batch.slots, movers)
+            observations, masks = self._options.observer.many(batch, batch.env_ids, movers)
             preferences = np.where(masks, agent.logits(observations), -np.inf)
-            slots = np.flatnonzero(self._random.random(len(batch)) < self._chances())
-            drawn.append(batch.take(slots))
-            logits.append(preferences[slots])
+            env_ids = np.flatnonzero(self._random.random(len(batch)) < self._chances())
+            drawn.append(batch.take(env_ids))
+            logits.append(preferences[env_ids])
             actions = self._noisy(preferences, PLAY_TEMPERATURE).argmax(axis=1)
             if step % VALUE_EVERY:
-                play_actions(batch, batch.slots, actions, self._options.shares, False)
+                play_actions(batch, batch.env_ids, actions, self._options.shares, False)
             else:
                 moments += self._play_and_restart(just_the_move, actions)
         return self._positions(Batch.joined(drawn), np.concatenate(logits)), moments
@@ -57,7 +57,7 @@ class SelfPlay:
         batch = self._batch
         chances = LABELLED * ~batch.games["over"]
         if self._config.focus:
-            active = batch.slots, batch.games["active"]
+            active = batch.env_ids, batch.games["active"]
             units, distance = batch.boards["units"][active], batch.boards["front_distance"][active]
             chances *= np.sqrt(np.minimum(units, LARGE_STACK)) / distance
         return chances
@@ -68,7 +68,7 @@ class SelfPlay:
             chosen = np.eye(self._options.actions, dtype=np.bool_)[actions]
             leaves = just_the_move.leaves(batch, chosen, batch.games["seed"])
         signs = 1 - 2 * batch.games["player"].astype(np.float32)
-        play_actions(batch, batch.slots, actions, self._options.shares, False)
+        play_actions(batch, batch.env_ids, actions, self._options.shares, False)
         last = batch.games["over"].copy()
         if leaves and config.focus:
             may_stop = batch.games["seed"] % PLAYED_TO_THE_END > 0

@@ -3,10 +3,10 @@
 import numpy as np
 import torch
 
-from gridwar_env.bots.compiled import BotAgent
-from gridwar_env.bots.factory import make_agent
-from gridwar_env.bots.policy import PolicyAgent
-from gridwar_env.bots.policy_file import PolicyData
+from gridwar_env.agents.compiled import BotAgent
+from gridwar_env.agents.factory import make_agent
+from gridwar_env.agents.neural.policy import PolicyAgent
+from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.checks import InputError
 from gridwar_env.learn.checkpoint import Tensors, part_of, within
 from gridwar_env.learn.config import SELF, TrainConfig

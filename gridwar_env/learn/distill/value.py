@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from gridwar_env.bots.dense import Array
+from gridwar_env.agents.neural.dense import Array
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.distill.examples import RecentExamples
 from gridwar_env.learn.distill.leaves import PLANES, Flags, Leaves

@@ -1,0 +1,122 @@
+"""How functions are compiled, and where the machine code is cached.
+
+Python calls a `kernel`. A kernel calls `compiled` and `inlined` functions, which stay plain Python
+for every other caller. None of them allocates or checks bounds: Python does both beforehand.
+"""
+
+import hashlib
+import os
+import tempfile
+import threading
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from types import FunctionType
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import numba
+import numpy as np
+import platformdirs
+from numba.extending import register_jitable
+
+from gridwar_env._jit.notice import THE_GAME, notices
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Casts to a machine word. An unsigned index spares Numba its check for a negative one.
+if TYPE_CHECKING:
+    signed = unsigned = int
+else:
+    signed, unsigned = np.intp, np.uintp
+
+IS_COMPILED = not numba.config.DISABLE_JIT
+
+_changing_the_cache_folder = threading.Lock()  # it is one setting for the whole process
+
+_PACKAGE = Path(__file__).parent.parent
+_KERNEL_FOLDERS = ("_jit", "game", "encoding", "agents", "sim", "envs")
+
+# Without its runtime (`_nrt`), Numba does not count references to the arrays that it passes.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def compiled(function: Function) -> Function:
+    return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def kernel(function: Function, topic: str = THE_GAME) -> Function:
+    """Compile `function` at its first call, or load it from the cache. `topic` tells the user.
+
+    Always call it with the same types: processes that save different signatures of one function
+    at the same moment can mix up Numba's cache files.
+    """
+    if not IS_COMPILED:
+        return np.errstate(over="ignore")(function)  # the random streams wrap round on purpose
+    folder = _cache_folder()
+    with _changing_the_cache_folder:
+        users_folder = numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = folder or users_folder  # Numba reads this as it decorates
+        try:
+            dispatcher = numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function)
+        finally:
+            numba.config.CACHE_DIR = users_folder
+    notices.topics[dispatcher], notices.cache_folder = topic, folder and str(Path(folder).parent)
+    return cast(Function, dispatcher)
+
+
+@cache
+def specialised(
+    template: Function, topic: str = THE_GAME, **callees: Callable[..., Any]
+) -> Function:
+    """A kernel from `template` in which the named globals are replaced by `callees`.
+
+    Passing the callees as arguments or in a closure would miss the cache in every process.
+    """
+    return kernel(_with_globals(template, callees), topic)
+
+
+def direct(function: Function, *example: Any) -> Function:
+    """A kernel for arguments of exactly the example's types, which it no longer checks.
+
+    Numba's look at record types takes longer than a move. Nothing of a user's may go in as it is.
+    """
+    if not IS_COMPILED:
+        return function
+    return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, example))))
+
+
+def variant(template: Function, **callees: Callable[..., Any]) -> Function:
+    """Like `specialised`, for a function that kernels call."""
+    return compiled(_with_globals(template, callees))
+
+
+def _with_globals(template: Function, callees: dict[str, Callable[..., Any]]) -> Function:
+    copy = FunctionType(template.__code__, template.__globals__ | callees)
+    names = " ".join(f"{callee.__module__}.{callee.__qualname__}" for callee in callees.values())
+    # The name tells the copies apart, in the machine code and in the cache's file names.
+    copy.__qualname__ = f"{template.__name__}_{hashlib.sha256(names.encode()).hexdigest()[:12]}"
+    return cast(Function, copy)
+
+
+@cache
+def _cache_folder() -> str | None:
+    """A writable folder for this exact source, if there is one.
+
+    Numba checks only a kernel's own file, so a cached bot would outlive an edit to a rule.
+    """
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    for name in _KERNEL_FOLDERS:
+        for source in sorted((_PACKAGE / name).rglob("*.py")):
+            digest.update(source.read_bytes())
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("gridwar")
+    folder = Path(root) / f"kernels-{digest.hexdigest()[:16]}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return None
+    return str(folder)

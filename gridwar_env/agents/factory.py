@@ -1,0 +1,113 @@
+"""From an agent's spelling, or an agent object, to something that plays."""
+
+import copy
+import dataclasses
+import os
+import secrets
+
+from gridwar_env.agents.compiled import BotAgent
+from gridwar_env.agents.neural.policy import PolicyAgent
+from gridwar_env.agents.neural.policy_file import load_policy
+from gridwar_env.agents.players import ObjectPlayer
+from gridwar_env.agents.protocol import Agent, BatchAgent, BatchPlayer
+from gridwar_env.agents.registry import BUILT_INS, find_bot, find_policy, is_built_in
+from gridwar_env.agents.spec import parse_spec
+from gridwar_env.agents.user_class import build_user_agent, describe, reset_agent
+from gridwar_env.checks import InputError, flag, known_keys, shown, suggestion
+from gridwar_env.files import as_path, similar_path
+from gridwar_env.game.games import Batch
+from gridwar_env.game.streams import checked_seed
+
+AgentLike = str | os.PathLike[str] | Agent
+
+
+def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
+    """The agent that `spelling` names, reset with `seed`.
+
+    That is a built-in (`greedy`), a run folder or policy file (`runs/demo:sample=true`), or a
+    class (`my_bot.py:MyBot`, `my_pkg.bots:MyBot:depth=3`). Naming a class runs its code.
+    """
+    spec = spelling  # the argument's name is public
+    seed = secrets.randbits(32) if seed is None else checked_seed(seed)
+    if isinstance(spec, os.PathLike):
+        policy = load_policy(as_path("a policy", spec))
+        return PolicyAgent(os.fspath(spec), policy, False, seed)
+    target, options = parse_spec(spec)
+    name = spec.strip()
+    if options and not is_built_in(target) and os.path.exists(name):  # noqa: PTH110
+        target, options = name, {}  # a path such as runs/12:00:lr=1
+
+    if bot := find_bot(target):
+        valid = [field.name for field in dataclasses.fields(bot.options)]
+        known_keys(f"{target} option", options, valid)
+        return BotAgent(name, bot, bot.options(**options), seed)
+
+    path = find_policy(target) or as_path("an agent", target)
+    if os.path.exists(path) or target.endswith(".safetensors"):  # noqa: PTH110 (Path may raise)
+        if target.endswith(".py"):
+            raise InputError(f"name the class in {target} too, as in {target}:MyBot")
+        known_keys(f"{target if is_built_in(target) else 'policy'} option", options, ["sample"])
+        sample = flag("sample", options.get("sample", False))
+        return PolicyAgent(name, load_policy(path), sample, seed)
+
+    source, _, class_name = target.rpartition(":")
+    if "=" in class_name and source:
+        raise InputError(f"in {shown(name)}, separate the options by commas, not by colons")
+    is_policy = os.sep in source or source.endswith(".safetensors")
+    is_whole = is_built_in(source) or ":" in source[2:] or is_policy
+    if is_whole and not source.endswith(".py"):
+        raise InputError(f"in {shown(name)}, the option {shown(class_name)} is not key=value")
+    if source and class_name.isidentifier():
+        agent = build_user_agent(source, class_name, options)
+        reset_agent(name, agent, seed)
+        return agent
+
+    hint = suggestion(target, BUILT_INS) or similar_path(path).removeprefix(".")
+    raise InputError(
+        f"unknown agent {shown(target)}.{hint} It is not a built-in "
+        f"({', '.join(BUILT_INS)}), an existing run folder or policy file, or a class such "
+        "as my_bot.py:MyBot."
+    )
+
+
+def is_spec(agent: object) -> bool:
+    return isinstance(agent, str | os.PathLike)
+
+
+def agent_name(agent: object) -> str:
+    if isinstance(agent, str | os.PathLike):
+        return os.fspath(agent).strip()
+    if isinstance(agent, BatchAgent):
+        return agent.name
+    return getattr(agent, "__name__", type(agent).__name__)
+
+
+def as_agent(agent: AgentLike) -> Agent:
+    if isinstance(agent, str | os.PathLike):
+        return make_agent(agent)
+    if isinstance(agent, type):
+        raise InputError(f"pass an instance of the class, as in {agent.__name__}()")
+    if not callable(getattr(agent, "act", None)):
+        raise InputError(f"{shown(agent)} is not an agent's name, or an object with act(game)")
+    return agent
+
+
+def batch_player(source: AgentLike, batch: Batch) -> BatchPlayer:
+    """Seat an agent at a batch.
+
+    A user's agent with a `reset` method has a memory, so each game of several gets its own.
+    """
+    agent, name = as_agent(source), agent_name(source)
+    if isinstance(agent, BatchAgent):
+        return agent.player(batch)
+    if len(batch) == 1 or not hasattr(agent, "reset"):
+        return ObjectPlayer(name, [agent] * len(batch), batch)
+    if is_spec(source):
+        return ObjectPlayer(name, [agent, *(as_agent(source) for _ in batch.env_ids[1:])], batch)
+    try:
+        return ObjectPlayer(name, [copy.deepcopy(agent) for _ in batch.env_ids], batch)
+    except Exception as error:
+        raise InputError(
+            f"each game needs its own copy of {name}, which cannot be copied ({describe(error)}). "
+            "Name its class instead, as in my_bot.py:MyBot"
+        ) from error

@@ -1,0 +1,1 @@
+"""Exported networks as agents, without torch."""

@@ -1,0 +1,146 @@
+"""The exported policy: a safetensors file of arrays, with JSON metadata. Nothing is unpickled."""
+
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from gridwar_env.agents.neural.convolution import SIDE
+from gridwar_env.agents.neural.dense import Array, Layer
+from gridwar_env.checks import InputError, one_of, whole_number
+from gridwar_env.encoding.actions import checked_fractions, count_actions
+from gridwar_env.encoding.board import PLANES
+from gridwar_env.encoding.observations import KINDS, observer
+from gridwar_env.files import check_file, check_version, write_atomically
+from gridwar_env.game.state import MAX_SIZE, MIN_SIZE
+
+VERSION = 1
+RUN_POLICY = "policy.safetensors"  # the policy that a run folder stands for
+MAX_BYTES = 2**28
+MAX_LAYERS = 64
+MAX_WIDTH = 2**16
+NETWORKS = ("mlp", "conv")
+_METADATA_KEY = "gridwar_policy"
+_FILTER = "conv."
+
+
+@dataclass(frozen=True)
+class PolicyData:
+    """Dense layers with ReLU between them, from an observation to a logit per action."""
+
+    layers: list[Layer]
+    observation: str
+    fractions: tuple[float, ...]
+    size: int  # of the board that it was trained on
+    training: dict[str, Any] = field(default_factory=dict)  # where it comes from, for people
+    filters: list[Layer] = field(default_factory=list)  # convolutions before the dense layers
+
+    @property
+    def network(self) -> str:
+        return "conv" if self.filters else "mlp"
+
+    def plays(self, size: int) -> bool:
+        return self.observation == "local" or self.network == "conv" or size == self.size
+
+    def with_arrays(self, arrays: dict[str, Array]) -> "PolicyData":
+        """Undoes `arrays`, for a policy of the same kind."""
+        return _checked(_metadata(self), dict(arrays))
+
+    def arrays(self) -> dict[str, Array]:
+        return {
+            f"{prefix}{number}.{part}": np.ascontiguousarray(array)
+            for prefix, layers in ((_FILTER, self.filters), ("", self.layers))
+            for number, layer in enumerate(layers)
+            for part, array in zip(("weight", "bias"), layer, strict=True)
+        }
+
+
+def save_policy(path: Path, policy: PolicyData) -> None:
+    entries = {_METADATA_KEY: json.dumps(_metadata(policy))}
+    write_atomically(path, safetensors.numpy.save(policy.arrays(), entries))
+
+
+def _metadata(policy: PolicyData) -> dict[str, Any]:
+    return {
+        "version": VERSION,
+        "network": policy.network,
+        "observation": policy.observation,
+        "fractions": policy.fractions,
+        "size": policy.size,
+        "training": policy.training,
+    }
+
+
+def load_policy(path: Path) -> PolicyData:
+    """Read a policy file, or a run folder's best policy."""
+    if os.path.isdir(path):  # noqa: PTH112 (Path raises for a name that is too long)
+        path /= RUN_POLICY
+    check_file(path, "the policy file", MAX_BYTES)
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            metadata = _parse_metadata(file.metadata() or {})
+            names = file.keys()
+            if any(file.get_slice(name).get_dtype() != "F32" for name in names):
+                raise InputError("its arrays must be float32")
+            return _checked(metadata, {name: file.get_tensor(name) for name in names})
+    except safetensors.SafetensorError as error:
+        raise InputError(f"{path} is damaged, or is not a safetensors file ({error})") from error
+    except InputError as error:
+        raise InputError(f"cannot use the policy file {path}: {error}") from None
+
+
+def _parse_metadata(entries: dict[str, str]) -> dict[str, Any]:
+    if _METADATA_KEY not in entries:
+        raise InputError("it is not an exported GridWar policy, for it has no such metadata")
+    try:
+        metadata = json.loads(entries[_METADATA_KEY])
+    except (ValueError, RecursionError):
+        metadata = None
+    if not isinstance(metadata, dict):
+        raise InputError("its metadata is not a JSON object")
+    check_version(metadata.get("version"), VERSION, "it")
+    return metadata
+
+
+def _checked(metadata: dict[str, Any], arrays: dict[str, Array]) -> PolicyData:
+    network = one_of("network", metadata.get("network"), NETWORKS)
+    kinds = ("board",) if network == "conv" else KINDS
+    observation = one_of("observation", metadata.get("observation", ""), kinds)
+    fractions = checked_fractions(metadata.get("fractions"))
+    size = whole_number("size", metadata.get("size"), MIN_SIZE, MAX_SIZE)
+    actions = count_actions(fractions)
+
+    filters, width = [], observer(observation, size, actions).length
+    if network == "conv":
+        own = {name: arrays.pop(name) for name in list(arrays) if name.startswith(_FILTER)}
+        filters = _layers(own, _FILTER, PLANES, SIDE**2)
+        width = 2 * len(filters[-1][1])
+    layers = _layers(arrays, "", width, 1)
+    if (outputs := len(layers[-1][1])) != actions:
+        raise InputError(f"it has {outputs} outputs, but its fractions make {actions} actions")
+    return PolicyData(layers, observation, fractions, size, metadata.get("training", {}), filters)
+
+
+def _layers(arrays: dict[str, Array], prefix: str, width: int, cells: int) -> list[Layer]:
+    """The layers of one kind, each of which reads the one before it at that many cells."""
+    layers = []
+    for number in range(whole_number("its layers", max(1, (len(arrays) + 1) // 2), 1, MAX_LAYERS)):
+        name = f"{prefix}{number}"
+        weight, bias = arrays.get(f"{name}.weight"), arrays.get(f"{name}.bias")
+        if weight is None or bias is None:
+            raise InputError(f"layer {name} lacks its weight or its bias")
+        if bias.ndim != 1 or weight.shape != (cells * width, len(bias)):
+            raise InputError(
+                f"layer {name} has a weight of shape {weight.shape} and a bias of shape "
+                f"{bias.shape}, which do not fit its {cells * width} inputs"
+            )
+        if not (np.isfinite(weight).all() and np.isfinite(bias).all()):
+            raise InputError(f"layer {name} holds NaN or infinity")
+        width = whole_number(f"the width of layer {name}", len(bias), 1, MAX_WIDTH)
+        layers.append((weight, bias))
+    return layers

@@ -1,0 +1,33 @@
+"""What a built-in agent remembers within one game: its seed, and how much of it is used."""
+
+from typing import Annotated, Protocol
+
+import numpy as np
+
+from gridwar_env._jit import inlined
+from gridwar_env.game.state import EnvIds, Records, record_dtype
+from gridwar_env.game.streams import Seeds, checked_seed, derive
+
+
+class Rng(Protocol):
+    seed: Annotated[np.uint64, np.uint64]
+    draws: Annotated[int, np.int64]
+
+
+RNG = record_dtype(Rng)
+
+
+@inlined
+def draw(rng: Rng) -> np.uint64:
+    """The next 64 random bits."""
+    rng.draws += 1
+    return derive(rng.seed, rng.draws)
+
+
+def single_rng(seed: int | None) -> Records:
+    return np.array([(checked_seed(seed), 0)], RNG)
+
+
+def reseed(rngs: Records, env_ids: EnvIds, seeds: Seeds) -> None:
+    rngs["seed"][env_ids] = seeds
+    rngs["draws"][env_ids] = 0

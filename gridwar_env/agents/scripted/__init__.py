@@ -1,0 +1,1 @@
+"""Bots that follow rules of thumb, and the parts that they share."""

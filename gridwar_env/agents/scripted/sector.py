@@ -1,0 +1,103 @@
+"""`sector`: holds an even front line, sector by sector, and attacks as `allocator` does.
+
+A sector is a band of rows. Each row's post is its last own cell before the enemy, and the sector's
+headquarters lies behind its rearmost post. Reserves go there, and on to the post in greatest need.
+"""
+
+import math
+
+from gridwar_env._jit import compiled, inlined
+from gridwar_env.agents.compiled import Bot
+from gridwar_env.agents.rng import Rng
+from gridwar_env.agents.scripted.allocations import (
+    AllocationOptions,
+    AllocationWorkspace,
+    allocated_attack,
+)
+from gridwar_env.agents.scripted.steps import step_to_front, step_toward
+from gridwar_env.game.state import (
+    HOLD,
+    NOWHERE,
+    Cells,
+    Header,
+    col_of,
+    enemy_of,
+    forward,
+    homeward,
+    index_of,
+    neighbour,
+    row_of,
+)
+
+ROWS = 4  # of a sector
+HEADQUARTERS_BEHIND = 3  # columns
+PER_STEP = 2.0  # a post one step further away must lack this many more units
+FARTHEST_POST = 3  # steps beyond the nearest enemy cell
+
+
+@inlined
+def _post(header: Header, cells: Cells, row: int) -> int:
+    """The row's cell of the front line, looking forward from the active column, or `NOWHERE`."""
+    col, ahead = col_of(header, header.active), 1 - 2 * header.player
+    if cells[index_of(header, row, col)].owner != header.player:
+        return NOWHERE
+    while 0 <= col < header.width:
+        index = index_of(header, row, col)
+        if cells[neighbour(header, index, forward(header.player))].owner == enemy_of(header.player):
+            return index
+        col += ahead * max(cells[index].front_distance - 1, 1)  # there is no enemy before that
+    return NOWHERE
+
+
+@inlined
+def _need(header: Header, cells: Cells, post: int) -> float:
+    """By how much a post is outnumbered, not counting the active stack."""
+    garrison = 0.0 if post == header.active else cells[post].units
+    return cells[neighbour(header, post, forward(header.player))].units - garrison
+
+
+@compiled
+def deploy(header: Header, cells: Cells, rng: Rng) -> int:
+    own_row, own_col = row_of(header, header.active), col_of(header, header.active)
+    top = own_row - own_row % ROWS
+    bottom = min(top + ROWS, header.width)
+    best_need, down, right, nearest = -math.inf, 0, 0, header.width
+    for row in range(top, bottom):
+        post = _post(header, cells, row)
+        if post == NOWHERE or not cells[post].supplied:
+            continue
+        columns = col_of(header, post) - own_col
+        steps = abs(row - own_row) + abs(columns)
+        nearest = min(nearest, abs(columns))
+        need = _need(header, cells, post) - PER_STEP * steps
+        if steps < cells[header.active].front_distance + FARTHEST_POST and need > best_need:
+            best_need, down, right = need, row - own_row, columns
+    if best_need == -math.inf:
+        return step_to_front(header, cells, rng)  # the nearest enemy is not before this sector
+    if nearest > HEADQUARTERS_BEHIND:
+        down, right = (
+            (top + bottom - 1) // 2 - own_row,
+            (nearest - HEADQUARTERS_BEHIND) * (1 - 2 * header.player),
+        )
+    return step_toward(header, cells, rng, down, right)
+
+
+@compiled
+def choose(header: Header, cells: Cells, rng: Rng, workspace: AllocationWorkspace) -> int:
+    attack = allocated_attack(header, cells, rng, workspace)
+    if attack != HOLD:
+        return attack
+    if not cells[header.active].supplied:  # back to the cell that cuts it off
+        behind = neighbour(header, header.active, homeward(header.player))
+        if cells[behind].owner == header.player:
+            return homeward(header.player)
+        return step_to_front(header, cells, rng)
+    return deploy(header, cells, rng)
+
+
+BOT = Bot(
+    "sector",
+    "Spreads its stacks evenly along the front, by sectors, and attacks as allocator does.",
+    choose,
+    AllocationOptions,
+)

@@ -1,0 +1,71 @@
+"""Single steps of the active stack."""
+
+from gridwar_env._jit import compiled, inlined
+from gridwar_env.agents.rng import Rng, draw
+from gridwar_env.game.activation import count_retreats
+from gridwar_env.game.combat import force_to_beat
+from gridwar_env.game.front import nears_front
+from gridwar_env.game.state import (
+    DIRECTIONS,
+    DOWN,
+    HOLD,
+    LEFT,
+    RIGHT,
+    UP,
+    Cells,
+    Header,
+    enemy_of,
+    neighbour,
+)
+from gridwar_env.game.streams import uniform
+
+
+@inlined
+def force_to_take(header: Header, cells: Cells, target: int) -> float:
+    return force_to_beat(cells[target].units, count_retreats(header, cells, target) > 0)
+
+
+@inlined
+def can_capture(header: Header, cells: Cells, source: int, direction: int) -> bool:
+    """Whether the whole stack in `source` would take its neighbour."""
+    target = neighbour(header, source, direction)
+    is_enemy = cells[target].owner == enemy_of(cells[source].owner)
+    return is_enemy and cells[source].units > force_to_take(header, cells, target)
+
+
+@inlined
+def can_enter(header: Header, cells: Cells, direction: int) -> bool:
+    is_own = cells[neighbour(header, header.active, direction)].owner == header.player
+    return is_own or can_capture(header, cells, header.active, direction)
+
+
+@inlined
+def _ease(header: Header, cells: Cells, rng: Rng, direction: int) -> float:
+    """Above 0. A pending cell comes first, since the stack moves again from there."""
+    return 1 + cells[neighbour(header, header.active, direction)].pending + uniform(draw(rng))
+
+
+@compiled
+def step_toward(header: Header, cells: Cells, rng: Rng, down: int, right: int) -> int:
+    """A step that nears the cell at this offset without losing a fight, or else `HOLD`."""
+    best, best_ease = HOLD, 0.0
+    for offset, back, on in ((down, UP, DOWN), (right, LEFT, RIGHT)):
+        direction = on if offset > 0 else back
+        if offset != 0 and can_enter(header, cells, direction):
+            ease = _ease(header, cells, rng, direction)
+            if ease > best_ease:
+                best, best_ease = direction, ease
+    return best
+
+
+@compiled
+def step_to_front(header: Header, cells: Cells, rng: Rng) -> int:
+    """A step over own land toward the nearest enemy cell, or `HOLD` once beside it."""
+    best, best_ease = HOLD, 0.0
+    if cells[header.active].front_distance > 1:
+        for direction in DIRECTIONS:
+            if nears_front(header, cells, header.active, direction):
+                ease = _ease(header, cells, rng, direction)
+                if ease > best_ease:
+                    best, best_ease = direction, ease
+    return best

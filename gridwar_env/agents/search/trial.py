@@ -1,0 +1,60 @@
+"""Trying a move on the board itself and taking it back, which is cheaper than a copy."""
+
+from collections.abc import MutableSequence
+from typing import Annotated, Protocol
+
+import numpy as np
+
+from gridwar_env._jit import compiled
+from gridwar_env.game.activation import activate
+from gridwar_env.game.front import update_front
+from gridwar_env.game.state import LEFT, NOBODY, Cells, Header, neighbour, record_dtype
+from gridwar_env.game.supply import change_hands
+
+
+class Trial(Protocol):
+    """All that one move can change, as it was before."""
+
+    stacks: Annotated[MutableSequence[float], (np.float64, 5)]  # the target's, and its neighbours'
+    totals: Annotated[MutableSequence[float], (np.float64, 2)]
+    target: Annotated[int, np.int16]
+    active: Annotated[int, np.int16]
+    owner: Annotated[int, np.int8]
+    player: Annotated[int, np.int8]
+
+
+TRIAL = record_dtype(Trial)
+
+
+@compiled
+def try_move(header: Header, cells: Cells, trial: Trial, source: int, direction: int) -> None:
+    """Move the whole stack in `source`, whoever's turn it is. No turn is used up."""
+    trial.target = neighbour(header, source, direction)
+    trial.owner, trial.active, trial.player = (
+        cells[trial.target].owner,
+        header.active,
+        header.player,
+    )
+    for way in range(LEFT + 1):
+        trial.stacks[way] = cells[neighbour(header, trial.target, way)].units
+    for player in range(2):
+        trial.totals[player] = header.units[player]
+    header.active, header.player = source, cells[source].owner
+    activate(header, cells, direction, 1.0)
+
+
+@compiled
+def take_back(header: Header, cells: Cells, trial: Trial) -> None:
+    if cells[trial.target].owner != trial.owner:
+        change_hands(header, cells, trial.target)
+        update_front(header, cells, trial.target)
+    for way in range(LEFT + 1):
+        cells[neighbour(header, trial.target, way)].units = trial.stacks[way]
+    for player in range(2):
+        header.units[player] = trial.totals[player]
+    header.active, header.player, header.over, header.winner = (
+        trial.active,
+        trial.player,
+        False,
+        NOBODY,
+    )

@@ -1,0 +1,108 @@
+"""Search over sampled worlds. A world is one guess at all that is hidden from the mover."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridwar_env._jit import compiled, inlined
+from gridwar_env._jit.clock import now
+from gridwar_env.agents.compiled import Options
+from gridwar_env.agents.rng import Rng, draw
+from gridwar_env.agents.search.area import Indices
+from gridwar_env.checks import real_number, whole_number
+from gridwar_env.game.fog import draw_unseen
+from gridwar_env.game.state import LEFT, NOBODY, Cells, Header, enemy_of, stays_on_board
+from gridwar_env.game.streams import below, derive
+from gridwar_env.game.worth import worth
+
+DEFAULT_WORLDS = 16
+MAX_WORLDS = 100_000
+MAX_MS = 60_000
+WIN = 1e9  # no other position is valued above half of this
+SOONER = 0.01  # of that, at most, for a quick win
+
+Values = NDArray[np.float64]  # by direction
+WORLDS = LEFT + 1  # after a search's sums, the place that counts the worlds in them
+
+
+class Budget(NamedTuple):
+    worlds: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class SearchOptions(Options):
+    """The search stops at the first limit that it reaches. With `ms` alone, only time counts."""
+
+    searches = True
+
+    worlds: int | None = None
+    ms: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.ms is not None:
+            real_number("ms", self.ms, 0, MAX_MS, above=True)
+        if self.worlds is None:
+            object.__setattr__(self, "worlds", MAX_WORLDS if self.ms else DEFAULT_WORLDS)
+        whole_number("worlds", self.worlds, 1, MAX_WORLDS)
+
+    def budget(self) -> Budget:
+        return Budget(self.worlds or 1, self.ms / 1000 if self.ms else math.inf)
+
+    def values(self, workspace: Any) -> list[float]:
+        worlds = workspace.values[WORLDS]
+        return (workspace.values[:WORLDS] / worlds).tolist() if worlds else []
+
+
+@inlined
+def deadline_of(budget: Budget) -> float:
+    return now() + budget.seconds if budget.seconds < math.inf else math.inf
+
+
+@inlined
+def is_past(deadline: float) -> bool:
+    return deadline < math.inf and now() > deadline
+
+
+@inlined
+def enter_world(header: Header, cells: Cells, rng: Rng) -> np.uint64:
+    """The next world's seed. Under fog, the unseen stacks become that world's."""
+    world = draw(rng)
+    if header.fog:
+        draw_unseen(header, cells, world)
+    return world
+
+
+@compiled
+def draw_turns(cells: Cells, area: Indices, world: np.uint64, turns: Indices) -> int:
+    """Write the area's pending cells into `turns` in this world's order, and count them."""
+    count = 0
+    for index in area:
+        if cells[index].pending:
+            place = below(derive(world, count), count + 1)
+            turns[count] = turns[place]
+            turns[place] = index
+            count += 1
+    return count
+
+
+@inlined
+def balance(header: Header, player: int, moves: int) -> float:
+    """The player's worth less the enemy's. A win counts for more, the fewer moves it took."""
+    if header.winner == NOBODY:
+        return max(-WIN / 2, min(worth(header, player) - worth(header, enemy_of(player)), WIN / 2))
+    value = WIN * (1 + SOONER / (1 + moves))
+    return value if header.winner == player else -value
+
+
+@compiled
+def best_direction(header: Header, cells: Cells, values: Values, favourite: int) -> int:
+    """The legal direction of the highest value. `favourite` wins a tie."""
+    best = favourite
+    for direction in range(LEFT + 1):
+        if stays_on_board(header, cells, direction) and values[direction] > values[best] + 1e-6:
+            best = direction
+    return best

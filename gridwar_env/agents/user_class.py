@@ -1,0 +1,110 @@
+"""Loads the user's own agent class, which runs its code."""
+
+import hashlib
+import importlib
+import inspect
+import os
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import cloudpickle
+
+from gridwar_env.agents.protocol import Agent
+from gridwar_env.agents.registry import BUILT_INS
+from gridwar_env.checks import InputError, known_keys, shown, suggestion
+from gridwar_env.files import as_path, similar_path
+
+_PACKAGE = str(Path(__file__).parent.parent)
+
+
+class AgentError(InputError):
+    """A user's agent failed in play."""
+
+
+@contextmanager
+def blamed_on(name: str) -> Iterator[None]:
+    """Turn an exception from the user's code into one that names the agent and the line."""
+    try:
+        yield
+    except AgentError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise AgentError(f"{name} raised {describe(error)}") from error
+
+
+def reset_agent(name: str, agent: Agent, seed: int) -> None:
+    if reset := getattr(agent, "reset", None):
+        with blamed_on(f"{name}, in reset,"):
+            reset(seed)
+
+
+def build_user_agent(source: str, class_name: str, options: dict[str, Any]) -> Agent:
+    """Call the class with the options. `source` is a `.py` file or a module's name."""
+    path = as_path("the agent file", source) if source.endswith(".py") else None
+    if path and not os.path.isfile(path):  # noqa: PTH113 (Path raises for a name that is too long)
+        raise InputError(f"the agent file {shown(source)} does not exist{similar_path(path)}")
+    try:
+        module = _run_file(path.resolve()) if path else importlib.import_module(source)
+    except (Exception, SystemExit) as error:
+        is_unknown = isinstance(error, ModuleNotFoundError) and error.name == source
+        hint = suggestion(source, BUILT_INS) if is_unknown else ""
+        raise InputError(
+            f"cannot import {shown(source)}: {describe(error)}{hint and '.'}{hint}"
+        ) from error
+    if not callable(getattr(module, class_name, None)):
+        hint = suggestion(class_name, dir(module))
+        raise InputError(f"{shown(source)} has no class {shown(class_name)}.{hint}")
+    _check_options(class_name, getattr(module, class_name), options)
+    try:
+        agent = getattr(module, class_name)(**options)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"cannot create {class_name}: {describe(error)}") from error
+    if not callable(getattr(agent, "act", None)):
+        raise InputError(f"{class_name} is not an agent: it has no method act(game)")
+    return agent
+
+
+def describe(error: BaseException) -> str:
+    """The error, and the last line outside this package and the import system that it passed."""
+    frames = [
+        f" ({Path(frame.filename).name}, line {frame.lineno})"
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith((_PACKAGE, "<")) and frame.name != "import_module"
+    ]
+    return f"{type(error).__name__}: {error}{frames[-1] if frames else ''}"
+
+
+def _check_options(class_name: str, build: Any, options: dict[str, Any]) -> None:
+    """Python's own error would suggest nothing."""
+    try:
+        parameters = inspect.signature(build, follow_wrapped=False).parameters
+    except (TypeError, ValueError):  # a native class may have no signature
+        return
+    if all(each.kind != each.VAR_KEYWORD for each in parameters.values()):
+        try:
+            known_keys("option", options, parameters)
+        except InputError as error:
+            raise InputError(f"cannot create {class_name}: {error}") from None
+
+
+def _run_file(path: Path) -> ModuleType:
+    """Import a file once for each content that it has, so that an edit takes effect."""
+    code = path.read_bytes()
+    name = f"_gridwar_agent_{hashlib.sha256(bytes(path) + code).hexdigest()[:16]}"
+    if name not in sys.modules:
+        if str(path.parent) not in sys.path:
+            sys.path.append(str(path.parent))  # as for a script, it can import its neighbours
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = str(path)
+        try:
+            exec(compile(code, path, "exec"), module.__dict__)
+        except BaseException:
+            del sys.modules[name]
+            raise
+        cloudpickle.register_pickle_by_value(module)  # a worker could not import it by its name
+    return sys.modules[name]

@@ -1,1 +1,0 @@
-"""One file for each built-in bot. `bots/registry.py` names them."""

@@ -1,1 +1,0 @@
-"""Compiled parts that several built-in bots share."""

@@ -1,0 +1,104 @@
+"""Plays the games that some pairings still lack. All are fixed beforehand, and all are finished."""
+
+import dataclasses
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from gridwar_env.evaluation.entrants import Entrant
+from gridwar_env.evaluation.execution.jobs import Fixture, Job, Pairing
+from gridwar_env.evaluation.execution.workers import Processes, ThisProcess, Workers
+from gridwar_env.evaluation.records.archive import Archive
+from gridwar_env.evaluation.records.record import GameRecord
+from gridwar_env.evaluation.setup import Setup
+from gridwar_env.game.move_log import most_logged_games
+from gridwar_env.replays.recorder import ReplayFolder, outcome_for
+
+# The cells of all the games in one job. A slow agent's are short, so that a stop loses little.
+FAST_JOB_CELLS = 2**14
+SLOW_JOB_CELLS = 2**8
+
+OnProgress = Callable[[int, int], None]  # games played so far, and in all
+
+
+class Pair(NamedTuple):
+    """One seed's two games: with the first entrant as player 0, and as player 1."""
+
+    as_player_0: GameRecord
+    as_player_1: GameRecord
+
+    @property
+    def points(self) -> float:
+        """The first entrant's, from 0 to 2."""
+        return self.as_player_0.points(0) + self.as_player_1.points(1)
+
+
+class Schedule:
+    def __init__(
+        self,
+        setup: Setup,
+        archive: Archive,
+        progress: OnProgress | None,
+        replays: ReplayFolder | None = None,
+    ) -> None:
+        self._setup, self._archive, self._progress = setup, archive, progress
+        self._replays = replays
+        self._workers: Workers | None = None
+        self._total = 0
+
+    def play(self, opponents: list[tuple[Entrant, Entrant]], seeds: list[int]) -> list[list[Pair]]:
+        """For each two entrants, a pair of games for each seed."""
+        setup, games = self._setup, self._archive.games
+        recorded = self._replays is not None
+        pairings = [Pairing(two, setup.rules, setup.move_timeout, recorded) for two in opponents]
+        keys = [
+            {(seed, s): each.key(seed, s) for seed in seeds for s in (0, 1)} for each in pairings
+        ]
+        jobs, seats = [], dict.fromkeys(games, 0)  # the first entrant's, in each game
+        for pairing, wanted in zip(pairings, keys, strict=True):
+            missing = []
+            for fixture, key in wanted.items():
+                if key not in seats:  # an agent against itself has the same game from both seats
+                    seats[key] = fixture[1]
+                    missing.append(fixture)
+            jobs += _jobs(pairing, missing, setup.workers)
+            self._total += len(missing)
+        if jobs:
+            self._workers = self._workers or _start_workers(setup)
+            self._report()
+            for played in self._workers.play(iter(jobs)):
+                self._archive.add([self._filed(game, seats[game.key]) for game in played])
+                self._report()
+        return [[Pair(games[of[seed, 0]], games[of[seed, 1]]) for seed in seeds] for of in keys]
+
+    def close(self) -> None:
+        if self._workers:
+            self._workers.close()
+
+    def _filed(self, game: GameRecord, seat: int) -> GameRecord:
+        """The record without its recording, which goes to the folder."""
+        if not (self._replays and game.recording):
+            return game
+        self._replays.add(game.recording, outcome_for(seat, game.winner))
+        return dataclasses.replace(game, recording=None)
+
+    def _report(self) -> None:
+        if self._progress:
+            self._progress(self._archive.added, self._total)
+
+
+def _jobs(pairing: Pairing, fixtures: list[Fixture], workers: int) -> list[Job]:
+    is_slow = any(entrant.is_slow for entrant in pairing.entrants)
+    most = (SLOW_JOB_CELLS if is_slow else FAST_JOB_CELLS) // pairing.rules.size**2
+    if pairing.recorded:
+        most = min(most, most_logged_games(pairing.rules))
+    step = max(1, min(most, math.ceil(len(fixtures) / workers)))
+    return [Job(pairing, fixtures[first : first + step]) for first in range(0, len(fixtures), step)]
+
+
+def _start_workers(setup: Setup) -> Workers:
+    if setup.ray:
+        from gridwar_env.evaluation.execution.cluster import Cluster
+
+        return Cluster(setup.ray, setup.workers)
+    return Processes(setup.workers) if setup.workers > 1 else ThisProcess()

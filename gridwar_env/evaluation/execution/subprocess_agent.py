@@ -1,0 +1,122 @@
+"""A user's class in a process of its own, so that even a hang or a crash costs only one game."""
+
+import multiprocessing
+import random
+import sys
+from multiprocessing.connection import Connection
+from typing import Any
+
+import numpy as np
+from loky.backend import get_context
+
+from gridwar_env.agents.factory import make_agent
+from gridwar_env.agents.players import checked_move
+from gridwar_env.agents.user_class import AgentError, blamed_on
+from gridwar_env.checks import InputError
+from gridwar_env.evaluation.entrants import source_digest
+from gridwar_env.evaluation.execution.processes import (
+    family,
+    init_subprocess,
+    kill,
+    starting_processes,
+)
+from gridwar_env.evaluation.execution.stopwatch import Stopwatch
+from gridwar_env.evaluation.execution.timeout import OutOfTime, TimedAgent
+
+PATIENCE = 600.0  # seconds to load the agent, or for Numba to compile
+GRACE = 0.5  # seconds beyond the timeout, for the messages to pass
+_DONE, _FAILED, _PAUSED = range(3)
+
+
+class SubprocessAgent(TimedAgent):
+    def __init__(self, name: str, timeout: float, spec: str, source: str) -> None:
+        super().__init__(name, timeout)
+        self._spec, self._source = spec, source
+        self._process: Any = None
+
+    def start(self) -> None:
+        """Load the agent, unless it is running. A failure here is no forfeit, and stops all."""
+        if self._process is not None:
+            return
+        context = get_context("loky")
+        self._pipe, far_end = context.Pipe()
+        arguments = (far_end, self._spec, self._source, self.name)
+        process = context.Process(target=_serve, args=arguments, daemon=True)
+        with starting_processes():
+            process.start()
+            self._process = process
+            far_end.close()
+        try:
+            self._reply(PATIENCE)
+        except (AgentError, OutOfTime) as error:
+            self.close()
+            raise InputError(f"cannot load {self.name}: {str(error) or 'it hangs'}") from None
+
+    def call(self, method: str, argument: object) -> tuple[Any, float]:
+        return self._reply(self.timeout + GRACE, (method, argument))
+
+    def close(self) -> None:
+        if self._process is not None:
+            processes = family(self._process.pid)
+            self._pipe.close()
+            self._process.join(GRACE)
+            kill(processes)
+            self._process.join()
+            self._process = None
+
+    def _reply(self, limit: float, request: object = None) -> Any:
+        try:
+            if request:
+                self._pipe.send(request)
+            paused = False
+            while self._pipe.poll(PATIENCE if paused else limit):
+                kind, value = self._pipe.recv()
+                if kind == _FAILED:
+                    raise AgentError(value)
+                if kind == _DONE:
+                    return value
+                paused = value
+        except (EOFError, OSError):
+            self.close()
+            raise AgentError(f"the process of {self.name} crashed, or was killed") from None
+        self.close()
+        raise OutOfTime
+
+
+def _seed_global_generators(seed: int) -> None:
+    """So that an agent that draws from them repeats its games too."""
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(seed)
+
+
+def _serve(pipe: Connection, spec: str, source: str, name: str) -> None:
+    init_subprocess()
+    multiprocessing.current_process().daemon = False  # the agent may start processes too
+    multiprocessing.set_start_method(None, force=True)  # and in the usual way, not in loky's
+    _seed_global_generators(0)
+    try:
+        agent = make_agent(spec)
+        if source_digest(spec, agent) != source:
+            raise InputError("its file has changed since the evaluation began")
+    except InputError as error:
+        pipe.send((_FAILED, str(error)))
+        return
+    watch = Stopwatch(lambda paused: pipe.send((_PAUSED, paused)))
+    try:
+        pipe.send((_DONE, None))
+        while True:
+            method, argument = pipe.recv()
+            if method == "reset":
+                _seed_global_generators(argument)
+            try:
+                with blamed_on(f"{name}, in {method},"), watch.running():
+                    result = getattr(agent, method, lambda _: None)(argument)
+                seconds = watch.seconds
+                move = checked_move(name, result) if method == "act" else None
+                pipe.send((_DONE, (move, seconds)))
+            except AgentError as error:
+                pipe.send((_FAILED, str(error)))
+    except (EOFError, OSError):
+        return  # the evaluation is over

@@ -1,0 +1,1 @@
+"""What games add up to: scores, intervals, ratings and tests."""

@@ -1,0 +1,61 @@
+"""Bradley-Terry ratings from a round robin in which every pairing plays the same seeds."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridwar_env.evaluation.stats.intervals import ELO_PER_LOGIT, Z_95
+
+Array = NDArray[np.float64]
+
+_MOST_STEPS = 2000
+_DAMPING = 0.5  # of Newton's steps, which leave out the penalty's curvature
+
+
+class Ratings(NamedTuple):
+    elo: Array
+    by_game: Array  # the covariance if all games are independent
+    by_seed: Array  # the sandwich estimate over whole seeds, whose games share their luck
+
+    def margin(self, agents: list[int]) -> float:
+        """Half the 95% interval of their mean rating.
+
+        The larger estimate counts, as the sandwich is too small when upsets happen to be few.
+        """
+        block = np.ix_(agents, agents)
+        return Z_95 * math.sqrt(max(self.by_game[block].mean(), self.by_seed[block].mean()))
+
+
+def fit_ratings(points: Array, anchor: int) -> Ratings:
+    """`points[i, j, seed]` is what agent i took from j in that seed's two games, from 0 to 2.
+
+    Firth's penalty (Jeffreys' prior) keeps every rating finite without shrinking the scale: it adds
+    imaginary draws, one for each free rating, to the pairings that settle them.
+    """
+    agents, _, seeds = points.shape
+    opponents = 1 - np.eye(agents)
+    won, played = opponents * points.sum(axis=2), 2 * seeds * opponents
+    free = np.ix_(*[np.arange(agents) != anchor] * 2)
+
+    strength, inverse = np.zeros(agents), np.zeros((agents, agents))
+    for _ in range(_MOST_STEPS):
+        expected = np.exp(-np.logaddexp(0, strength[None, :] - strength[:, None]))
+        information = played * expected * expected.T
+        inverse[free] = np.linalg.inv(_laplacian(information)[free])
+        variances = inverse.diagonal()
+        imaginary = information * (variances[:, None] + variances - 2 * inverse)  # the leverages
+        step = inverse @ (won + imaginary / 2 - (played + imaginary) * expected).sum(axis=1)
+        strength += _DAMPING * step / max(1.0, abs(step).max())
+        if abs(step).max() < 1e-9:
+            break
+
+    surprises = (opponents[..., None] * (points - 2 * expected[..., None])).sum(axis=1)
+    sandwich = inverse @ surprises @ surprises.T @ inverse * seeds / max(seeds - 1, 1)
+    scale = ELO_PER_LOGIT
+    return Ratings(scale * strength, scale**2 * inverse, scale**2 * sandwich)
+
+
+def _laplacian(weights: Array) -> Array:
+    return np.diag(weights.sum(axis=1)) - weights

@@ -1,0 +1,65 @@
+"""A generalised sequential probability ratio test on the five outcomes of a pair of games."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gridwar_env.checks import InputError, real_number, shown
+from gridwar_env.evaluation.stats.intervals import ELO_PER_LOGIT
+
+ERROR_RATE = 0.05  # of each kind
+BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
+DEFAULT_ELO = (0.0, 50.0)
+MAX_ELO = 1000
+
+_SCORES = np.linspace(0, 1, 5)  # of a pair with 0, 0.5, 1, 1.5 or 2 points
+_UNSEEN = 1e-3  # the count of an outcome that has not come up, which must stay possible
+_BISECTIONS = 50
+
+
+@dataclass(frozen=True)
+class Sequential:
+    elo: tuple[float, float]  # the two hypotheses about A's lead
+    verdict: str  # "higher" or "lower" for the one that is accepted, or "undecided"
+    pairs: int
+    log_likelihood_ratio: float
+    bound: float = BOUND
+
+
+def checked_hypotheses(elo: Any) -> tuple[float, float]:
+    if not isinstance(elo, tuple | list) or len(elo) != 2:
+        raise InputError(f"elo must be two numbers, such as (0, 50), not {shown(elo)}")
+    lower, higher = (real_number("each of elo", each, -MAX_ELO, MAX_ELO) for each in elo)
+    if lower >= higher:
+        raise InputError(f"the first of elo must be below the second, not {shown(elo)}")
+    return lower, higher
+
+
+def sequential_test(points: ArrayLike, elo: tuple[float, float]) -> Sequential:
+    """Go through the pairs in order, up to the first one that settles the question."""
+    outcomes = np.rint(2 * np.asarray(points)).astype(int)
+    counts = np.eye(len(_SCORES))[outcomes].cumsum(axis=0) + _UNSEEN
+    lower, higher = (1 / (1 + math.exp(-each / ELO_PER_LOGIT)) for each in elo)
+    ratios = _log_likelihood(counts, higher) - _log_likelihood(counts, lower)
+    settled = np.flatnonzero(abs(ratios) >= BOUND)
+    if not len(settled):
+        return Sequential(elo, "undecided", len(ratios), float(ratios[-1]))
+    ratio = float(ratios[settled[0]])
+    return Sequential(elo, "higher" if ratio > 0 else "lower", int(settled[0]) + 1, ratio)
+
+
+def _log_likelihood(counts: NDArray[np.float64], mean: float) -> NDArray[np.float64]:
+    """For each row, that of the likeliest distribution with this mean, up to a constant.
+
+    Its probabilities are the frequencies over 1 + θ (score − mean), for the θ that gives the mean.
+    """
+    offsets = _SCORES - mean
+    low, high = (np.full((len(counts), 1), -1 / offset) for offset in (offsets[-1], offsets[0]))
+    for _ in range(_BISECTIONS):
+        theta = (low + high) / 2
+        too_low = (counts * offsets / (1 + theta * offsets)).sum(axis=1, keepdims=True) > 0
+        low, high = np.where(too_low, theta, low), np.where(too_low, high, theta)
+    return -(counts * np.log1p(theta * offsets)).sum(axis=1)

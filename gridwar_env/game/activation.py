@@ -1,0 +1,66 @@
+"""One activation: hold, merge or fight."""
+
+from gridwar_env._jit import compiled, inlined
+from gridwar_env.game.combat import Fight, resolve_combat
+from gridwar_env.game.front import update_front
+from gridwar_env.game.state import DIRECTIONS, HOLD, Cells, Header, enemy_of, neighbour
+from gridwar_env.game.supply import change_hands
+
+
+@inlined
+def count_retreats(header: Header, cells: Cells, target: int) -> int:
+    """How many neighbours of a cell its owner holds."""
+    retreats = 0
+    for direction in DIRECTIONS:
+        retreats += int(cells[neighbour(header, target, direction)].owner == cells[target].owner)
+    return retreats
+
+
+@inlined
+def foresee_fight(header: Header, cells: Cells, force: float, target: int) -> Fight:
+    return resolve_combat(force, cells[target].units, count_retreats(header, cells, target) > 0)
+
+
+@inlined
+def retreat(header: Header, cells: Cells, target: int, survivors: float) -> None:
+    share = survivors / max(count_retreats(header, cells, target), 1)
+    for direction in DIRECTIONS:
+        refuge = cells[neighbour(header, target, direction)]
+        refuge.units += share * (refuge.owner == cells[target].owner)
+
+
+@inlined
+def capture(header: Header, cells: Cells, target: int, survivors: float) -> None:
+    change_hands(header, cells, target)
+    cells[target].units = survivors
+    if header.owned[enemy_of(header.player)] == 0:
+        header.over = True
+        header.winner = header.player
+    elif header.keeps_front:
+        update_front(header, cells, target)
+
+
+@compiled
+def attack(header: Header, cells: Cells, target: int, force: float) -> None:
+    fight = foresee_fight(header, cells, force, target)
+    header.units[header.player] -= force - fight.attackers
+    header.units[enemy_of(header.player)] -= cells[target].units - fight.defenders
+    if fight.captured:
+        retreat(header, cells, target, fight.defenders)
+        capture(header, cells, target, fight.attackers)
+    else:
+        cells[header.active].units += fight.attackers
+        cells[target].units = fight.defenders
+
+
+@inlined
+def activate(header: Header, cells: Cells, direction: int, fraction: float) -> None:
+    """Carry out the active cell's move, which must stay on the board."""
+    source = cells[header.active]
+    target = neighbour(header, header.active, direction)
+    force = fraction * source.units * (direction != HOLD)  # to hold is to merge nothing
+    source.units -= force
+    if cells[target].owner == header.player:
+        cells[target].units += force
+    else:
+        attack(header, cells, target, force)

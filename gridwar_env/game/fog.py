@@ -1,0 +1,75 @@
+"""What a player can see under fog, and plausible stacks for the cells that it cannot."""
+
+import numpy as np
+
+from gridwar_env._jit import compiled, inlined
+from gridwar_env.game.state import OFF_BOARD, Cell, Cells, Header, enemy_of
+from gridwar_env.game.streams import UNSEEN, derive, uniform
+
+MAX_FOG = 200  # beyond any distance on the largest board
+
+# Of holding a stack beyond the round's new unit. A cell that has acted has mostly moved it on.
+_CHANCE_IF_PENDING, _CHANCE_IF_ACTED, _CUT_OFF_FACTOR = 0.5, 0.4, 0.3
+_DOUBT = 0.4  # how far the unseen stacks together may be from what is expected, up or down
+
+
+@inlined
+def is_visible(header: Header, cell: Cell, player: int) -> bool:
+    if header.fog == 0 or cell.owner == player:
+        return True
+    return cell.front_distance <= header.fog and header.owned[player] > 0
+
+
+@inlined
+def known_units(header: Header, cell: Cell, player: int) -> float:
+    return cell.units if is_visible(header, cell, player) else 0.0
+
+
+@inlined
+def guess_enemy_units(header: Header, player: int) -> float:
+    """As many as the player's own, and more if the enemy has more supplied land."""
+    ratio = (header.supplied[enemy_of(player)] + 1) / (header.supplied[player] + 1)
+    return max(header.units[player], 0.0) * np.sqrt(ratio)
+
+
+@inlined
+def _new_unit(cell: Cell) -> float:
+    """A supplied cell that has yet to act still holds this round's."""
+    return 1.0 if cell.supplied and cell.pending else 0.0
+
+
+@inlined
+def _weight(cell: Cell, bits: np.uint64) -> float:
+    """Stacks are few, uneven, and gather towards the front."""
+    chance = _CHANCE_IF_PENDING if cell.pending else _CHANCE_IF_ACTED
+    luck = uniform(bits) / (chance if cell.supplied else chance * _CUT_OFF_FACTOR)
+    return -np.log(luck) / cell.front_distance if 0 < luck < 1 else 0.0
+
+
+@compiled
+def draw_unseen(header: Header, cells: Cells, seed: np.uint64) -> None:
+    """Replace the stacks that the mover cannot see, without reading them.
+
+    Beyond their new units, they hold about as much for each cell as the mover's own rear does.
+    """
+    player, stream = header.player, derive(seed, UNSEEN)
+    own_spare, own_rear = 1.0, 2.0  # a mover with no rear expects half a unit a cell
+    placed = unseen = weights = 0.0
+    for index in range(len(cells)):
+        cell = cells[index]
+        if cell.owner == player:
+            if cell.front_distance > header.fog:
+                own_spare, own_rear = own_spare + cell.units - _new_unit(cell), own_rear + 1
+        elif cell.owner != OFF_BOARD:
+            if not is_visible(header, cell, player):
+                cell.units = _new_unit(cell)
+                unseen += 1.0 if cell.supplied else _CUT_OFF_FACTOR
+                weights += _weight(cell, derive(stream, index))
+            placed += cell.units
+    expected = unseen * max(own_spare, 0.0) / own_rear if weights else 0.0
+    spare = expected * (1 + _DOUBT * (2 * uniform(stream) - 1))
+    for index in range(len(cells) if spare else 0):
+        cell = cells[index]
+        if cell.owner != OFF_BOARD and not is_visible(header, cell, player):
+            cell.units += spare * _weight(cell, derive(stream, index)) / weights
+    header.units[enemy_of(player)] = placed + spare

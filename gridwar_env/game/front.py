@@ -1,0 +1,61 @@
+"""Each cell's distance to the nearest enemy cell. No rule uses it; bots and observations do."""
+
+from gridwar_env._jit import compiled, inlined
+from gridwar_env.game.state import (
+    DIRECTIONS,
+    END_OF_LIST,
+    OFF_BOARD,
+    UNLISTED,
+    Cells,
+    Header,
+    neighbour,
+)
+
+_FAR = 254  # beyond any distance on the largest board, and still a byte after one more step
+
+
+@inlined
+def distance_to_enemy(cells: Cells, index: int, player: int) -> int:
+    """Steps from a cell to the nearest one that `player` does not own."""
+    cell = cells[index]
+    if cell.owner == player:
+        return int(cell.front_distance)
+    return _FAR if cell.owner == OFF_BOARD else 0
+
+
+@inlined
+def nears_front(header: Header, cells: Cells, index: int, direction: int) -> bool:
+    there = distance_to_enemy(cells, neighbour(header, index, direction), cells[index].owner)
+    return there < cells[index].front_distance
+
+
+@inlined
+def _enqueue_neighbours(header: Header, cells: Cells, index: int, last: int) -> int:
+    for direction in DIRECTIONS:
+        other = neighbour(header, index, direction)
+        if cells[other].owner != OFF_BOARD and cells[other].link == UNLISTED:
+            cells[last].link = other
+            cells[other].link = END_OF_LIST
+            last = other
+    return last
+
+
+@compiled
+def update_front(header: Header, cells: Cells, changed: int) -> None:
+    """Correct the distances outward from one cell, as far as they turn out to be wrong.
+
+    Both players must own a cell.
+    """
+    cells[changed].link = END_OF_LIST
+    last = _enqueue_neighbours(header, cells, changed, changed)
+    index = changed
+    while index != END_OF_LIST:
+        cell = cells[index]
+        nearest = _FAR
+        for direction in DIRECTIONS:
+            other = neighbour(header, index, direction)
+            nearest = min(nearest, distance_to_enemy(cells, other, cell.owner))
+        if cell.front_distance != nearest + 1:
+            cell.front_distance = nearest + 1
+            last = _enqueue_neighbours(header, cells, index, last)
+        index, cell.link = cell.link, UNLISTED

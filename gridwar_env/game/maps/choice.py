@@ -1,0 +1,69 @@
+"""The option `map=`."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+from typing import Self
+
+from gridwar_env.checks import InputError, shown, suggestion, whole_number
+from gridwar_env.files import as_path, read_bytes
+from gridwar_env.game.maps.generator import MOST_LEVELS, SETS
+from gridwar_env.game.maps.text import MAX_BYTES, Layout, as_text, decoded, parse_map
+
+SHIPPED = ("encirclement", "breakthrough", "last_stand")  # each is a file in `shipped/`
+NAMES = (*SHIPPED, *SETS)
+
+MapLike = str | os.PathLike[str]
+
+
+class Map(str):
+    """The map's name, as results and records have it. A user's is named by its content."""
+
+    layout: Layout | None = None  # a generated map has none, and nor has the name in a record
+
+    @classmethod
+    def typed(cls, text: str, what: str, name: str | None = None) -> Self:
+        layout = parse_map(text, what)
+        digest = hashlib.sha256(layout.owner + layout.units).hexdigest()[:16]
+        chosen = cls(name or f"custom@{digest}")
+        chosen.layout = layout
+        return chosen
+
+    def spec(self) -> str:
+        """What gives this map anywhere: its name, or else its text."""
+        return as_text(self.layout) if self.layout and self not in SHIPPED else str(self)
+
+    def generator(self) -> tuple[int, int]:
+        """Which set, and how many of its maps."""
+        name, _, levels = self.partition(":")
+        return SETS.index(name), int(levels or MOST_LEVELS)
+
+
+def as_map(given: object) -> Map:
+    if isinstance(given, Map):
+        return given
+    if isinstance(given, os.PathLike):
+        return _read(Path(given))
+    if not isinstance(given, str) or not given.strip():
+        raise InputError(f"map must be a name, a file or a map's text, not {shown(given)}")
+    if "\n" in given or "\r" in given:
+        return Map.typed(given, "the map")
+    if given in SHIPPED:
+        return _read(Path(__file__).parent / "shipped" / f"{given}.txt", given)
+    if given in SETS:
+        return Map(given)
+    if counted := re.fullmatch(rf"({'|'.join(SETS)}):(.*)", given):
+        levels = int(counted[2]) if re.fullmatch("[0-9]{1,20}", counted[2]) else counted[2]
+        return Map(f"{counted[1]}:{whole_number('the number of maps', levels, 1, MOST_LEVELS)}")
+    if not os.path.exists(as_path("map", given)):  # noqa: PTH110 (Path raises for a long name)
+        raise InputError(
+            f"unknown map {shown(given)}.{suggestion(given, NAMES)} It is neither an existing "
+            f"file nor one of: {', '.join(NAMES)}. A map's own text needs real line breaks"
+        )
+    return _read(Path(given))
+
+
+def _read(path: Path, name: str | None = None) -> Map:
+    what, file = f"the map {path}", as_path("map", path)
+    return Map.typed(decoded(read_bytes(file, "the map", MAX_BYTES), what), what, name)

@@ -1,0 +1,59 @@
+"""The moves of a batch's games: `move_log[env_id, n]` is move `n` of that game."""
+
+from typing import Annotated, Protocol
+
+import numpy as np
+
+from gridwar_env._jit import inlined
+from gridwar_env.checks import InputError
+from gridwar_env.game.rules import Rules
+from gridwar_env.game.state import Header, Records, record_dtype
+
+MAX_MOVES = 5_000_000  # in one game
+MAX_LOGGED = 2**26  # a gigabyte, of which the system hands out only what is written to
+
+
+class LoggedMove(Protocol):
+    fraction: Annotated[float, np.float64]
+    direction: Annotated[int, np.int8]
+
+
+MOVE = record_dtype(LoggedMove)
+NO_LOG: Records = np.zeros((0, 0), MOVE)
+
+
+def longest_game(rules: Rules) -> int:
+    """In moves. A tape has room for that many, so that no kernel has to grow one."""
+    moves = rules.size**2 * rules.max_rounds
+    if moves > MAX_MOVES:
+        raise InputError(
+            f"a replay holds at most {MAX_MOVES:,} moves, so on {rules.size}x{rules.size} "
+            f"max_rounds is at most {MAX_MOVES // rules.size**2:,}, not {rules.max_rounds:,}"
+        )
+    return moves
+
+
+def most_logged_games(rules: Rules) -> int:
+    return MAX_LOGGED // longest_game(rules)
+
+
+def new_move_log(count: int, rules: Rules) -> Records:
+    if count > most_logged_games(rules):
+        raise InputError(
+            f"at most {most_logged_games(rules):,} games on {rules} can be recorded at once, "
+            f"not {count:,}"
+        )
+    return np.zeros((count, longest_game(rules)), MOVE)
+
+
+@inlined
+def moves_made(header: Header) -> int:
+    return header.moves[0] + header.moves[1]
+
+
+@inlined
+def note(header: Header, move_log: Records, env_id: int, direction: int, fraction: float) -> None:
+    """Call it before the move. If that is then refused, the next one takes its place."""
+    if len(move_log) and not header.over:
+        move = move_log[env_id, moves_made(header)]
+        move.direction, move.fraction = direction, fraction

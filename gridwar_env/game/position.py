@@ -1,0 +1,69 @@
+"""Checks on a position that a user describes."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gridwar_env.checks import InputError, shown, whole_number
+from gridwar_env.game.state import MAX_SIZE, MAX_UNITS, MIN_SIZE
+
+
+class Position(NamedTuple):
+    owner: NDArray[np.float64]
+    units: NDArray[np.float64]
+    pending: NDArray[np.float64]
+    active: tuple[int, int]
+
+
+def checked_position(
+    owner: ArrayLike, units: ArrayLike, active: Any, pending: ArrayLike | None
+) -> Position:
+    owners = _grid("owner", owner, None)
+    _require("owner", owners, np.isin(owners, (0, 1)), "0 or 1")
+    if owners.min() == owners.max():
+        raise InputError(f"player {owners.min():.0f} owns every cell, so the game is already over")
+    stacks = _grid("units", units, owners.shape)
+    _require("units", stacks, (stacks >= 0) & (stacks <= MAX_UNITS), f"from 0 to {MAX_UNITS:g}")
+
+    try:
+        row, col = active
+    except (TypeError, ValueError):
+        raise InputError(f"active must be a (row, col) pair, not {shown(active)}") from None
+    last = len(owners) - 1
+    cell = whole_number("active row", row, 0, last), whole_number("active column", col, 0, last)
+    if stacks[cell] == 0:
+        raise InputError(f"the active cell {cell} has no units, and an empty cell never acts")
+
+    if pending is None:
+        waiting = np.ones_like(owners)
+        waiting[cell] = 0
+    else:
+        waiting = _grid("pending", pending, owners.shape)
+        _require("pending", waiting, np.isin(waiting, (0, 1)), "true or false")
+        if waiting[cell]:
+            raise InputError(f"the active cell {cell} is acting now, so it cannot be pending")
+    return Position(owners, stacks, waiting, cell)
+
+
+def _grid(name: str, values: ArrayLike, shape: tuple[int, ...] | None) -> NDArray[np.float64]:
+    try:
+        grid = np.asarray(values)
+    except ValueError:
+        raise InputError(f"the rows of {name} differ in length") from None
+    if grid.dtype.kind not in "biuf":
+        raise InputError(f"{name} must be a grid of numbers, not {shown(values)}")
+    if shape is not None and grid.shape != shape:
+        raise InputError(f"{name} must have the shape of owner, {shape}, not {grid.shape}")
+    if grid.ndim != 2 or grid.shape[0] != grid.shape[1] or not MIN_SIZE <= len(grid) <= MAX_SIZE:
+        raise InputError(
+            f"{name} must be a square grid of size {MIN_SIZE} to {MAX_SIZE}, "
+            f"not of shape {grid.shape}"
+        )
+    return grid.astype(np.float64)
+
+
+def _require(name: str, grid: NDArray[np.float64], valid: NDArray[np.bool_], what: str) -> None:
+    if not valid.all():
+        row, col = np.argwhere(~valid)[0]
+        raise InputError(f"{name} must be {what}, but is {grid[row, col]:g} at ({row}, {col})")

@@ -1,0 +1,122 @@
+"""Whom PPO's learner meets: a mix of agents, with or without a curriculum, or a league."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+
+from gridwar_env.agents.factory import AgentLike, make_agent
+from gridwar_env.agents.neural.policy import PolicyAgent
+from gridwar_env.agents.neural.policy_file import PolicyData
+from gridwar_env.agents.protocol import BatchAgent
+from gridwar_env.checks import real_number
+from gridwar_env.learn.checkpoint import MAX_STEPS, Tensors, part_of, within
+from gridwar_env.learn.config import TrainConfig
+
+MEMORY = 200  # a running score is about that of this many games
+GAMES_TO_PROMOTE = 100
+LEAST_WEIGHT = 0.02  # in a league, so that a beaten rival is not forgotten
+
+
+@dataclass
+class PoolMember:
+    name: str
+    agent: AgentLike
+    share: int = 1
+    score: float = 0.5  # the learner's
+    games: int = 0
+    steps: int | None = None  # at which a snapshot was taken
+
+    def count(self, points: float) -> None:
+        self.games += 1
+        self.score += (points - self.score) / min(self.games + 1, MEMORY)
+
+
+class Mix:
+    """The agents of `mix`, each as often. With `promote_at`, they join one after the other."""
+
+    def __init__(self, config: TrainConfig) -> None:
+        self._config = config
+        shares = Counter(spec.strip() for spec in config.mix or (config.opponent,))
+        self.rivals = [_rival(spec, share) for spec, share in shares.items()]
+
+    def count(self, name: str, outcome: int) -> None:
+        for rival in self.rivals:
+            if rival.name == name:
+                rival.count((outcome + 1) / 2)
+
+    def advance(self, steps: int, export: Callable[[], PolicyData]) -> None:
+        """Called before each update."""
+
+    def weights(self) -> dict[AgentLike, float]:
+        weights: dict[AgentLike, float] = {}
+        for place, rival in enumerate(self.rivals):
+            weights[rival.agent] = rival.share
+            is_beaten = rival.games >= GAMES_TO_PROMOTE and rival.score >= self._config.promote_at
+            next_has_joined = any(later.games for later in self.rivals[place + 1 :])
+            if self._config.promote_at and not is_beaten and not next_has_joined:
+                break
+        return weights
+
+    def metrics(self) -> dict[str, float]:
+        return {f"score/{rival.name}": rival.score for rival in self.rivals if rival.games}
+
+    def state(self) -> Tensors:
+        rows = [(rival.score, rival.games) for rival in self.rivals]
+        return {"scores": torch.tensor(rows, dtype=torch.float64)}
+
+    def restore(self, tensors: Tensors, like: PolicyData) -> None:
+        for rival, (score, games) in zip(self.rivals, tensors["scores"].tolist(), strict=True):
+            rival.score = real_number("a rival's score", score, 0, 1)
+            rival.games = int(real_number("a rival's games", games, 0, MAX_STEPS))
+
+
+class League(Mix):
+    """The mix and the learner's snapshots, the more often the more that they beat it."""
+
+    def advance(self, steps: int, export: Callable[[], PolicyData]) -> None:
+        every, pool = self._config.snapshot_every, self._pool()
+        if steps // every > max(pool, default=-1) // every:
+            if len(pool) == self._config.pool_size:
+                self.rivals.remove(max(pool.values(), key=lambda rival: rival.score))
+            self._add(steps, export())
+
+    def weights(self) -> dict[AgentLike, float]:
+        return {
+            each.agent: each.share * (LEAST_WEIGHT + (1 - each.score) ** 2) for each in self.rivals
+        }
+
+    def metrics(self) -> dict[str, float]:
+        bots, pool = [rival for rival in self.rivals if rival.steps is None], self._pool().values()
+        scores = {f"score/{rival.name}": rival.score for rival in bots if rival.games}
+        return scores | {"score/snapshots": sum(rival.score for rival in pool) / len(pool)}
+
+    def state(self) -> Tensors:
+        tensors = super().state() | {"snapshots": torch.tensor(list(self._pool()))}
+        for steps, rival in self._pool().items():
+            assert isinstance(rival.agent, PolicyAgent)
+            arrays = {name: torch.tensor(each) for name, each in rival.agent.data.arrays().items()}
+            tensors |= within(f"snapshot-{steps}", arrays)
+        return tensors
+
+    def restore(self, tensors: Tensors, like: PolicyData) -> None:
+        for steps in tensors["snapshots"].tolist():
+            arrays = part_of(tensors, f"snapshot-{steps}")
+            self._add(steps, like.with_arrays({key: each.numpy() for key, each in arrays.items()}))
+        super().restore(tensors, like)
+
+    def _pool(self) -> dict[int, PoolMember]:
+        return {rival.steps: rival for rival in self.rivals if rival.steps is not None}
+
+    def _add(self, steps: int, policy: PolicyData) -> None:
+        name = f"the snapshot of step {steps}"
+        self.rivals.append(
+            PoolMember(name, PolicyAgent(name, policy, sample=True, seed=0), steps=steps)
+        )
+
+
+def _rival(spec: str, share: int) -> PoolMember:
+    """A user's class stays a spelling, so that each game can build its own."""
+    agent = make_agent(spec)
+    return PoolMember(spec, agent if isinstance(agent, BatchAgent) else spec, share)

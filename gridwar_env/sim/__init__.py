@@ -1,0 +1,1 @@
+"""The simulator: games in batches, and the one step that every environment translates."""

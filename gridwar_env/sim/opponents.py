@@ -1,0 +1,102 @@
+"""Who plays against the learner in each game of a batch."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridwar_env._jit.pickling import OwnsArrays
+from gridwar_env.agents.factory import AgentLike, agent_name, batch_player
+from gridwar_env.agents.players import ActionFunction, FunctionPlayer
+from gridwar_env.agents.protocol import BatchPlayer, agent_seeds
+from gridwar_env.checks import InputError, real_number
+from gridwar_env.game.games import Batch
+from gridwar_env.game.state import NOBODY, EnvIds, Seats
+from gridwar_env.game.streams import MIX, Seeds, derive_seeds, uniform
+from gridwar_env.sim.options import EnvOptions
+
+MAX_MIX = 256
+MAX_WEIGHT = 1e12
+
+Single = AgentLike | ActionFunction
+Opponent = Single | Mapping[Any, float] | list[Single]
+
+
+@dataclass(eq=False)
+class _Member(OwnsArrays):
+    source: Single
+    name: str
+    player: BatchPlayer
+    seats: Seats  # NOBODY in the games that it does not play
+
+
+class Opponents(OwnsArrays):
+    """An opponent keeps a game to its end, so a change reaches each slot at its next game."""
+
+    def __init__(self, opponent: Opponent, batch: Batch, options: EnvOptions) -> None:
+        self._batch, self._options = batch, options
+        self._members: list[_Member] = []
+        self.names: NDArray[np.object_] = np.full(len(batch), None)
+        self._mix: list[_Member] = []
+        self.change(opponent)
+
+    def change(self, opponent: Opponent, reload: bool = True) -> None:
+        """Without `reload`, those already here are not built again, and keep their one batch."""
+        mix = _as_mix(opponent)
+        known = {} if reload else {id(each.source): each for each in (*self._members, *self._mix)}
+        self._mix = [known.get(id(single)) or self._enlist(single) for single, _ in mix]
+        totals = np.cumsum([weight for _, weight in mix])
+        self._thresholds = totals / totals[-1]
+
+    def take_seats(self, env_ids: EnvIds, game_seeds: Seeds, seats: Seats) -> None:
+        for member in self._members:
+            member.seats[env_ids] = NOBODY
+        self._members = [member for member in self._members if member.seats.max() != NOBODY]
+        if len(self._mix) == 1:
+            self._seat(self._mix[0], env_ids, game_seeds, seats)
+            return
+        chances = uniform(derive_seeds(game_seeds, MIX))  # type: ignore[arg-type]
+        drawn = np.searchsorted(self._thresholds, chances, side="right")
+        for number in np.unique(drawn):
+            own = drawn == number
+            self._seat(self._mix[number], env_ids[own], game_seeds[own], seats[own])
+
+    def play_turns(self) -> None:
+        for member in self._members:
+            member.player.play_turns(member.seats)
+
+    def _seat(self, member: _Member, env_ids: EnvIds, game_seeds: Seeds, seats: Seats) -> None:
+        if member not in self._members:
+            self._members.append(member)
+        member.seats[env_ids] = seats
+        member.player.reset(env_ids, agent_seeds(game_seeds, seats))
+        self.names[env_ids] = member.name
+
+    def _enlist(self, opponent: Single) -> _Member:
+        batch, options = self._batch, self._options
+        player: BatchPlayer
+        if callable(opponent) and not hasattr(opponent, "act"):
+            player = FunctionPlayer(
+                opponent, batch, options.observer, options.fractions, options.strict
+            )
+        else:
+            player = batch_player(opponent, batch)
+        return _Member(opponent, agent_name(opponent), player, np.full(len(batch), NOBODY, np.int8))
+
+
+def _as_mix(opponent: Opponent) -> list[tuple[Single, float]]:
+    if isinstance(opponent, Mapping):
+        mix = [
+            (single, real_number(f"the weight of {agent_name(single)}", weight, 0, MAX_WEIGHT))
+            for single, weight in opponent.items()
+        ]
+    else:
+        singles = opponent if isinstance(opponent, list) else [opponent]
+        mix = [(single, 1.0) for single in singles]
+    if len(mix) > MAX_MIX:
+        raise InputError(f"a mix has at most {MAX_MIX} opponents, not {len(mix)}")
+    if not any(weight for _, weight in mix):
+        raise InputError("a mix needs an opponent with a weight above 0")
+    return mix
