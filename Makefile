@@ -55,7 +55,8 @@ benchmark: .venv/has-peers
 	$(BIN)/python benchmarks/run.py --plot docs/pictures/speed.png
 
 examples: .venv/has-dev
-	for name in maskable_ppo single_file_ppo parallel_ppo clone_from_dataset; do \
+	for name in batched_search start_positions maskable_ppo single_file_ppo parallel_ppo \
+	    clone_from_dataset; do \
 	    $(BIN)/python examples/$$name.py || exit; \
 	done
 	examples/run_libraries.sh

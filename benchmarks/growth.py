@@ -2,17 +2,17 @@
 
 import numba
 import numpy as np
-from loops import BATCH, batch_steps, started
+from loops import BATCH, batch_steps
 from timing import Subject
 
+import gridwar_env as gw
+from gridwar_env._jit.records import Records
 from gridwar_env.agents.compiled import Choose
-from gridwar_env.agents.factory import batch_player
 from gridwar_env.agents.rng import single_rng
 from gridwar_env.agents.scripted import greedy, random
-from gridwar_env.game.games import Batch
 from gridwar_env.game.rounds import play
-from gridwar_env.game.rules import Rules
-from gridwar_env.game.state import Records
+from gridwar_env.game.starts import next_seeds, start
+from gridwar_env.game.state import States, unpack
 
 BOTS = {"random": random.choose, "greedy": greedy.choose}
 OPENING_ROUNDS = 10
@@ -21,32 +21,26 @@ _OPENINGS = 16
 
 def whole_games(name: str, choose: Choose, size: int) -> Subject:
     """One bot plays both sides in compiled code, with no observation."""
-    batch, rngs = Batch(1, Rules(size)), single_rng(0)
+    game, rngs, env_ids = gw.Game(size, seed=0), single_rng(0), np.arange(1)
 
     @numba.njit(_nrt=False)  # type: ignore[untyped-decorator]
-    def play_to_the_end(games: Records, boards: Records, rngs: Records) -> int:
-        game, cells = games[0], boards[0]
-        while not game.over:
-            play(game, cells, choose(game, cells, rngs[0], ()), 1.0)
-        return game.moves[0] + game.moves[1]
+    def play_to_the_end(states: States, rngs: Records) -> int:
+        header, cells = unpack(states, 0)
+        while not header.over:
+            play(header, cells, choose(header, cells, rngs[0], ()), 1.0, True)
+        return header.moves[0] + header.moves[1]
 
     def restart() -> None:
-        batch.start(batch.env_ids, batch.next_seeds(batch.env_ids))
+        start(game, env_ids, next_seeds(game, env_ids))
 
-    return Subject(name, lambda: play_to_the_end(batch.games, batch.boards, rngs), 0, restart)
+    return Subject(name, lambda: play_to_the_end(game._states, rngs), 0, restart)
 
 
 def local_steps(name: str, size: int) -> Subject:
     """A large batch would never leave its first round, so its games begin after an opening."""
-    openings = Batch(_OPENINGS, Rules(size))
-    openings.start(openings.env_ids, openings.env_ids.astype(np.uint64))
-    bot = batch_player("random", openings)
-    while openings.games["round_number"].min() <= OPENING_ROUNDS:
-        bot.play_turns(openings.games["player"].copy())
-    env, copies = started(BATCH, size=size, observation="local"), np.arange(BATCH) % _OPENINGS
-    env._arena.batch.games[:], env._arena.batch.boards[:] = (
-        openings.games[copies],
-        openings.boards[copies],
-    )
-    env._arena.batch.games["seed"] = env._arena.batch.env_ids  # so that the copies part
+    openings = gw.GameBatch(_OPENINGS, seed=0, size=size)
+    while openings.round.min() <= OPENING_ROUNDS:
+        openings.play_out("random", seed=int(openings.round.sum()), moves=size)
+    env = gw.BatchEnv(BATCH, size=size, observation="local")
+    env.reset(seed=0, options={"start": openings})
     return batch_steps(name, env)

@@ -5,42 +5,42 @@ import numpy as np
 from timing import Subject
 
 import gridwar_env as gw
+from gridwar_env._jit.records import Records
 from gridwar_env.agents.protocol import agent_seeds
 from gridwar_env.agents.rng import RNG
 from gridwar_env.agents.scripted import front_goal, greedy
-from gridwar_env.agents.search.worlds import Values
+from gridwar_env.agents.scripted.steps import Values
 from gridwar_env.evaluation.setup import Setup
-from gridwar_env.game.games import Batch
+from gridwar_env.game.games import blank_states
 from gridwar_env.game.rounds import play
 from gridwar_env.game.rules import Rules
 from gridwar_env.game.setup import begin, lay_out_halves
-from gridwar_env.game.state import Records, Seats
+from gridwar_env.game.state import Seats, States, unpack
 from gridwar_env.game.streams import MATCH, Seeds
 
 GAMES = 200
 
 
 @numba.njit(_nrt=False)  # type: ignore[untyped-decorator]
-def _play_all(
-    games: Records, boards: Records, seeds: Seeds, seats: Seats, rngs: Records, scores: Values
-) -> int:
-    game, cells, wins = games[0], boards[0], 0
+def _play_all(states: States, seeds: Seeds, seats: Seats, rngs: Records, scores: Values) -> int:
+    header, cells = unpack(states, 0)
+    wins = 0
     for number, seat in enumerate(seats):
-        game.seed = seeds[number]
-        lay_out_halves(game, cells)
-        begin(game, cells)
-        while not game.over:
-            if game.player == seat:
-                direction = front_goal.choose(game, cells, rngs[0, number], scores)
+        header.seed = seeds[number]
+        lay_out_halves(header, cells)
+        begin(header, cells)
+        while not header.over:
+            if header.player == seat:
+                direction = front_goal.choose(header, cells, rngs[0, number], scores)
             else:
-                direction = greedy.choose(game, cells, rngs[1, number], ())
-            play(game, cells, direction, 1.0)
-        wins += game.winner == seat
+                direction = greedy.choose(header, cells, rngs[1, number], ())
+            play(header, cells, direction, 1.0, True)
+        wins += header.winner == seat
     return wins
 
 
 def match_loops() -> list[Subject]:
-    batch, scores = Batch(1, Rules()), front_goal.FrontGoalOptions().workspace(8)
+    states, scores = blank_states(1, Rules()), front_goal.FrontGoalOptions().workspace(8)
     seeds = np.array(Setup(GAMES).seeds(MATCH), np.uint64).repeat(2)
     seats = np.arange(GAMES).astype(np.int8) % 2
     rngs = np.zeros((2, GAMES), RNG)
@@ -48,7 +48,7 @@ def match_loops() -> list[Subject]:
     wins = gw.match("front_goal", "greedy", games=GAMES).wins
 
     def bare() -> int:
-        if _play_all(batch.games, batch.boards, seeds, seats, rngs.copy(), scores) != wins:
+        if _play_all(states, seeds, seats, rngs.copy(), scores) != wins:
             raise RuntimeError("the bare loop did not play the games of the match")
         return GAMES
 

@@ -25,9 +25,13 @@ def connect_four(name: str) -> Subject:
     return aec_loop(name, pettingzoo.make("aec", "classic/connect_four-v3"))
 
 
+def go_9x9() -> Any:
+    return pyspiel.load_game("go", {"board_size": 9})
+
+
 def open_spiel_go(name: str, as_list: bool) -> Subject:
     """Its observation comes as a list from `observation_tensor()`, or as an observer's array."""
-    game = pyspiel.load_game("go", {"board_size": 9})
+    game = go_9x9()
     choose, observation = random.Random(0).choice, make_observation(game)
 
     def run() -> int:

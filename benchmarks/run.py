@@ -10,6 +10,7 @@ from typing import Literal, get_args
 import bot_costs
 import footprint
 import growth
+import own_code
 import tyro
 from loops import BATCH, aec_loop, bare_copy, batch_loop, batch_steps, started, vector_loop
 from match_speed import match_loops
@@ -20,7 +21,9 @@ import gridwar_env as gw
 from gridwar_env.agents.registry import BUILT_INS
 from gridwar_env.checks import MissingExtraError, needs_extra
 
-Part = Literal["peers", "copy", "threads", "growth", "training", "bots", "match", "footprint"]
+Part = Literal[
+    "peers", "own", "copy", "threads", "growth", "training", "bots", "match", "footprint"
+]
 THREADED = ((BATCH, "board"), (16_384, "board"), (65_536, "board"), (65_536, "local"))
 
 
@@ -64,6 +67,20 @@ def report_peers(seconds: float, plot: Path | None) -> None:
     rates = {title: compare(title, subjects, seconds) for title, subjects in tables.items()}
     if plot:
         plot_peers(rates, plot)
+
+
+def report_own_code(seconds: float) -> None:
+    import peers
+
+    envs = {"`GridWarLocal-v0` against `greedy`": "GridWarLocal-v0", "CartPole": "CartPole-v1"}
+    tables = {
+        "`gymnasium.make`": [own_code.single_env(*each) for each in envs.items()],
+        "`make_vec`, 8 envs": [own_code.vector_env(*each, 8) for each in envs.items()],
+        **own_code.tree_calls(peers.go_9x9()),
+        **own_code.batches(),
+    }
+    for title, subjects in tables.items():
+        compare(title, subjects, seconds, "A second")
 
 
 def report_copy(seconds: float) -> None:
@@ -155,7 +172,7 @@ def main(
     """Run the benchmark.
 
     Args:
-        parts: The tables to print. 'peers' needs what `make benchmark` installs.
+        parts: The tables to print. 'peers' and 'own' need what `make benchmark` installs.
         seconds: How long each row is timed.
         plot: Where to save the picture of 'peers'.
     """
@@ -165,6 +182,7 @@ def main(
     print(f"{platform.machine()}, Python {platform.python_version()}, {', '.join(versions)}\n")
     reports = {
         "peers": lambda seconds: report_peers(seconds, plot),
+        "own": report_own_code,
         "copy": report_copy,
         "threads": report_threads,
         "growth": report_growth,

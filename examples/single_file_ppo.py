@@ -71,7 +71,7 @@ def main(updates: int = 100, games: int = 200, seed: int = 1, path: str = PATH) 
     envs = gymnasium.make_vec(
         "GridWarLocal-v0", ENVS, opponent="greedy", strict=True, autoreset_mode="SameStep"
     )
-    observations, info = envs.reset(seed=seed * ENVS)  # slot i plays seed + i
+    observations, info = envs.reset(seed=seed * ENVS)  # env i plays seed + i
 
     for update in range(1, updates + 1):
         rows = []

@@ -82,7 +82,7 @@ class Masked(SB3VecEnvWrapper):  # type: ignore[misc]
 def main(updates: int = 50, games: int = 200, seed: int = 1, path: str = PATH) -> None:
     torch.set_num_threads(1)
     env = gw.parallel_env(size=SIZE, reward="shaped", strict=True)
-    # Each seat of each game becomes one slot, so one policy plays itself.
+    # Each seat of each game becomes one env, so one policy plays itself.
     envs = supersuit.concat_vec_envs_v1(supersuit.pettingzoo_env_to_vec_env_v1(env), GAMES)
     set_random_seed(seed)  # MaskablePPO(seed=) would call a `seed` that SuperSuit lacks
     model = MaskablePPO(

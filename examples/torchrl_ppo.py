@@ -52,7 +52,7 @@ def main(updates: int = 60, games: int = 200, seed: int = 1, path: str = PATH) -
     mask = Binary(shape=(ENVS, 5), dtype=torch.int8)
     env.set_info_dict_reader(default_info_dict_reader(["action_mask"], [mask]))
     env = env.append_transform(DTypeCastTransform(torch.int8, torch.bool, ["action_mask"]))
-    env.set_seed(seed * ENVS)  # slot i plays seed + i
+    env.set_seed(seed * ENVS)  # env i plays seed + i
 
     actor = network(5)
     policy = ProbabilisticActor(

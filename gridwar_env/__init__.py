@@ -10,7 +10,7 @@ from gridwar_env.agents.factory import make_agent
 from gridwar_env.agents.protocol import Agent
 from gridwar_env.datasets import record_dataset
 from gridwar_env.encoding.actions import to_move
-from gridwar_env.encoding.observations import observe
+from gridwar_env.encoding.encoder import Encoder
 from gridwar_env.envs.aec import env
 from gridwar_env.envs.batched import BatchEnv, BatchStep
 from gridwar_env.envs.parallel import parallel_env
@@ -19,8 +19,10 @@ from gridwar_env.evaluation.match import match
 from gridwar_env.evaluation.stats.standings import Leaderboard
 from gridwar_env.evaluation.stats.summary import MatchResult, Sweep
 from gridwar_env.evaluation.sweep import sweep
-from gridwar_env.game.game import Direction, Game, Move
+from gridwar_env.game.game import Game
+from gridwar_env.game.moves import Direction, Move
 from gridwar_env.replays.replay import Replay
+from gridwar_env.sim.game_batch import GameBatch, observe
 
 __version__ = "0.1.0"
 
@@ -29,7 +31,9 @@ __all__ = [
     "BatchEnv",
     "BatchStep",
     "Direction",
+    "Encoder",
     "Game",
+    "GameBatch",
     "Leaderboard",
     "MatchResult",
     "Move",

@@ -3,13 +3,15 @@
 import difflib
 import numbers
 import reprlib
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 Choice = TypeVar("Choice")
+Check = Callable[..., Any]  # from a name, a value and any limits to the checked value
 
 
 class InputError(ValueError):
@@ -36,23 +38,55 @@ def shown(value: object) -> str:
 def whole_number(name: str, value: Any, low: int, high: int) -> int:
     if isinstance(value, np.ndarray) and value.shape == ():
         value = value.item()
-    is_whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
+    is_whole = isinstance(value, (int, np.integer)) and not isinstance(value, bool)
     if not is_whole or not low <= value <= high:
         raise InputError(f"{name} must be a whole number from {low} to {high}, not {shown(value)}")
     return int(value)
 
 
+def whole_numbers(
+    noun: str, values: ArrayLike, shape: tuple[int, ...], low: int, high: int
+) -> NDArray[np.int64]:
+    """A new array with a `noun` for each game."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"expected {shape[0]} {noun}s, not {shown(values)}") from None
+    if array.shape != shape:
+        raise InputError(f"expected {shape[0]} {noun}s in shape {shape}, not shape {array.shape}")
+    if array.size and array.dtype.kind not in "iu":
+        raise InputError(f"{noun}s must be whole numbers, not {array.dtype}")
+    for place in (array.argmin(), array.argmax()) if array.size else ():
+        if not low <= (value := array.item(place)) <= high:
+            whole_number(
+                f"the {noun} at index {place * len(array) // array.size}", value, low, high
+            )
+    return array.astype(np.int64, order="C")
+
+
 def real_number(name: str, value: Any, low: float, high: float, *, above: bool = False) -> float:
     """Check `low <= value <= high`, or with `above` that `low < value`. NaN is refused."""
-    is_real = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    is_real = isinstance(value, (float, numbers.Real)) and not isinstance(value, bool)
     if not is_real or not low <= value <= high or (above and value == low):
         span = f"above {low:g} and at most {high:g}" if above else f"from {low:g} to {high:g}"
         raise InputError(f"{name} must be a number {span}, not {shown(value)}")
     return float(value)
 
 
+def positive_number(name: str, value: Any, high: float) -> float:
+    return real_number(name, value, 0, high, above=True)
+
+
+def listed(name: str, values: object, least: int, most: int, check: Check, *limits: Any) -> Any:
+    """A tuple of `least` to `most` values, each of which passes `check(name, value, *limits)`."""
+    if not isinstance(values, tuple | list) or not least <= len(values) <= most:
+        count = least if least == most else f"{least} to {most}"
+        raise InputError(f"{name} must list {count} values, not {shown(values)}")
+    return tuple(check(f"each of {name}", value, *limits) for value in values)
+
+
 def flag(name: str, value: object) -> bool:
-    if not isinstance(value, bool | np.bool_):
+    if not isinstance(value, (bool, np.bool_)):
         raise InputError(f"{name} must be true or false, not {shown(value)}")
     return bool(value)
 
@@ -66,9 +100,9 @@ def text(name: str, value: object) -> str:
 def one_of(name: str, value: Choice, choices: Collection[object]) -> Choice:
     is_plain = value is None or isinstance(value, str | int | np.integer)
     if not is_plain or isinstance(value, bool) or value not in choices:
-        listed = ", ".join(repr(choice) for choice in choices)
+        names = ", ".join(repr(choice) for choice in choices)
         raise InputError(
-            f"{name} must be one of {listed}, not {shown(value)}.{suggestion(value, choices)}"
+            f"{name} must be one of {names}, not {shown(value)}.{suggestion(value, choices)}"
         )
     return value
 
@@ -92,6 +126,15 @@ def suggestion(word: object, choices: Collection[object]) -> str:
     words = {choice.lower(): choice for choice in choices if isinstance(choice, str)}
     close = difflib.get_close_matches(word[:100].lower(), words, n=1)
     return f" Did you mean {words[close[0]]!r}?" if close else ""
+
+
+@contextmanager
+def prefixed(text: str, kind: type[InputError] = InputError) -> Iterator[None]:
+    """Put `text` before the message of a mistake inside the block."""
+    try:
+        yield
+    except InputError as error:
+        raise kind(f"{text}{error}") from error
 
 
 @contextmanager

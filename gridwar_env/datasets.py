@@ -17,13 +17,13 @@ from gridwar_env.agents.factory import AgentLike, agent_name, as_agent
 from gridwar_env.agents.players import ask
 from gridwar_env.agents.protocol import Agent, agent_seeds
 from gridwar_env.agents.user_class import reset_agent
-from gridwar_env.checks import InputError, known_keys, needs_extra, shown, whole_number
+from gridwar_env.checks import InputError, known_keys, needs_extra, prefixed, shown, whole_number
 from gridwar_env.encoding.actions import checked_fractions, to_action
 from gridwar_env.files import locked
-from gridwar_env.game.game import Game, Move
 from gridwar_env.game.maps.choice import as_map
-from gridwar_env.game.rules import RULE_NAMES
 from gridwar_env.game.streams import MAX_SEED, TRAINING, derive_seeds
+from gridwar_env.options import field_names
+from gridwar_env.sim.options import EnvOptions
 
 MAX_GAMES = 1_000_000
 MAX_GAME_BYTES = 2**30  # of observations, which wait in memory until the game ends
@@ -31,20 +31,9 @@ MAX_GAME_BYTES = 2**30  # of observations, which wait in memory until the game e
 _SPARE_BYTES = 2**26  # on the disk, for what HDF5 has yet to write
 _UNFINISHED = ".unfinished"  # in a dataset's folder, until its last game is written
 
-# Not those that write or show anything: whoever loads the dataset makes an env with them.
-_OPTIONS = (
-    *RULE_NAMES,
-    *(
-        "opponent",
-        "seat",
-        "fractions",
-        "observation",
-        "reward",
-        "shaping",
-        "reward_parts",
-        "strict",
-    ),
-)
+# Whoever loads the dataset makes an env with its options, which must fit JSON, and write nothing.
+_NOT_STORED = ("start", "render_mode", "replays")
+_OPTIONS = [n for n in (*field_names(EnvOptions), "opponent", "seat") if n not in _NOT_STORED]
 
 
 def record_dataset(
@@ -135,7 +124,7 @@ def _storable(options: dict[str, Any]) -> dict[str, Any]:
         return json.loads(json.dumps(options, default=_plain))
     except (TypeError, ValueError):
         raise InputError(
-            "a dataset stores its options, so name the opponent, as in 'greedy'"
+            "a dataset stores its options, so name the opponent and the observation, as in 'greedy'"
         ) from None
 
 
@@ -159,7 +148,8 @@ def _episode(env: Any, agent: Agent, name: str, fractions: tuple[float, ...], se
                 "observation='local', a smaller size or fewer rounds"
             )
         move = None if game.over else ask(name, agent, game, own_seed, len(actions))
-        actions.append(0 if move is None else _action(name, game, move, fractions))
+        with prefixed(f"cannot record a move of {name}: "):
+            actions.append(0 if move is None else to_action(game, move, fractions))
         observation, reward, over, _, info = env.step(actions[-1])
         observations.append(observation)
         rewards.append(reward)
@@ -173,10 +163,3 @@ def _episode(env: Any, agent: Agent, name: str, fractions: tuple[float, ...], se
         truncations=[False] * len(actions),
         infos={key: np.array([each[key] for each in infos]) for key in info if key != "opponent"},
     )
-
-
-def _action(name: str, game: Game, move: Move, fractions: tuple[float, ...]) -> int:
-    try:
-        return to_action(game, move, fractions)
-    except InputError as error:
-        raise InputError(f"cannot record a move of {name}: {error}") from None

@@ -2,11 +2,13 @@
 
 import difflib
 import itertools
+import json
 import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from gridwar_env.checks import InputError, shown
 
@@ -25,13 +27,21 @@ def as_path(name: str, given: object) -> Path:
     raise InputError(f"{name} must be a path, not {shown(given)}")
 
 
+def as_folder(name: str, given: object) -> Path:
+    """It need not exist yet."""
+    if (path := as_path(name, given)).exists() and not path.is_dir():
+        raise InputError(f"{name} must be a folder, and {path} is a file")
+    return path
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """Name `path` in the system's errors. That of a full disk names no file."""
+    """Name `path` in the system's errors. The error of a full disk names no file."""
     try:
         yield
     except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), str(path)) from error
+        named = error.filename if isinstance(error.__cause__, OSError) else str(path)
+        raise OSError(error.errno, error.strerror or str(error), named) from error
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
@@ -77,7 +87,7 @@ def write_new(path: Path, content: bytes) -> bool:
 
 
 def remove_drafts(folder: Path) -> None:
-    """Those of a process that was killed as it wrote. Nobody else may be writing there."""
+    """Remove what a killed process left half written. Nobody else may be writing there."""
     for draft in folder.glob(DRAFTS):
         draft.unlink()
 
@@ -95,8 +105,12 @@ def locked(path: Path, refusal: str) -> Iterator[None]:
         yield
 
 
+def exists(path: Path | str) -> bool:
+    return os.path.exists(path)  # noqa: PTH110 (Path raises for a name that is too long)
+
+
 def check_file(path: Path, kind: str, max_bytes: int) -> None:
-    if not os.path.exists(path):  # noqa: PTH110 (Path raises for a name that is too long)
+    if not exists(path):
         raise InputError(f"{kind} {path} does not exist{similar_path(path)}")
     if not path.is_file():
         raise InputError(f"{kind} {path} is not a file")
@@ -125,6 +139,16 @@ def read_text(path: Path, kind: str, max_bytes: int) -> str:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"{kind} {path} is not UTF-8 text: save it as UTF-8") from error
+
+
+def json_object(content: bytes | str, what: str) -> dict[str, Any]:
+    try:
+        entry = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{what} is not a JSON object, or is cut short ({error})") from None
+    if not isinstance(entry, dict):
+        raise InputError(f"{what} is not a JSON object")
+    return entry
 
 
 def check_version(found: object, supported: int, what: str) -> None:

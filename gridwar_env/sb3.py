@@ -1,18 +1,22 @@
 """The natively batched environment for stable-baselines3. It needs the `train` extra."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import gymnasium
 import numpy as np
+from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
-from gridwar_env._jit.pickling import OwnsArrays
 from gridwar_env.checks import InputError, needs_extra
-from gridwar_env.encoding.actions import Masks, checked_actions
 from gridwar_env.encoding.observations import Observations
-from gridwar_env.envs.single import GridWarEnv
-from gridwar_env.envs.versus import Columns, Versus, info_rows
+from gridwar_env.envs.base import ManyGamesEnv
+from gridwar_env.envs.versus import Columns, VersusEnv, info_rows
+from gridwar_env.options import documents
+from gridwar_env.sim.game_batch import GameBatch
 from gridwar_env.sim.opponents import Opponent
+from gridwar_env.sim.options import EnvKeywords, EnvOptions
+from gridwar_env.sim.rendering import METADATA
+from gridwar_env.sim.simulator import Simulator
 
 with needs_extra("train", "gridwar_env.sb3"):
     from stable_baselines3.common.vec_env.base_vec_env import (
@@ -24,7 +28,8 @@ with needs_extra("train", "gridwar_env.sb3"):
 __all__ = ["GridWarVecEnv"]
 
 
-class GridWarVecEnv(OwnsArrays, VecEnv):
+@documents(EnvOptions)
+class GridWarVecEnv(ManyGamesEnv, VersusEnv, VecEnv):
     """`num_envs` games of `GridWar-v0` in one compiled batch, with masks for MaskablePPO."""
 
     def __init__(
@@ -32,64 +37,50 @@ class GridWarVecEnv(OwnsArrays, VecEnv):
         num_envs: int,
         opponent: Opponent = "greedy",
         seat: int | str = "random",
-        **options: Any,
+        **options: Unpack[EnvKeywords],
     ) -> None:
-        self._versus = Versus(num_envs, opponent, seat, options)
-        self._env_ids = self._versus.batch.env_ids
-        checked = self._versus.options
-        self.render_mode = checked.renderer.mode
-        self.state_space = checked.state_space()
-        super().__init__(len(self._env_ids), checked.observation_space(), checked.action_space())
-        self.metadata = dict(GridWarEnv.metadata)
+        simulator = Simulator(num_envs, options, (opponent, seat), AutoresetMode.SAME_STEP)
+        self._simulator, self.render_mode = simulator, simulator.renderer.mode
+        self.state_space = simulator.state_observer.space()
+        actions = gymnasium.spaces.Discrete(simulator.actions)
+        super().__init__(len(simulator.env_ids), simulator.observer.space(), actions)
+        self.metadata = dict(METADATA)
 
     def reset(self) -> Observations:
-        self._versus.reset(self._env_ids, self._seeds)
+        """`set_options` may give a "start" for all the envs, or a list with a `Game` for each."""
+        simulator, starts = self._simulator, [each.get("start") for each in self._options]
+        start = starts[0] if all(each is starts[0] for each in starts) else GameBatch.of(starts)  # type: ignore[arg-type]
+        simulator.reset(self._seeds, {"start": start})
         self._reset_seeds()
         self._reset_options()
-        observations, info = self._versus.view(self._env_ids)
-        self.reset_infos = info_rows(info)
-        return observations
+        first = simulator.first_step(simulator.env_ids)
+        self.reset_infos = info_rows(self._first_info(first, simulator.env_ids))
+        return first.observations
 
     def step_async(self, actions: NDArray[Any]) -> None:
-        self._actions = checked_actions(actions, self.num_envs, self._versus.options.actions)
+        self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
         """A finished game restarts at once. Its info has the new game's mask, to act on."""
-        versus = self._versus
-        rewards, dones = versus.step(self._env_ids, self._actions)
-        observations, info = versus.view(self._env_ids)
-        infos = self._infos(info | {"TimeLimit.truncated": np.zeros_like(dones)}, dones)
-        if len(ended := np.flatnonzero(dones)):
-            versus.restart(ended)
-            firsts, first_info = versus.view(ended)
-            for env_id, first, reset_info in zip(ended, firsts, info_rows(first_info), strict=True):
-                infos[env_id]["terminal_observation"] = observations[env_id].copy()
-                infos[env_id]["action_mask"] = reset_info["action_mask"].copy()
-                observations[env_id], self.reset_infos[env_id] = first, reset_info
-        return observations, rewards.astype(np.float32), dones, infos
-
-    def action_masks(self) -> Masks:
-        return self._versus.masks()
-
-    def state(self) -> Observations:
-        """Each game's "board" observation, without fog."""
-        return self._versus.learner_states()
-
-    def set_opponent(self, opponent: Opponent) -> None:
-        """Play another opponent in each slot, from that slot's next game on."""
-        self._versus.opponents.change(opponent)
+        step, restart = self._simulator.step(self._actions)
+        rewards, columns = self._translated(step, self._simulator.opponents.names)
+        if restart:
+            columns["opponent"][restart.env_ids] = restart.opponents
+        columns["TimeLimit.truncated"] = np.zeros_like(step.terminated)
+        infos = self._infos(columns, step.terminated)
+        if restart:
+            firsts = info_rows(self._first_info(restart.first, restart.env_ids))
+            for place, env_id in enumerate(restart.env_ids):
+                infos[env_id]["terminal_observation"] = restart.last.observations[place]
+                self.reset_infos[env_id] = firsts[place]
+        return step.observations, rewards.astype(np.float32), step.terminated, infos
 
     def render(self, mode: str | None = None) -> Any:
         """With "rgb_array", one picture of all the games, as `VecVideoRecorder` expects."""
-        if self.render_mode == "rgb_array":
-            return super().render(mode)
-        return self._versus.frames()
+        return VecEnv.render(self, mode) if self.render_mode == "rgb_array" else super().render()
 
     def get_images(self) -> tuple[Any, ...]:
-        return self._versus.frames()
-
-    def close(self) -> None:
-        self._versus.close()
+        return self._frames()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
@@ -107,11 +98,11 @@ class GridWarVecEnv(OwnsArrays, VecEnv):
         if method_name in ("action_masks", "state", "render"):
             results = self.get_images() if method_name == "render" else getattr(self, method_name)()
             return list(results) if indices is None else [results[env_id] for env_id in chosen]
-        if method_name != "set_opponent":
+        if method_name not in ("set_opponent", "set_start"):
             raise AttributeError(f"the games have no method {method_name!r}")
-        if sorted(chosen) != self._env_ids.tolist():
-            raise InputError("set_opponent applies to every slot, so it takes no indices")
-        self.set_opponent(*args, **kwargs)
+        if sorted(chosen) != list(range(self.num_envs)):
+            raise InputError(f"{method_name} applies to every env, so it takes no indices")
+        getattr(self, method_name)(*args, **kwargs)
         return [None] * self.num_envs
 
     def env_is_wrapped(

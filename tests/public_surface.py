@@ -93,8 +93,9 @@ def surface():
     for kind, make in (("aec", gw.env), ("parallel", gw.parallel_env)):
         assert type(pettingzoo.make(kind, "gridwar/gridwar-v0")) is type(make())
         lines.append(f"env id {kind} gridwar/gridwar-v0")
+    own = vars(options.EnvOptions()).items()
     lines += [f"env option {name}" for name in RULE_NAMES]
-    lines += [f"env option {name}={value!r}" for name, value in options.DEFAULTS.items()]
+    lines += [f"env option {name}={value!r}" for name, value in own if name not in RULE_NAMES]
     lines += [f"match option {name}={value!r}" for name, value in vars(Setup()).items()]
     lines += [f"train setting {name}={value!r}" for name, value in vars(TrainConfig()).items()]
     lines += [f"info {key}" for key in GridWarEnv("random", reward_parts=True).reset()[1]]

@@ -6,10 +6,13 @@ import pytest
 import torch
 
 import gridwar_env as gw
+from examples import batched_search
+from tests.boards import drawn
 
 TINY = {
     "maskable_ppo": {"steps": 1},
     "single_file_ppo": {"updates": 1},
+    "start_positions": {"steps": 1},
     "parallel_ppo": {"updates": 1},
     "clone_from_dataset": {"bot": "greedy", "episodes": 2, "epochs": 1},
 }
@@ -23,3 +26,10 @@ def test_an_example_trains_and_its_agent_plays(name, tmp_path, monkeypatch, caps
         example.main(games=2, path=path, **TINY[name])
     assert "%" in capsys.readouterr().out
     assert gw.match(example.Agent(path), "greedy", games=2, max_rounds=2).forfeits == {}
+
+
+def test_the_search_finds_a_capture_from_either_seat_and_plays_whole_games(capsys):
+    games = gw.GameBatch.of([drawn("[x9] o1 \n x. o."), drawn("x1 [o9] \n x. o.")])
+    assert batched_search.search(games, worlds=2, moves=2, seed=0).tolist() == [2, 2]
+    batched_search.main(games=2, worlds=1, moves=1)
+    assert "%" in capsys.readouterr().out

@@ -72,7 +72,6 @@ def test_only_a_first_compile_says_what_it_is_doing(tmp_path):
     assert python("-c", code, NUMBA_CACHE_DIR=str(tmp_path)) == ""
 
 
-@pytest.mark.slow
 def test_games_and_bots_are_the_same_with_the_jit_off():
     code = """
 from tests.playthroughs import *
@@ -123,7 +122,6 @@ if __name__ == "__main__":
     assert python(script, NUMBA_CACHE_DIR=str(tmp_path)) == "1"
 
 
-@pytest.mark.slow
 def test_an_edit_to_a_rule_reaches_a_cached_bot(tmp_path, expected):
     package = shutil.copytree(ROOT / "gridwar_env", tmp_path / "gridwar_env")
     code = PLAY + "print(play())"

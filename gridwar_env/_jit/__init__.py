@@ -9,7 +9,7 @@ import os
 import tempfile
 import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -34,7 +34,7 @@ IS_COMPILED = not numba.config.DISABLE_JIT
 _changing_the_cache_folder = threading.Lock()  # it is one setting for the whole process
 
 _PACKAGE = Path(__file__).parent.parent
-_KERNEL_FOLDERS = ("_jit", "game", "encoding", "agents", "sim", "envs")
+_KERNEL_FOLDERS = ("_jit", "game", "encoding", "agents", "sim")
 
 # Without its runtime (`_nrt`), Numba does not count references to the arrays that it passes.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -46,6 +46,11 @@ def compiled(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def pasted(function: Function) -> Function:
+    """Inlined before types are known. Only so can a function return a record in a tuple."""
+    return cast(Function, register_jitable(inline="always", **_OPTIONS)(function))
 
 
 def kernel(function: Function, topic: str = THE_GAME) -> Function:
@@ -79,14 +84,14 @@ def specialised(
     return kernel(_with_globals(template, callees), topic)
 
 
-def direct(function: Function, *example: Any) -> Function:
-    """A kernel for arguments of exactly the example's types, which it no longer checks.
+def bound(function: Any, fixed: tuple[Any, ...], *example: Any) -> Callable[..., Any]:
+    """A kernel with its first arguments fixed. It takes the others unchecked, in `example`'s types.
 
     Numba's look at record types takes longer than a move. Nothing of a user's may go in as it is.
     """
-    if not IS_COMPILED:
-        return function
-    return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, example))))
+    if IS_COMPILED:
+        function = function.compile(tuple(map(numba.typeof, fixed + example)))
+    return partial(function, *fixed)
 
 
 def variant(template: Function, **callees: Callable[..., Any]) -> Function:
@@ -96,9 +101,10 @@ def variant(template: Function, **callees: Callable[..., Any]) -> Function:
 
 def _with_globals(template: Function, callees: dict[str, Callable[..., Any]]) -> Function:
     copy = FunctionType(template.__code__, template.__globals__ | callees)
-    names = " ".join(f"{callee.__module__}.{callee.__qualname__}" for callee in callees.values())
+    names = [(callee.__module__, callee.__qualname__) for callee in callees.values()]
+    digest = hashlib.sha256(repr(names).encode()).hexdigest()[:12]
     # The name tells the copies apart, in the machine code and in the cache's file names.
-    copy.__qualname__ = f"{template.__name__}_{hashlib.sha256(names.encode()).hexdigest()[:12]}"
+    copy.__qualname__ = f"{template.__name__}_{digest}"
     return cast(Function, copy)
 
 

@@ -1,15 +1,20 @@
-"""Unpickling for objects whose arrays go into kernels."""
+"""Pickling for objects whose arrays go into kernels."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 
 class OwnsArrays:
-    """Copies its arrays when it is unpickled.
+    """Is pickled without its cached properties, and copies its arrays when it is unpickled.
 
-    Ray, for one, hands them back shared and read-only, and a kernel would write to them anyway.
+    Ray, for one, hands arrays back shared and read-only, and a kernel would write to them.
     """
+
+    def __getstate__(self) -> dict[str, Any]:
+        cached = {k for k in vars(self) if isinstance(getattr(type(self), k, 0), cached_property)}
+        return {name: value for name, value in vars(self).items() if name not in cached}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update({name: _owned(value) for name, value in state.items()})

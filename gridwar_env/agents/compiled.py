@@ -2,21 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from functools import cached_property
+from types import ModuleType
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from gridwar_env._jit import Function, specialised
-from gridwar_env.agents.fog import fog_workspace, in_fog
-from gridwar_env.agents.protocol import ActionValues, BatchAgent, BatchPlayer
-from gridwar_env.agents.rng import RNG, Rng, reseed, single_rng
-from gridwar_env.game.game import Direction, Game, Move, batch_in_play
-from gridwar_env.game.games import Batch
-from gridwar_env.game.move_log import note
+from gridwar_env._jit import Function, bound, specialised
+from gridwar_env._jit.records import Records
+from gridwar_env.agents.fog import FogWorkspace, in_fog
+from gridwar_env.agents.protocol import NO_LIMIT, ActionValues, BatchAgent, BatchPlayer
+from gridwar_env.agents.rng import Rng
+from gridwar_env.game.game import Game, at_decision
+from gridwar_env.game.games import Games, blank_states
+from gridwar_env.game.move_log import record_move
+from gridwar_env.game.moves import Direction, Move
 from gridwar_env.game.rounds import play
 from gridwar_env.game.rules import Rules
-from gridwar_env.game.state import Cells, EnvIds, Header, Records, Seats
-from gridwar_env.game.streams import Seeds
+from gridwar_env.game.state import Cells, Header, Seats, States, is_to_move, unpack
+from gridwar_env.options import checked_fields
 
 NoWorkspace = tuple[()]
 Choose = Callable[[Header, Cells, Rng, Any], int]
@@ -24,133 +28,110 @@ Choose = Callable[[Header, Cells, Rng, Any], int]
 
 @dataclass(frozen=True)
 class Options:
-    """A bot's options: a subclass lists them as fields, and checks them in `__post_init__`."""
+    """A bot's options: a subclass declares them as fields."""
 
     searches: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        checked_fields(type(self), vars(self))
 
     def workspace(self, size: int) -> Any:
         """What `choose` gets as its last argument: a tuple of settings and working arrays."""
         return ()
 
-    def variant(self, choose: Choose) -> Choose:
-        """The function to compile, for a bot whose options change the code itself."""
-        return choose
+    def choose(self, module: ModuleType) -> Choose:
+        """The function to compile. A bot whose options change the code itself has several."""
+        return module.choose
 
     def values(self, workspace: Any) -> list[float]:
         """By direction, what a search found in the one decision made with `workspace`."""
         return []
 
 
-@dataclass(frozen=True)
-class Bot:
-    """A built-in bot. `choose` returns a legal direction, and leaves the game as it was.
+class Bot(NamedTuple):
+    """A built-in bot is a module, whose docstring begins with a summary for users.
 
-    Under fog it gets a copy, in which it may draw the unseen stacks anew.
+    Its `choose` returns a legal direction, and leaves the game as it was. Under fog it gets a
+    copy, in which it may draw the unseen stacks anew.
     """
 
-    name: str
-    summary: str
-    choose: Choose
+    module: ModuleType
     options: type[Options] = Options
+
+    @property
+    def name(self) -> str:
+        return self.module.__name__.rpartition(".")[2]
 
 
 choose: Any = None  # each bot's kernels have their own
 
 
-def _decide(games: Records, boards: Records, rngs: Records, workspace: Any) -> int:
-    return choose(games[0], boards[0], rngs[0], workspace)
+def _decide(states: States, rngs: Records, workspace: Any) -> int:
+    header, cells = unpack(states, 0)
+    return choose(header, cells, rngs[0], workspace)
 
 
 def _play_turns(
-    games: Records,
-    boards: Records,
-    rngs: Records,
-    workspace: Any,
-    seats: Seats,
-    move_log: Records,
-    most: int,
+    states: States, log: Records, rngs: Records, workspace: Any, seats: Seats, most: int, last: int
 ) -> int:
-    """With `most` above 0, a game stops after that many moves, or at the end of its round."""
     moves = 0
-    for env_id in range(len(games)):
-        game, cells = games[env_id], boards[env_id]
-        round_number, last = game.round_number, moves + most
-        while game.player == seats[env_id] and not game.over:
-            direction = choose(game, cells, rngs[env_id], workspace)
-            note(game, move_log, env_id, direction, 1.0)
-            play(game, cells, direction, 1.0)
+    for env_id, seat in enumerate(seats):
+        header, cells = unpack(states, env_id)
+        limit = moves + most
+        while is_to_move(header, seat) and moves < limit and header.round_number <= last:
+            direction = choose(header, cells, rngs[env_id], workspace)
+            record_move(header, log, env_id, direction, 1.0)
+            play(header, cells, direction, 1.0, True)
             moves += 1
-            if most and (moves == last or game.round_number != round_number):
-                break
     return moves
-
-
-def _kernel(template: Function, rules: Rules, bot: Bot, options: Options) -> Function:
-    own = options.variant(bot.choose)
-    return specialised(template, f"the bot {bot.name}", choose=in_fog(own) if rules.fog else own)
-
-
-def _workspace_under(rules: Rules, options: Options) -> Any:
-    own = options.workspace(rules.size)
-    return fog_workspace(own, rules.size) if rules.fog else own
-
-
-def _decision(bot: Bot, options: Options, batch: Batch, rngs: Records, workspace: Any) -> Direction:
-    decide = _kernel(_decide, batch.rules, bot, options)
-    return Direction(decide(batch.games, batch.boards, rngs, workspace))
 
 
 class BotAgent(BatchAgent):
     def __init__(self, name: str, bot: Bot, options: Options, seed: int | None) -> None:
-        self.name, self.bot, self.options = name, bot, options
+        super().__init__(name, seed)
+        self.bot, self.options = bot, options
         self._workspace: Any = ()
         self._workspace_fits: tuple[int, int | None] = (0, None)
-        self.reset(seed)
-
-    def reset(self, seed: int | None) -> None:
-        self._rngs = single_rng(seed)
 
     def act(self, game: Game) -> Move:
-        batch = batch_in_play(game)
-        if (game.size, game.fog) != self._workspace_fits:
-            self._workspace, self._workspace_fits = (
-                _workspace_under(batch.rules, self.options),
-                (game.size, game.fog),
-            )
-        return Move(_decision(self.bot, self.options, batch, self._rngs, self._workspace))
+        if (fit := (at_decision(game).size, game.fog)) != self._workspace_fits:
+            self._workspace, self._workspace_fits = self.workspace(game.rules), fit
+        decide = self.kernel(_decide, game.rules)
+        return Move(Direction(decide(game._states, self._rngs, self._workspace)))
 
-    def player(self, batch: Batch) -> BatchPlayer:
-        return _BotPlayer(self.bot, self.options, batch)
+    def player(self, games: Games) -> BatchPlayer:
+        return _BotPlayer(self, games)
+
+    def kernel(self, template: Function, rules: Rules) -> Function:
+        own, topic = self.options.choose(self.bot.module), f"the bot {self.bot.name}"
+        return specialised(template, topic, choose=in_fog(own) if rules.fog else own)
+
+    def workspace(self, rules: Rules) -> Any:
+        own = self.options.workspace(rules.size)
+        return FogWorkspace(own, blank_states(1, rules)) if rules.fog else own
 
     def __repr__(self) -> str:
         return f"<bot {self.name}>"
 
 
 class _BotPlayer(BatchPlayer):
-    def __init__(self, bot: Bot, options: Options, batch: Batch) -> None:
-        self._bot, self._options, self._batch = bot, options, batch
-        self.searches = options.searches
-        self._workspace = _workspace_under(batch.rules, options)
-        self._rngs: Records = np.zeros(len(batch), RNG)
+    def __init__(self, agent: BotAgent, games: Games) -> None:
+        super().__init__(games)
+        self._agent, self.is_quick = agent, not agent.options.searches
 
-    def reset(self, env_ids: EnvIds, seeds: Seeds) -> None:
-        reseed(self._rngs, env_ids, seeds)
+    def play_turns(self, seats: Seats, most: int = NO_LIMIT, last_round: int = NO_LIMIT) -> int:
+        return self._kernel(seats, most, last_round)
 
-    def play_some(self, seats: Seats, most: int) -> int:
-        batch = self._batch
-        play_turns = _kernel(_play_turns, batch.rules, self._bot, self._options)
-        return play_turns(
-            batch.games, batch.boards, self._rngs, self._workspace, seats, batch.move_log, most
-        )
+    @cached_property
+    def _kernel(self) -> Callable[[Seats, int, int], int]:
+        agent, games = self._agent, self.games
+        fixed = games._states, games._log, self.rngs, agent.workspace(games._rules)
+        return bound(agent.kernel(_play_turns, games._rules), fixed, np.empty(1, np.int8), 0, 0)
 
-    def play_turns(self, seats: Seats) -> int:
-        return self.play_some(seats, 0)
-
-    def appraise(self, game: Game) -> ActionValues:
-        workspace, rngs = _workspace_under(self._batch.rules, self._options), self._rngs[:1].copy()
-        choice = _decision(self._bot, self._options, batch_in_play(game), rngs, workspace)
-        if values := self._options.values(workspace.own if game.fog else workspace):
-            return ActionValues(
-                choice, "value", {way: values[way] for way in game.legal_directions()}
-            )
-        return ActionValues(choice, "choice", {})
+    def action_values(self, game: Game) -> ActionValues:
+        workspace = self._agent.workspace(game.rules)
+        decide = self._agent.kernel(_decide, game.rules)
+        choice = Direction(decide(at_decision(game)._states, self.rngs[:1].copy(), workspace))
+        values = self._agent.options.values(workspace.own if game.fog else workspace)
+        scores = {way: values[way] for way in game.legal_directions() if values}
+        return ActionValues(choice, "value" if values else "choice", scores)

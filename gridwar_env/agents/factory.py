@@ -1,4 +1,4 @@
-"""From an agent's spelling, or an agent object, to something that plays."""
+"""From an agent spec, or an agent object, to something that plays."""
 
 import copy
 import dataclasses
@@ -14,15 +14,15 @@ from gridwar_env.agents.registry import BUILT_INS, find_bot, find_policy, is_bui
 from gridwar_env.agents.spec import parse_spec
 from gridwar_env.agents.user_class import build_user_agent, describe, reset_agent
 from gridwar_env.checks import InputError, flag, known_keys, shown, suggestion
-from gridwar_env.files import as_path, similar_path
-from gridwar_env.game.games import Batch
+from gridwar_env.files import as_path, exists, similar_path
+from gridwar_env.game.games import Games
 from gridwar_env.game.streams import checked_seed
 
 AgentLike = str | os.PathLike[str] | Agent
 
 
 def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
-    """The agent that `spelling` names, reset with `seed`.
+    """The agent that the spec `spelling` names, reset with `seed`.
 
     That is a built-in (`greedy`), a run folder or policy file (`runs/demo:sample=true`), or a
     class (`my_bot.py:MyBot`, `my_pkg.bots:MyBot:depth=3`). Naming a class runs its code.
@@ -34,7 +34,7 @@ def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
         return PolicyAgent(os.fspath(spec), policy, False, seed)
     target, options = parse_spec(spec)
     name = spec.strip()
-    if options and not is_built_in(target) and os.path.exists(name):  # noqa: PTH110
+    if options and not is_built_in(target) and exists(name):
         target, options = name, {}  # a path such as runs/12:00:lr=1
 
     if bot := find_bot(target):
@@ -43,7 +43,7 @@ def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
         return BotAgent(name, bot, bot.options(**options), seed)
 
     path = find_policy(target) or as_path("an agent", target)
-    if os.path.exists(path) or target.endswith(".safetensors"):  # noqa: PTH110 (Path may raise)
+    if exists(path) or target.endswith(".safetensors"):
         if target.endswith(".py"):
             raise InputError(f"name the class in {target} too, as in {target}:MyBot")
         known_keys(f"{target if is_built_in(target) else 'policy'} option", options, ["sample"])
@@ -70,10 +70,6 @@ def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
     )
 
 
-def is_spec(agent: object) -> bool:
-    return isinstance(agent, str | os.PathLike)
-
-
 def agent_name(agent: object) -> str:
     if isinstance(agent, str | os.PathLike):
         return os.fspath(agent).strip()
@@ -92,20 +88,21 @@ def as_agent(agent: AgentLike) -> Agent:
     return agent
 
 
-def batch_player(source: AgentLike, batch: Batch) -> BatchPlayer:
+def batch_player(source: AgentLike, games: Games) -> BatchPlayer:
     """Seat an agent at a batch.
 
     A user's agent with a `reset` method has a memory, so each game of several gets its own.
     """
     agent, name = as_agent(source), agent_name(source)
     if isinstance(agent, BatchAgent):
-        return agent.player(batch)
-    if len(batch) == 1 or not hasattr(agent, "reset"):
-        return ObjectPlayer(name, [agent] * len(batch), batch)
-    if is_spec(source):
-        return ObjectPlayer(name, [agent, *(as_agent(source) for _ in batch.env_ids[1:])], batch)
+        return agent.player(games)
+    count = len(games._states)
+    if count == 1 or not hasattr(agent, "reset"):
+        return ObjectPlayer(name, [agent] * count, games)
+    if isinstance(source, str | os.PathLike):
+        return ObjectPlayer(name, [agent, *(as_agent(source) for _ in range(1, count))], games)
     try:
-        return ObjectPlayer(name, [copy.deepcopy(agent) for _ in batch.env_ids], batch)
+        return ObjectPlayer(name, [copy.deepcopy(agent) for _ in range(count)], games)
     except Exception as error:
         raise InputError(
             f"each game needs its own copy of {name}, which cannot be copied ({describe(error)}). "

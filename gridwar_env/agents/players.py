@@ -1,92 +1,95 @@
 """Batch players for agents that decide in Python: from observations, or from a `Game`."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridwar_env.agents.protocol import Agent, BatchPlayer
-from gridwar_env.agents.rng import RNG, reseed
+from gridwar_env._jit import kernel
+from gridwar_env._jit.buffers import pooled
+from gridwar_env.agents.protocol import NO_LIMIT, Agent, BatchPlayer
 from gridwar_env.agents.user_class import AgentError, blamed_on, reset_agent
-from gridwar_env.checks import InputError
-from gridwar_env.encoding.actions import Actions, Masks, checked_actions, play_actions
+from gridwar_env.checks import prefixed, whole_numbers
+from gridwar_env.encoding.actions import Fractions, Masks, play_actions, refuse_masked
 from gridwar_env.encoding.observations import Observations, Observer
-from gridwar_env.game.game import Game, Move, given_move, play_checked
-from gridwar_env.game.games import Batch
-from gridwar_env.game.state import EnvIds, Records, Seats
+from gridwar_env.game.game import Game, game_at, play_checked
+from gridwar_env.game.games import Games, headers_of
+from gridwar_env.game.moves import Move, given_move
+from gridwar_env.game.state import EnvIds, Seats, States, is_to_move, unpack
 from gridwar_env.game.streams import Seeds
 
 ActionFunction = Callable[[Observations, Masks], ArrayLike]
 
 
-class ObservingPlayer(BatchPlayer):
-    """Decides for all the games that wait for it in one call."""
+@kernel
+def _list_waiting(states: States, seats: Seats, last_round: int, env_ids: EnvIds) -> int:
+    count = 0
+    for env_id, seat in enumerate(seats):
+        header, _ = unpack(states, env_id)
+        env_ids[count] = env_id
+        count += int(is_to_move(header, seat) and header.round_number <= last_round)
+    return count
 
-    def __init__(
-        self, batch: Batch, observer: Observer, fractions: tuple[float, ...], strict: bool
-    ) -> None:
-        self._batch, self._observer, self._strict = batch, observer, strict
-        self._fractions = np.array(fractions)
 
+class PythonPlayer(BatchPlayer):
     @abstractmethod
-    def actions(self, observations: Observations, masks: Masks, env_ids: EnvIds) -> Actions: ...
+    def play_once(self, env_ids: EnvIds) -> None:
+        """Make one move in each of these games."""
 
-    def play_some(self, seats: Seats, most: int) -> int:
-        if len(env_ids := self._batch.waiting_for(seats)):
-            actions = self.actions(
-                *self._observer.many(self._batch, env_ids, seats[env_ids]), env_ids
-            )
-            play_actions(self._batch, env_ids, actions, self._fractions, self._strict)
-        return len(env_ids)
+    def play_turns(self, seats: Seats, most: int = NO_LIMIT, last_round: int = NO_LIMIT) -> int:
+        moves, env_ids = 0, np.empty(len(seats), np.intp)
+        for _ in range(most):
+            if not (count := _list_waiting(self.games._states, seats, last_round, env_ids)):
+                break
+            self.play_once(env_ids[:count])
+            moves += count
+        return moves
+
+    def observe(self, observer: Observer, env_ids: EnvIds) -> tuple[Observations, Masks]:
+        return observer.many(self.games, env_ids, headers_of(self.games)["player"][env_ids], pooled)
 
 
-class FunctionPlayer(ObservingPlayer):
+class FunctionPlayer(PythonPlayer):
+    """Asks a user's function for the actions of all the waiting games at once."""
+
     def __init__(
-        self,
-        function: ActionFunction,
-        batch: Batch,
-        observer: Observer,
-        fractions: tuple[float, ...],
-        strict: bool,
+        self, games: Games, act: ActionFunction, seeing: Observer, shares: Fractions, strict: bool
     ) -> None:
-        super().__init__(batch, observer, fractions, strict)
-        self._function = function
+        super().__init__(games)
+        self._act, self._observer, self._fractions, self._strict = act, seeing, shares, strict
 
-    def reset(self, env_ids: EnvIds, seeds: Seeds) -> None:
-        """A function has no memory."""
-
-    def actions(self, observations: Observations, masks: Masks, env_ids: EnvIds) -> Actions:
+    def play_once(self, env_ids: EnvIds) -> None:
+        observations, masks = self.observe(self._observer, env_ids)
         with blamed_on("the opponent function, called with (observations, masks),"):
-            actions = self._function(observations, masks)
-        try:
-            return checked_actions(actions, len(env_ids), self._observer.actions)
-        except InputError as error:
-            raise InputError(f"the opponent function returned bad actions: {error}") from None
+            given = self._act(observations, masks)
+        with prefixed("the opponent function returned bad actions: "):
+            actions = whole_numbers("action", given, env_ids.shape, 0, self._observer.actions - 1)
+        if self._strict:
+            refuse_masked(self.games, env_ids, actions, self._fractions)
+        play_actions(self.games, env_ids, actions, self._fractions)
 
 
-class ObjectPlayer(BatchPlayer):
+class ObjectPlayer(PythonPlayer):
     """Asks `agents[env_id]` for one move at a time, and shows it only a determinized game."""
 
-    def __init__(self, name: str, agents: Sequence[Agent], batch: Batch) -> None:
-        self._name, self._agents, self._batch = name, agents, batch
-        self._rngs: Records = np.zeros(len(batch), RNG)
+    def __init__(self, name: str, agents: Sequence[Agent], games: Games) -> None:
+        super().__init__(games)
+        self._name, self._agents = name, agents
 
     def reset(self, env_ids: EnvIds, seeds: Seeds) -> None:
-        reseed(self._rngs, env_ids, seeds)
+        super().reset(env_ids, seeds)
         for env_id, seed in zip(env_ids, seeds.tolist(), strict=True):
             reset_agent(self._name, self._agents[env_id], seed)
 
-    def play_some(self, seats: Seats, most: int) -> int:
-        env_ids = self._batch.waiting_for(seats).tolist()
-        for env_id in env_ids:
-            self._rngs["draws"][env_id] += 1
-            game = Game._of(self._batch.extract(env_id))
-            move = ask(self._name, self._agents[env_id], game, *self._rngs[env_id].item())
+    def play_once(self, env_ids: EnvIds) -> None:
+        for env_id in env_ids.tolist():
+            self.rngs["draws"][env_id] += 1
+            game = game_at(self.games, env_id)
+            move = ask(self._name, self._agents[env_id], game, *self.rngs[env_id].item())
             with _illegal_move_by(self._name):
-                play_checked(self._batch, env_id, *move)
-        return len(env_ids)
+                play_checked(self.games, env_id, *move)
 
 
 def ask(name: str, agent: Agent, game: Game, seed: int, draw: int) -> Move:
@@ -103,9 +106,5 @@ def checked_move(name: str, move: object) -> Move:
         return given_move(move, "act must return")
 
 
-@contextmanager
-def _illegal_move_by(name: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise AgentError(f"{name} made an illegal move: {error}") from None
+def _illegal_move_by(name: str) -> AbstractContextManager[None]:
+    return prefixed(f"{name} made an illegal move: ", AgentError)

@@ -6,10 +6,15 @@ from typing import Literal, NamedTuple, Protocol
 import numpy as np
 
 from gridwar_env._jit.pickling import OwnsArrays
-from gridwar_env.game.game import Direction, Game, Move
-from gridwar_env.game.games import Batch
+from gridwar_env._jit.records import Records
+from gridwar_env.agents.rng import RNG, single_rng
+from gridwar_env.game.game import Game
+from gridwar_env.game.games import Games
+from gridwar_env.game.moves import Direction, Move
 from gridwar_env.game.state import EnvIds, Seats
 from gridwar_env.game.streams import AGENT, Seeds, derive_seeds
+
+NO_LIMIT = 2**62
 
 
 class Agent(Protocol):
@@ -28,46 +33,45 @@ class ActionValues(NamedTuple):
 
 
 class BatchPlayer(OwnsArrays, ABC):
-    """An agent at work on the games of one batch, with a memory of its own for each."""
+    """An agent at work on the games of one batch, with a random generator for each."""
 
-    searches = False  # and so may take long over a move
+    is_quick = False  # a thousand moves take no noticeable time
 
-    @abstractmethod
+    def __init__(self, games: Games) -> None:
+        self.games = games
+        self.rngs: Records = np.zeros(len(games._states), RNG)
+
     def reset(self, env_ids: EnvIds, seeds: Seeds) -> None:
         """New games begin in `env_ids`."""
+        self.rngs["seed"][env_ids], self.rngs["draws"][env_ids] = seeds, 0
 
     @abstractmethod
-    def play_some(self, seats: Seats, most: int) -> int:
-        """Like `play_turns`, but make from 1 to `most` moves in a game, all in one round."""
+    def play_turns(self, seats: Seats, most: int = NO_LIMIT, last_round: int = NO_LIMIT) -> int:
+        """Play each game for as long as `seats[env_id]` is to move, and count all the moves.
 
-    def play_turns(self, seats: Seats) -> int:
-        """Play each game for as long as `seats[slot]` is to move, and count the moves.
-
-        A game whose seat is `NOBODY` is left alone.
+        A seat may be `NOBODY` or `BOTH`. A game stops after `most` moves, or after `last_round`.
         """
-        moves = 0
-        while more := self.play_some(seats, 1):
-            moves += more
-        return moves
 
-    def appraise(self, game: Game) -> ActionValues | None:
-        """As the player of slot 0 would, without changing how it plays. A user's agent cannot."""
+    def action_values(self, game: Game) -> ActionValues | None:
+        """As the player of the first game would decide. It changes no later move."""
         return None
 
 
 class BatchAgent(OwnsArrays, ABC):
     """An agent of this package: it reads nothing hidden, and can play many games at once."""
 
-    name: str
+    def __init__(self, name: str, seed: int | None) -> None:
+        self.name = name
+        self.reset(seed)
+
+    def reset(self, seed: int | None) -> None:
+        self._rngs = single_rng(seed)
 
     @abstractmethod
     def act(self, game: Game) -> Move: ...
 
     @abstractmethod
-    def reset(self, seed: int | None) -> None: ...
-
-    @abstractmethod
-    def player(self, batch: Batch) -> BatchPlayer: ...
+    def player(self, games: Games) -> BatchPlayer: ...
 
 
 def agent_seeds(game_seeds: Seeds, seats: Seats) -> Seeds:

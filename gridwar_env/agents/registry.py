@@ -13,25 +13,24 @@ from gridwar_env.agents.scripted import (
     scenario,
     sector,
 )
+from gridwar_env.agents.scripted.allocations import AllocationOptions
 from gridwar_env.agents.search import expectimax, front_goal_duel_tree_x, planner, rollout
 
-BOTS: dict[str, Bot] = {
-    module.BOT.name: module.BOT
-    for module in (
-        hold,
-        random,
-        rush,
-        greedy,
-        front_goal,
-        front_goal_duel_tree_x,
-        allocator,
-        sector,
-        scenario,
-        rollout,
-        expectimax,
-        planner,
-    )
-}
+_BOTS = (
+    Bot(hold),
+    Bot(random),
+    Bot(rush),
+    Bot(greedy),
+    Bot(front_goal, front_goal.FrontGoalOptions),
+    Bot(front_goal_duel_tree_x, front_goal_duel_tree_x.DuelOptions),
+    Bot(allocator, AllocationOptions),
+    Bot(sector, AllocationOptions),
+    Bot(scenario, scenario.ScenarioOptions),
+    Bot(rollout, rollout.RolloutOptions),
+    Bot(expectimax, expectimax.ExpectimaxOptions),
+    Bot(planner, planner.PlannerOptions),
+)
+BOTS = {bot.name: bot for bot in _BOTS}
 
 # Each is a file in `neural/shipped/`.
 POLICIES = {

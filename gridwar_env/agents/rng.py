@@ -5,8 +5,8 @@ from typing import Annotated, Protocol
 import numpy as np
 
 from gridwar_env._jit import inlined
-from gridwar_env.game.state import EnvIds, Records, record_dtype
-from gridwar_env.game.streams import Seeds, checked_seed, derive
+from gridwar_env._jit.records import Records, record_dtype
+from gridwar_env.game.streams import checked_seed, derive
 
 
 class Rng(Protocol):
@@ -26,8 +26,3 @@ def draw(rng: Rng) -> np.uint64:
 
 def single_rng(seed: int | None) -> Records:
     return np.array([(checked_seed(seed), 0)], RNG)
-
-
-def reseed(rngs: Records, env_ids: EnvIds, seeds: Seeds) -> None:
-    rngs["seed"][env_ids] = seeds
-    rngs["draws"][env_ids] = 0

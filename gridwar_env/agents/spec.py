@@ -1,4 +1,4 @@
-"""The one spelling of an agent: `name`, `path` or `module:Class`, then `:key=value,...`."""
+"""An agent spec: `name`, `path` or `module:Class`, then `:key=value,...`."""
 
 import os
 from typing import NamedTuple
@@ -46,11 +46,11 @@ def parse_value(text: str) -> OptionValue:
     return _WORDS.get(text.lower(), text)
 
 
-def spelled(target: str, options: dict[str, OptionValue]) -> str:
-    return f"{target}:{spelled_options(options)}" if options else target
+def format_spec(target: str, options: dict[str, OptionValue]) -> str:
+    return f"{target}:{format_options(options)}" if options else target
 
 
-def spelled_options(options: dict[str, OptionValue]) -> str:
+def format_options(options: dict[str, OptionValue]) -> str:
     return ",".join(
         f"{key}={str(value).lower() if value is None or isinstance(value, bool) else value}"
         for key, value in options.items()

@@ -16,7 +16,7 @@ import cloudpickle
 
 from gridwar_env.agents.protocol import Agent
 from gridwar_env.agents.registry import BUILT_INS
-from gridwar_env.checks import InputError, known_keys, shown, suggestion
+from gridwar_env.checks import InputError, known_keys, prefixed, shown, suggestion
 from gridwar_env.files import as_path, similar_path
 
 _PACKAGE = str(Path(__file__).parent.parent)
@@ -86,10 +86,8 @@ def _check_options(class_name: str, build: Any, options: dict[str, Any]) -> None
     except (TypeError, ValueError):  # a native class may have no signature
         return
     if all(each.kind != each.VAR_KEYWORD for each in parameters.values()):
-        try:
+        with prefixed(f"cannot create {class_name}: "):
             known_keys("option", options, parameters)
-        except InputError as error:
-            raise InputError(f"cannot create {class_name}: {error}") from None
 
 
 def _run_file(path: Path) -> ModuleType:

@@ -10,7 +10,7 @@ from gridwar_env.cli.output import Switch, console, print_json
 from gridwar_env.cli.parsing import parse
 
 VERSION = 1
-_OTHER_SPELLINGS = """
+_OTHER_SPECS = """
 Other agents:
   runs/demo, policy.safetensors    a run folder or an exported policy; add :sample=true to sample
   my_bot.py:MyBot                  your own class, whose code is run
@@ -27,7 +27,8 @@ def run(arguments: Sequence[str]) -> int:
     given = parse(_Arguments, arguments, "agents", __doc__)
     options = {name: dataclasses.asdict(bot.options()) for name, bot in BOTS.items()}
     options |= {name: {"sample": False} for name in POLICIES}
-    summaries = {name: bot.summary for name, bot in BOTS.items()} | POLICIES
+    summaries = {name: str(bot.module.__doc__).splitlines()[0] for name, bot in BOTS.items()}
+    summaries |= POLICIES
     if given.json:
         agents = [
             {"name": name, "summary": summary, "options": options[name]}
@@ -41,5 +42,5 @@ def run(arguments: Sequence[str]) -> int:
         defaults = " ".join(f"{key}={value}".lower() for key, value in options[name].items())
         table.add_row(name, summary, defaults)
     console().print(table)
-    print(_OTHER_SPELLINGS)
+    print(_OTHER_SPECS)
     return 0

@@ -42,8 +42,6 @@ def run(arguments: Sequence[str]) -> int:
     given = parse(_Arguments, arguments, "match", __doc__)
     if given.sequential:
         refuse_flags(arguments, ["budget_ms"], "with --sequential, which promotes nobody")
-    else:
-        refuse_flags(arguments, ["elo"], "without --sequential")
     with playing(given.records) as progress:
         result = match(
             given.a,

@@ -3,6 +3,7 @@
 import dataclasses
 import shlex
 import sys
+import threading
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -69,6 +70,7 @@ def run(arguments: Sequence[str]) -> int:
                     soft_wrap=True,
                 )
 
+        threading.excepthook = _unless_from_the_disk
         progress = train(config, out, given.resume, show)
 
     finished = config.progress(progress.steps, progress.seconds) >= 1
@@ -90,6 +92,12 @@ def run(arguments: Sequence[str]) -> int:
     else:
         print(f"Stopped and saved. Go on with: gridwar train --out {folder} --resume")
     return 0 if finished else INTERRUPTED
+
+
+def _unless_from_the_disk(failure: threading.ExceptHookArgs) -> None:
+    """TensorBoard's thread hands such an error on to the run, which reports it in one line."""
+    if not isinstance(failure.exc_value, OSError):
+        threading.__excepthook__(failure)
 
 
 def _readable(report: Table) -> Table:

@@ -3,26 +3,18 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from gridwar_env._jit import inlined, kernel, unsigned
-from gridwar_env.checks import InputError, real_number, shown, whole_number
-from gridwar_env.game.game import Direction, Game, Move, batch_of
-from gridwar_env.game.games import Batch
-from gridwar_env.game.move_log import note
+from gridwar_env._jit.records import Records
+from gridwar_env.checks import InputError, listed, positive_number, whole_number
+from gridwar_env.game.game import Game, at_decision, checked_game
+from gridwar_env.game.games import Games, headers_of
+from gridwar_env.game.grid import stays_on_board
+from gridwar_env.game.move_log import record_move
+from gridwar_env.game.moves import DIRECTIONS, HOLD, LEFT, RIGHT, UP, Direction, Move
 from gridwar_env.game.rounds import play
-from gridwar_env.game.state import (
-    DIRECTIONS,
-    HOLD,
-    LEFT,
-    RIGHT,
-    UP,
-    Cells,
-    EnvIds,
-    Header,
-    Records,
-    stays_on_board,
-)
+from gridwar_env.game.state import Cells, EnvIds, Flags, Header, States, is_to_move, unpack
 
 MAX_FRACTIONS = 64
 
@@ -35,42 +27,12 @@ Masks = NDArray[np.int8]
 
 
 def checked_fractions(fractions: Any) -> tuple[float, ...]:
-    if isinstance(fractions, np.ndarray):
-        fractions = fractions.tolist()
-    if not isinstance(fractions, tuple | list) or not 1 <= len(fractions) <= MAX_FRACTIONS:
-        raise InputError(
-            f"fractions must be a sequence of 1 to {MAX_FRACTIONS} numbers, such as (0.5, 1.0), "
-            f"not {shown(fractions)}"
-        )
-    return tuple(real_number("each of fractions", each, 0, 1, above=True) for each in fractions)
+    given = fractions.tolist() if isinstance(fractions, np.ndarray) else fractions
+    return listed("fractions", given, 1, MAX_FRACTIONS, positive_number, 1)
 
 
 def count_actions(fractions: tuple[float, ...] | Fractions) -> int:
     return 1 + len(DIRECTIONS) * len(fractions)
-
-
-@kernel
-def _first_outside(actions: Actions, choices: int) -> int:
-    for place, action in enumerate(actions):
-        if not 0 <= action < choices:
-            return place
-    return -1
-
-
-def checked_actions(actions: ArrayLike, count: int, choices: int) -> Actions:
-    """One action for each of `count` games, all inside the action space."""
-    try:
-        array = np.asarray(actions)
-    except ValueError:
-        raise InputError(f"expected {count} actions, not {shown(actions)}") from None
-    if array.shape != (count,):
-        raise InputError(f"expected {count} actions in shape ({count},), not shape {array.shape}")
-    if array.dtype.kind not in "iu":
-        raise InputError(f"actions must be whole numbers, not {array.dtype}")
-    checked = array.astype(np.int64)
-    if (place := _first_outside(checked, choices)) >= 0:
-        whole_number(f"the action at index {place}", array[place], 0, choices - 1)
-    return checked
 
 
 @inlined
@@ -94,7 +56,7 @@ def decode(player: int, action: int, fractions: Fractions) -> tuple[int, float]:
 @inlined
 def write_mask(header: Header, cells: Cells, player: int, mask: Masks) -> None:
     """Hold is always allowed, and is all that is allowed off-turn or after the end."""
-    to_move = (header.player == player) & (not header.over)
+    to_move = is_to_move(header, player)
     mask[0] = 1
     for direction in range(UP, LEFT + 1):
         mask[direction] = to_move & stays_on_board(header, cells, mirrored(player, direction))
@@ -110,90 +72,58 @@ def is_masked(header: Header, cells: Cells, action: int, fractions: Fractions) -
 
 
 @inlined
-def _move_of(header: Header, masked: bool, action: int, fractions: Fractions) -> tuple[int, float]:
-    return decode(header.player, action * (not masked), fractions)
-
-
-@inlined
-def play_action(header: Header, cells: Cells, action: int, fractions: Fractions) -> bool:
-    """Play an action, or hold if it is masked, and return whether it was."""
+def play_action(
+    states: States, log: Records, env_id: int, action: int, fractions: Fractions, advance: bool
+) -> bool:
+    """Play an action, or hold if it is masked, and return whether it was. A finished game stays."""
+    header, cells = unpack(states, env_id)
     masked = is_masked(header, cells, action, fractions)
-    direction, fraction = _move_of(header, masked, action, fractions)
-    play(header, cells, direction, fraction)
+    if not header.over:
+        direction, fraction = decode(header.player, action * (not masked), fractions)
+        record_move(header, log, env_id, direction, fraction)
+        play(header, cells, direction, fraction, advance)
     return masked
 
 
 @kernel
 def _play_actions(
-    games: Records,
-    boards: Records,
+    states: States,
+    log: Records,
     env_ids: EnvIds,
     actions: Actions,
     fractions: Fractions,
-    masked: NDArray[np.bool_],
+    advance: bool,
+    masked: Flags,
 ) -> None:
     for place, env_id in enumerate(env_ids):
-        masked[place] = play_action(games[env_id], boards[env_id], actions[place], fractions)
+        masked[place] = play_action(states, log, env_id, actions[place], fractions, advance)
 
 
-@inlined
-def note_action(
-    header: Header, cells: Cells, move_log: Records, env_id: int, action: int, fractions: Fractions
-) -> None:
-    masked = is_masked(header, cells, action, fractions)
-    direction, fraction = _move_of(header, masked, action, fractions)
-    note(header, move_log, env_id, direction, fraction)
+def play_actions(
+    games: Games, env_ids: EnvIds, actions: Actions, fractions: Fractions, advance: bool = True
+) -> Flags:
+    """Play checked actions, and return which were masked."""
+    masked = np.empty(len(env_ids), np.bool_)
+    _play_actions(games._states, games._log, env_ids, actions, fractions, advance, masked)
+    return masked
 
 
 @kernel
-def _note_actions(
-    games: Records,
-    boards: Records,
-    move_log: Records,
-    env_ids: EnvIds,
-    actions: Actions,
-    fractions: Fractions,
-) -> None:
+def _first_masked(states: States, env_ids: EnvIds, actions: Actions, fractions: Fractions) -> int:
     for place, env_id in enumerate(env_ids):
-        note_action(games[env_id], boards[env_id], move_log, env_id, actions[place], fractions)
-
-
-@kernel
-def _first_masked(
-    games: Records, boards: Records, env_ids: EnvIds, actions: Actions, fractions: Fractions
-) -> int:
-    for place, env_id in enumerate(env_ids):
-        if is_masked(games[env_id], boards[env_id], actions[place], fractions):
+        header, cells = unpack(states, env_id)
+        if is_masked(header, cells, actions[place], fractions):
             return place
     return -1
 
 
-def _refuse_masked(batch: Batch, env_ids: EnvIds, actions: Actions, fractions: Fractions) -> None:
-    place = _first_masked(batch.games, batch.boards, env_ids, actions, fractions)
-    if place >= 0:
-        where = f" in slot {env_ids[place]}" if len(batch) > 1 else ""
-        why = "the game is over" if batch.games["over"][env_ids[place]] else "it leaves the board"
+def refuse_masked(games: Games, env_ids: EnvIds, actions: Actions, fractions: Fractions) -> None:
+    """What `strict=True` does before checked actions are played."""
+    if (place := _first_masked(games._states, env_ids, actions, fractions)) >= 0:
+        over = headers_of(games)["over"]
+        where = f" in env {env_ids[place]}" if len(over) > 1 else ""
+        why = "the game is over" if over[env_ids[place]] else "it leaves the board"
         raise InputError(f"action {actions[place]}{where} is masked ({why}), and strict=True")
-
-
-def admit_actions(
-    batch: Batch, env_ids: EnvIds, actions: Actions, fractions: Fractions, strict: bool
-) -> None:
-    """Before checked actions are played: refuse them all, or put them on any tape."""
-    if strict:
-        _refuse_masked(batch, env_ids, actions, fractions)
-    if len(batch.move_log):
-        _note_actions(batch.games, batch.boards, batch.move_log, env_ids, actions, fractions)
-
-
-def play_actions(
-    batch: Batch, env_ids: EnvIds, actions: Actions, fractions: Fractions, strict: bool
-) -> NDArray[np.bool_]:
-    """Play checked actions, and return which were masked. If `strict` refuses one, play none."""
-    admit_actions(batch, env_ids, actions, fractions, strict)
-    masked = np.empty(len(env_ids), np.bool_)
-    _play_actions(batch.games, batch.boards, env_ids, actions, fractions, masked)
-    return masked
 
 
 def to_move(game: Game, action: int, fractions: tuple[float, ...] = (1.0,)) -> Move:
@@ -201,13 +131,13 @@ def to_move(game: Game, action: int, fractions: tuple[float, ...] = (1.0,)) -> M
 
     As in an env, a masked action holds.
     """
-    batch = batch_of(game)
     shares = np.array(checked_fractions(fractions))
     action = whole_number("action", action, 0, count_actions(shares) - 1)
-    if is_masked(batch.games[0], batch.boards[0], action, shares):
+    if checked_game(game).over:
         return Move(Direction.HOLD)
-    direction, fraction = decode(game.player, action, shares)
-    return Move(Direction(direction), float(fraction))
+    way, fraction = decode(at_decision(game).player, action, shares)
+    is_legal = way in game.legal_directions()
+    return Move(Direction(way), float(fraction)) if is_legal else Move(Direction.HOLD)
 
 
 def to_action(game: Game, move: Move, fractions: tuple[float, ...]) -> int:

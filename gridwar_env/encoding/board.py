@@ -5,10 +5,12 @@ from numpy.typing import NDArray
 
 from gridwar_env._jit import IS_COMPILED, compiled, inlined, signed, unsigned
 from gridwar_env.encoding.actions import mirrored_col
-from gridwar_env.encoding.board_simd import LANES, write_lanes
+from gridwar_env.encoding.board_simd import SIMD_CELLS, write_row
 from gridwar_env.encoding.scales import HIGHEST, game_progress, scaled_units
 from gridwar_env.game.fog import is_visible
-from gridwar_env.game.state import DOWN, Cells, Header, col_of, index_of, row_of
+from gridwar_env.game.grid import col_of, index_of, row_of
+from gridwar_env.game.moves import DOWN
+from gridwar_env.game.state import BOTH, Cells, Header, is_to_move
 
 PLANES = 8
 OWN, OWN_UNITS, ENEMY_UNITS, SUPPLIED, PENDING, ACTIVE, VISIBLE, ROUND = range(PLANES)
@@ -23,59 +25,48 @@ def bounds(size: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
 
 
 @inlined
-def _write_cell(
-    cells: Cells, index: int, player: int, progress: float, planes: Planes, place: int, area: int
-) -> None:
-    cell = cells[unsigned(index)]
-    own, units = np.float32(cell.owner == player), scaled_units(cell.units)
-    planes[unsigned(OWN * area + place)] = own
-    planes[unsigned(OWN_UNITS * area + place)] = units * own
-    planes[unsigned(ENEMY_UNITS * area + place)] = units - units * own
-    planes[unsigned(SUPPLIED * area + place)] = cell.supplied
-    planes[unsigned(PENDING * area + place)] = cell.pending
-    planes[unsigned(ACTIVE * area + place)] = 0.0
-    planes[unsigned(VISIBLE * area + place)] = 1.0
-    planes[unsigned(ROUND * area + place)] = progress
-
-
-@inlined
 def _write_cells(header: Header, cells: Cells, player: int, planes: Planes) -> None:
-    size, progress = signed(header.width), game_progress(header)
+    size = signed(header.width)
     for row in range(size):
         for col in range(size):
-            place = row * size + mirrored_col(header, player, col)
-            _write_cell(
-                cells, index_of(header, row, col), player, progress, planes, place, size * size
-            )
+            cell = cells[index_of(header, row, mirrored_col(header, player, col))]
+            own, units = np.float32(cell.owner == player), scaled_units(cell.units)
+            place, area = row * size + col, size * size
+            planes[unsigned(OWN * area + place)] = own
+            planes[unsigned(OWN_UNITS * area + place)] = units * own
+            planes[unsigned(ENEMY_UNITS * area + place)] = units - units * own
+            planes[unsigned(SUPPLIED * area + place)] = cell.supplied
+            planes[unsigned(PENDING * area + place)] = cell.pending
+            planes[unsigned(ACTIVE * area + place)] = 0.0
+            planes[unsigned(VISIBLE * area + place)] = 1.0
+            planes[unsigned(ROUND * area + place)] = game_progress(header)
 
 
 @inlined
 def _write_squares(header: Header, cells: Cells, player: int, planes: Planes) -> None:
-    """The same, in squares of `LANES` cells a side. The last in each direction may overlap."""
-    size, progress, down = signed(header.width), game_progress(header), signed(header.offsets[DOWN])
-    for next_top in range(0, size, LANES):
-        for next_left in range(0, size, LANES):
-            top, left = min(next_top, size - LANES), min(next_left, size - LANES)
+    """The same, in squares of `SIMD_CELLS` cells a side. The last in each direction may overlap."""
+    size, down = signed(header.width), signed(header.offsets[DOWN])
+    progress = game_progress(header)
+    for next_top in range(0, size, SIMD_CELLS):
+        for next_left in range(0, size, SIMD_CELLS):
+            top, left = min(next_top, size - SIMD_CELLS), min(next_left, size - SIMD_CELLS)
             index = index_of(header, top, left)
-            place = top * size + mirrored_col(header, player, left + player * (LANES - 1))
-            for _ in range(LANES):
-                write_lanes(cells, index, player, progress, planes, place, size * size)
+            place = top * size + mirrored_col(header, player, left + player * (SIMD_CELLS - 1))
+            for _ in range(SIMD_CELLS):
+                write_row(cells, index, player, progress, planes, place, size * size)
                 index, place = index + down, place + size
 
 
 @inlined
 def write_without_fog(header: Header, cells: Cells, player: int, planes: Planes) -> None:
     size = signed(header.width)
-    if IS_COMPILED and size >= LANES:
+    if IS_COMPILED and size >= SIMD_CELLS:
         _write_squares(header, cells, player, planes)
     else:
         _write_cells(header, cells, player, planes)
-    if not header.over:
-        row, col = (
-            row_of(header, header.active),
-            mirrored_col(header, player, col_of(header, header.active)),
-        )
-        planes[unsigned((ACTIVE * size + row) * size + col)] = 1.0
+    if is_to_move(header, BOTH):
+        col = mirrored_col(header, player, col_of(header, header.active))
+        planes[unsigned((ACTIVE * size + row_of(header, header.active)) * size + col)] = 1.0
 
 
 @compiled

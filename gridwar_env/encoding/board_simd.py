@@ -1,92 +1,100 @@
-"""`board._write_cell` for eight cells at once, as vector code: Numba cannot vectorise records."""
+"""Reads eight cells at once, as vector code: Numba cannot vectorise records."""
 
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
+from gridwar_env._jit.simd import broadcast, lowers, vector_at
 from gridwar_env.encoding.scales import UNITS_SCALE
 from gridwar_env.game.state import CELL
 
-LANES = 8
+SIMD_CELLS = 8
+GRID_FIELDS = ("owner", "units", "supplied", "pending")
 
-_WORDS, _FLOATS = ir.VectorType(ir.IntType(32), LANES), ir.VectorType(ir.FloatType(), LANES)
+_WORDS = ir.VectorType(ir.IntType(32), SIMD_CELLS)
+_FLOATS = ir.VectorType(ir.FloatType(), SIMD_CELLS)
+_OFFSETS = {name: field[1] for name, field in (CELL.fields or {}).items()}  # in bytes
 
 
-class _Lanes:
+class _Row:
     """Emits the code that reads a field of each cell, in the order of a player's frame."""
 
-    def __init__(self, builder: Any, first_cell: Any, player: Any) -> None:
-        self._builder, self._first_cell = builder, first_cell
-        self.player = self.spread(builder.trunc(player, _WORDS.element))
-
-    def spread(self, value: Any) -> Any:
-        one = self._builder.insert_element(
-            ir.VectorType(value.type, LANES)(None), value, _WORDS.element(0)
-        )
-        return self._builder.shuffle_vector(one, one, _WORDS(None))
+    def __init__(self, builder: Any, cells: Any, index: Any, player: Any) -> None:
+        self._builder, self._cells, self._index = builder, cells, index
+        self.player = broadcast(builder, builder.trunc(player, _WORDS.element), SIMD_CELLS)
 
     def number(self, field: str) -> Any:
-        floats = self._builder.fptrunc(self._holding(field, ir.DoubleType(), 8), _FLOATS)
+        floats = self._builder.fptrunc(self.holding(field, ir.DoubleType(), 8), _FLOATS)
         return self._builder.bitcast(self._in_frame(self._builder.bitcast(floats, _WORDS)), _FLOATS)
 
     def byte(self, field: str) -> Any:
-        words = self._in_frame(self._holding(field, _WORDS.element, 4))
-        shifted = self._builder.lshr(words, _WORDS(8 * (_offset(field) % 4)))
+        words = self._in_frame(self.holding(field, _WORDS.element, 4))
+        shifted = self._builder.lshr(words, _WORDS(8 * (_OFFSETS[field] % 4)))
         return self._builder.and_(shifted, _WORDS(0xFF))
 
-    def _holding(self, field: str, kind: Any, width: int) -> Any:
+    def holding(self, field: str, kind: Any, width: int) -> Any:
         """Of each cell, the `width` bytes in which the field lies."""
         step = CELL.itemsize // width
-        cells = ir.VectorType(kind, LANES * step).as_pointer()
-        whole = self._builder.load(self._builder.bitcast(self._first_cell, cells), align=8)
-        chosen = range(_offset(field) // width, LANES * step, step)
+        vector = ir.VectorType(kind, SIMD_CELLS * step)
+        whole = self._builder.load(
+            vector_at(self._builder, self._cells, self._index, vector), "", 8
+        )
+        chosen = range(_OFFSETS[field] // width, SIMD_CELLS * step, step)
         return self._builder.shuffle_vector(whole, whole, _WORDS(list(chosen)))
 
     def _in_frame(self, words: Any) -> Any:
         """Backwards for player 1. With bits, since the processor would guess a branch wrong."""
         builder = self._builder
-        backwards = builder.shuffle_vector(words, words, _WORDS(list(reversed(range(LANES)))))
+        backwards = builder.shuffle_vector(words, words, _WORDS(list(range(SIMD_CELLS))[::-1]))
         all_if_mirrored = builder.sub(_WORDS(0), self.player)
         return builder.xor(words, builder.and_(builder.xor(words, backwards), all_if_mirrored))
 
 
-def _offset(field: str) -> int:
-    assert CELL.fields is not None
-    return CELL.fields[field][1]
+def write_row(*arguments: Any) -> None:
+    """As `board._write_cells`. Only kernels can call it, with the arguments of `_write_row`."""
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def write_lanes(
-    _: Any, cells: Any, index: Any, player: Any, progress: Any, planes: Any, place: Any, area: Any
-) -> Any:
+@lowers(write_row)
+def _write_row(
+    builder: Any,
+    cells: Any,
+    index: Any,
+    player: Any,
+    progress: Any,
+    planes: Any,
+    place: Any,
+    area: Any,
+) -> None:
+    row, unary = _Row(builder, cells, index, player), ir.FunctionType(_FLOATS, [_FLOATS])
+    root = builder.module.declare_intrinsic(f"llvm.sqrt.v{SIMD_CELLS}f32", fnty=unary)
+    units = builder.fmul(builder.call(root, [row.number("units")]), _FLOATS(UNITS_SCALE))
+    is_own = builder.icmp_unsigned("==", row.byte("owner"), row.player)
+    by_plane = (  # in the order of the planes in `board`
+        builder.select(is_own, _FLOATS(1), _FLOATS(0)),
+        builder.select(is_own, units, _FLOATS(0)),
+        builder.select(is_own, _FLOATS(0), units),
+        builder.sitofp(row.byte("supplied"), _FLOATS),
+        builder.sitofp(row.byte("pending"), _FLOATS),
+        _FLOATS(0),
+        _FLOATS(1),
+        broadcast(builder, builder.fptrunc(progress, _FLOATS.element), SIMD_CELLS),
+    )
+    for values in by_plane:
+        builder.store(values, vector_at(builder, planes, place, _FLOATS), align=4)
+        place = builder.add(place, area)
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        cells, index, player, progress, planes, place, area = arguments
-        source = context.make_array(signature.args[0])(context, builder, cells).data
-        target = context.make_array(signature.args[4])(context, builder, planes).data
-        lanes = _Lanes(builder, builder.gep(source, [index]), player)
-        root = builder.module.declare_intrinsic(
-            f"llvm.sqrt.v{LANES}f32", fnty=ir.FunctionType(_FLOATS, [_FLOATS])
-        )
-        units = builder.fmul(builder.call(root, [lanes.number("units")]), _FLOATS(UNITS_SCALE))
-        is_own = builder.icmp_unsigned("==", lanes.byte("owner"), lanes.player)
-        by_plane = (  # in the order of the planes in `board`
-            builder.select(is_own, _FLOATS(1), _FLOATS(0)),
-            builder.select(is_own, units, _FLOATS(0)),
-            builder.select(is_own, _FLOATS(0), units),
-            builder.sitofp(lanes.byte("supplied"), _FLOATS),
-            builder.sitofp(lanes.byte("pending"), _FLOATS),
-            _FLOATS(0),
-            _FLOATS(1),
-            lanes.spread(progress),
-        )
-        for values in by_plane:
-            builder.store(
-                values, builder.bitcast(builder.gep(target, [place]), _FLOATS.as_pointer()), align=4
-            )
-            place = builder.add(place, area)
 
-    whole = types.intp
-    return types.none(cells, whole, whole, types.float32, planes, whole, whole), generate
+def read_row(cells: Any, index: int, place: int, *grids: Any) -> None:
+    """Copy the cells from `index` on into flat grids, one for each of `GRID_FIELDS`."""
+    for field, grid in zip(GRID_FIELDS, grids, strict=True):
+        values = cells[field][index : index + SIMD_CELLS]
+        grid[place : place + len(values)] = values
+
+
+@lowers(read_row)
+def _read_row(builder: Any, cells: Any, index: Any, place: Any, *grids: Any) -> None:
+    row = _Row(builder, cells, index, index.type(0))
+    for field, grid in zip(GRID_FIELDS, grids, strict=True):
+        kind = ir.DoubleType() if field == "units" else ir.IntType(8)
+        values = row.holding(field, kind, CELL[field].itemsize)
+        builder.store(values, vector_at(builder, grid, place, values.type), align=1)

@@ -6,27 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env._jit import compiled, inlined, signed, unsigned
-from gridwar_env._jit.buffers import prefetch
+from gridwar_env._jit.cpu_cache import prefetch
 from gridwar_env.encoding.actions import mirrored, mirrored_col
 from gridwar_env.encoding.scales import HIGHEST, game_progress, scaled_units
 from gridwar_env.game.activation import count_retreats, foresee_fight
 from gridwar_env.game.combat import ODDS_TO_FORCE_RETREAT
 from gridwar_env.game.fog import guess_enemy_units, is_visible, known_units
 from gridwar_env.game.front import nears_front
-from gridwar_env.game.state import (
-    DIRECTIONS,
-    DOWN,
-    HOLD,
-    LEFT,
-    OFF_BOARD,
-    Cells,
-    Header,
-    col_of,
-    enemy_of,
-    index_of,
-    neighbour,
-    row_of,
-)
+from gridwar_env.game.grid import col_of, index_of, lines_near, neighbour, row_of
+from gridwar_env.game.moves import DIRECTIONS, DOWN, HOLD, LEFT
+from gridwar_env.game.state import OFF_BOARD, Cells, Header, enemy_of, is_to_move
 from gridwar_env.game.worth import attack_gain, known_lead
 
 REACH = 3  # the window holds the cells within this many steps
@@ -38,17 +27,7 @@ CELL_FEATURES = 7
 OWN, ENEMY, OWN_UNITS, ENEMY_UNITS, CUT_OFF, PENDING, UNSEEN = range(CELL_FEATURES)
 
 MOVE_FEATURES = 9
-(
-    ATTACKS,
-    CAPTURES,
-    ENCIRCLED,
-    GAIN,
-    NEARS_FRONT,
-    STACK,
-    MOVES_AGAIN,
-    DANGER,
-    PROSPECT,
-) = range(MOVE_FEATURES)
+ATTACKS, CAPTURES, ENCIRCLED, GAIN, NEARS_FRONT, STACK, MOVES_AGAIN, DANGER, PROSPECT = range(9)
 
 SUMMARY_FEATURES = 12
 
@@ -78,9 +57,8 @@ def _load_window(header: Header, cells: Cells) -> None:
 def _write_window(header: Header, cells: Cells, player: int, vector: Vector) -> None:
     is_clear = header.fog == 0  # read once, so that the compiler can make a loop without the test
     centre_row, centre_col = row_of(header, header.active), col_of(header, header.active)
-    for row in range(max(centre_row - REACH, 0), min(centre_row + REACH + 1, header.width)):
-        span = REACH - abs(row - centre_row)
-        for col in range(max(centre_col - span, 0), min(centre_col + span + 1, header.width)):
+    for row in lines_near(header, centre_row, REACH):
+        for col in lines_near(header, centre_col, REACH - abs(row - centre_row)):
             ahead = col - centre_col if player == 0 else centre_col - col
             start = (_ROW_CENTRES[row - centre_row + REACH] + ahead) * CELL_FEATURES
             cell = cells[index_of(header, row, col)]
@@ -161,7 +139,7 @@ def write(header: Header, cells: Cells, player: int, vector: Vector) -> None:
     for place in range(len(vector)):
         vector[place] = 0.0
     _write_window(header, cells, player, vector)
-    if header.player == player and not header.over:
+    if is_to_move(header, player):
         # A count that is unknown at compile time stops LLVM from making five copies of the body.
         for direction in range((len(vector) - MOVES_START - SUMMARY_FEATURES) // MOVE_FEATURES):
             start = MOVES_START + direction * MOVE_FEATURES

@@ -5,21 +5,16 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from gridwar_env._jit import kernel
-from gridwar_env.checks import InputError
-from gridwar_env.encoding.actions import (
-    Actions,
-    Fractions,
-    Masks,
-    checked_actions,
-    mirrored_col,
-    note_action,
-    play_action,
-)
-from gridwar_env.game.games import Batch
-from gridwar_env.game.state import DOWN, LEFT, RIGHT, UP, Records, col_of, row_of
+from gridwar_env._jit.records import Records
+from gridwar_env.checks import InputError, prefixed, whole_numbers
+from gridwar_env.encoding.actions import Actions, Fractions, Masks, mirrored_col, play_action
+from gridwar_env.game.games import Games
+from gridwar_env.game.grid import col_of, index_of, row_of
+from gridwar_env.game.moves import DOWN, LEFT, RIGHT, UP
+from gridwar_env.game.state import OFF_BOARD, Flags, States, unpack
 
 
 class OrderSpace(gymnasium.spaces.MultiDiscrete):
@@ -41,12 +36,10 @@ def order_mask(size: int, actions: int) -> Masks:
 def checked_orders(agent: str, orders: ArrayLike, mask: Masks, strict: bool) -> Actions:
     """They may also come as a grid."""
     size = math.isqrt(len(mask))
-    try:
+    with prefixed(f"in the orders of {agent}: "):
         if getattr(orders, "shape", None) == (size, size):
             orders = np.asarray(orders).ravel()
-        checked = checked_actions(orders, *mask.shape)
-    except InputError as error:
-        raise InputError(f"in the orders of {agent}: {error}") from None
+        checked = whole_numbers("action", orders, (len(mask),), 0, mask.shape[1] - 1)
     if strict and len(masked := np.flatnonzero(mask[np.arange(len(mask)), checked] == 0)):
         raise InputError(
             f"order {checked[masked[0]]} of {agent} for its cell {divmod(int(masked[0]), size)} "
@@ -57,24 +50,36 @@ def checked_orders(agent: str, orders: ArrayLike, mask: Masks, strict: bool) -> 
 
 @kernel
 def _play_round(
-    games: Records,
-    boards: Records,
-    move_log: Records,
-    orders: Actions,
-    fractions: Fractions,
-    masked: NDArray[np.bool_],
+    states: States, log: Records, orders: Actions, fractions: Fractions, masked: Flags
 ) -> None:
-    game, cells, round_number = games[0], boards[0], games[0].round_number
-    while game.round_number == round_number and not game.over:
-        player, col = game.player, col_of(game, game.active)
-        own_col = mirrored_col(game, player, col)
-        action = orders[player, row_of(game, game.active) * game.width + own_col]
-        note_action(game, cells, move_log, 0, action, fractions)
-        masked[player] |= play_action(game, cells, action, fractions)
+    header, _ = unpack(states, 0)
+    round_number = header.round_number
+    while header.round_number == round_number and not header.over:
+        player, row = header.player, row_of(header, header.active)
+        col = mirrored_col(header, player, col_of(header, header.active))
+        action = orders[player, row * header.width + col]
+        masked[player] |= play_action(states, log, 0, action, fractions, True)
 
 
-def play_round(batch: Batch, orders: Actions, fractions: Fractions) -> NDArray[np.bool_]:
+def play_round(game: Games, orders: Actions, fractions: Fractions) -> Flags:
     """Play both players' checked orders, and return for each whether a masked one came up."""
     masked = np.zeros(2, np.bool_)
-    _play_round(batch.games, batch.boards, batch.move_log, orders, fractions, masked)
+    _play_round(game._states, game._log, orders, fractions, masked)
     return masked
+
+
+@kernel
+def reopen(states: States, whole_round: bool) -> None:
+    """Turn a game back into an afterstate, which does not tell the players who is first to act.
+
+    With `whole_round`, the empty cells that were skipped on the way are pending again too.
+    """
+    header, cells = unpack(states, 0)
+    header.afterstate = True
+    for index, cell in enumerate(cells):
+        if header.over:
+            cell.pending = False
+        elif cell.owner != OFF_BOARD and (whole_round or index == header.active):
+            header.pending += not cell.pending
+            cell.pending = True
+    header.active, header.player = index_of(header, 0, 0), 0

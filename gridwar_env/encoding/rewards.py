@@ -1,4 +1,4 @@
-"""Rewards, as the change in a running score. They are zero-sum, so player 0's is enough."""
+"""Rewards, as the change in a potential. They are zero-sum, so player 0's is enough."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env._jit import inlined, kernel
-from gridwar_env._jit.pickling import OwnsArrays
+from gridwar_env._jit import inlined
 from gridwar_env.checks import InputError, known_keys, one_of, real_number
-from gridwar_env.game.games import Batch
 from gridwar_env.game.rules import Rules
-from gridwar_env.game.state import NOBODY, EnvIds, Header, Records
+from gridwar_env.game.state import NOBODY, Header
 from gridwar_env.game.worth import known_lead
 
 PARTS = ("outcome", "lead", "units", "cells", "supply")
@@ -25,8 +23,8 @@ def parts_under(rules: Rules) -> list[str]:
     return [name for name in PARTS if name != "units" or not rules.fog]
 
 
-def checked_weights(reward: Any, shaping: Any, rules: Rules) -> Numbers:
-    """A weight for each of `PARTS`."""
+def checked_weights(reward: Any, shaping: Any, rules: Rules, reported: list[str]) -> Numbers:
+    """Rows with a weight for each of `PARTS`: the reward's, and one for each reported part."""
     shaping = real_number("shaping", shaping, 0, MAX_WEIGHT)
     if not isinstance(reward, Mapping):
         is_shaped = one_of("reward", reward, ("outcome", "shaped")) == "shaped"
@@ -37,7 +35,8 @@ def checked_weights(reward: Any, shaping: Any, rules: Rules) -> Numbers:
         )
     known_keys("part of the reward", reward, parts_under(rules))
     limits = -MAX_WEIGHT, MAX_WEIGHT
-    return np.array([real_number(f"the weight of {n}", reward.get(n, 0), *limits) for n in PARTS])
+    own = [real_number(f"the weight of {name}", reward.get(name, 0), *limits) for name in PARTS]
+    return np.array([own, *(np.equal(PARTS, name) for name in reported)])
 
 
 @inlined
@@ -55,7 +54,7 @@ def _part(header: Header, part: int) -> float:
 
 
 @inlined
-def standing(header: Header, weights: Numbers) -> float:
+def potential(header: Header, weights: Numbers) -> float:
     """Player 0's reward between two moments is the change in this."""
     total = 0.0
     for part in range(len(PARTS)):
@@ -64,31 +63,9 @@ def standing(header: Header, weights: Numbers) -> float:
     return total
 
 
-@kernel
-def _collect(
-    games: Records, env_ids: EnvIds, weights: Numbers, paid: Numbers, out: Numbers
-) -> None:
+@inlined
+def pay(header: Header, weights: Numbers, potentials: Numbers, rewards: Numbers) -> None:
+    """For each row of `weights`, both players' reward since `potentials` was last updated here."""
     for kind in range(len(weights)):
-        own_weights, before, earned = weights[kind], paid[kind], out[kind]
-        for place, env_id in enumerate(env_ids):
-            now, then = standing(games[env_id], own_weights), before[env_id]
-            earned[place, 0], earned[place, 1], before[env_id] = now - then, then - now, now
-
-
-class Ledger(OwnsArrays):
-    """Pays out what each game's players have earned since they were last paid."""
-
-    def __init__(self, batch: Batch, weights: Numbers, parts: list[str]) -> None:
-        self._batch, self._parts = batch, parts
-        self._weights = np.vstack([weights, np.eye(len(PARTS))[list(map(PARTS.index, parts))]])
-        self._paid = np.zeros((len(self._weights), len(batch)))
-
-    def open(self, env_ids: EnvIds) -> None:
-        """Count from the start of the new games in `env_ids`."""
-        self.collect(env_ids)
-
-    def collect(self, env_ids: EnvIds) -> tuple[Numbers, dict[str, Numbers]]:
-        """The rewards of both players in shape (slots, 2), and the same for each part."""
-        earned = np.empty((len(self._weights), len(env_ids), 2))
-        _collect(self._batch.games, env_ids, self._weights, self._paid, earned)
-        return earned[0], {name: earned[place] for place, name in enumerate(self._parts, 1)}
+        now, then = potential(header, weights[kind]), potentials[kind]
+        rewards[kind, 0], rewards[kind, 1], potentials[kind] = now - then, then - now, now

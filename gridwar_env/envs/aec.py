@@ -1,63 +1,36 @@
 """The PettingZoo AEC environment: one activation is one step."""
 
-from collections.abc import Callable, Iterator
-from functools import cache
-from typing import Any, ClassVar
+from collections.abc import Iterator
+from typing import Any, Unpack
 
-import numpy as np
+from gymnasium.spaces import Discrete
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from gridwar_env._jit import direct, kernel
-from gridwar_env.checks import one_of, whole_number
-from gridwar_env.encoding.actions import Fractions, admit_actions
-from gridwar_env.encoding.rewards import Numbers
-from gridwar_env.envs.duel import AGENTS, Duel
-from gridwar_env.game.games import Batch
-from gridwar_env.game.rules import Rules
-from gridwar_env.game.state import Records
-from gridwar_env.sim.options import EnvOptions, part_key
-from gridwar_env.sim.rendering import RENDER_FPS, RENDER_MODES
-from gridwar_env.sim.step import play_for_reward
+from gridwar_env.checks import one_of
+from gridwar_env.encoding.observations import Observations
+from gridwar_env.envs.two_agents import AGENTS, TwoAgentEnv
+from gridwar_env.options import documents
+from gridwar_env.sim.options import EnvKeywords, EnvOptions
+from gridwar_env.sim.rendering import METADATA
+from gridwar_env.sim.simulator import Simulator
 
 _PLAYERS = {agent: player for player, agent in enumerate(AGENTS)}
 _NO_REWARDS = dict.fromkeys(AGENTS, 0.0)
 
 
-@kernel
-def _step(
-    games: Records, boards: Records, action: int, fractions: Fractions, weights: Numbers
-) -> tuple[bool, float, int, bool]:
-    """All that a step needs, in one call: was it masked, player 0's reward, who is next, over."""
-    game = games[0]
-    masked, reward = play_for_reward(game, boards[0], action, fractions, weights)
-    return masked, reward, game.player, game.over
-
-
-@cache
-def _direct_step() -> Callable[..., tuple[bool, float, int, bool]]:
-    batch, numbers = Batch(1, Rules()), np.zeros(1)
-    return direct(_step, batch.games, batch.boards, 0, numbers, numbers)
-
-
-class GridWarAEC(Duel, AECEnv):  # type: ignore[misc]
+class GridWarAEC(TwoAgentEnv, AECEnv):  # type: ignore[misc]
     """It checks the order of calls and the actions itself, and so needs no wrappers."""
 
-    metadata: ClassVar[dict[str, Any]] = {
-        "name": "gridwar_v0",
-        "render_modes": list(RENDER_MODES),
-        "render_fps": RENDER_FPS,
-        "is_parallelizable": False,
-    }
+    metadata = METADATA | {"name": "gridwar_v0", "is_parallelizable": False}
 
-    def __init__(self, **options: Any) -> None:
-        checked = EnvOptions(options)
-        super().__init__(checked, (checked.actions,))
-        self._fresh_info = {"illegal": False} | dict.fromkeys(map(part_key, checked.parts), 0.0)
-        self.action_spaces = {agent: checked.action_space() for agent in AGENTS}
+    def __init__(self, **options: Unpack[EnvKeywords]) -> None:
+        simulator = Simulator(1, options)
+        super().__init__(simulator, (simulator.actions,))
+        self.action_spaces = {agent: Discrete(simulator.actions) for agent in AGENTS}
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self._start(seed)
+        self._start(seed, options)
         self.agent_selection = AGENTS[self.game.player]
         self.rewards = dict.fromkeys(AGENTS, 0.0)
         self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
@@ -66,12 +39,16 @@ class GridWarAEC(Duel, AECEnv):  # type: ignore[misc]
         self.infos = {agent: dict(self._fresh_info) for agent in AGENTS}
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
-        arena = self._arena
-        if agent not in _PLAYERS or not arena.is_ready:
+        simulator = self._simulator
+        if agent not in _PLAYERS or not simulator.is_ready:
             one_of("agent", agent, AGENTS)
-            arena.require_ready()
-        observation, mask = arena.options.observer.one(arena.batch, _PLAYERS[agent])
+            simulator.ready()
+        observation, mask = simulator.observer.one(simulator.games, _PLAYERS[agent])
         return {"observation": observation, "action_mask": mask}
+
+    def state(self) -> Observations:
+        """The "board" observation of player 0, without fog."""
+        return self._simulator.state_observer.one(self._simulator.ready().games, 0)[0]
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self.agents:
@@ -88,41 +65,24 @@ class GridWarAEC(Duel, AECEnv):  # type: ignore[misc]
     def step(self, action: int | None) -> None:
         if not self.agents:
             self._require_agents()
-        mover, arena = self.agent_selection, self._arena
+        mover = self.agent_selection
         if self.terminations[mover] or self.truncations[mover]:
             self._was_dead_step(action)
             return
-        options, batch = arena.options, arena.batch
-        if type(action) is not int or not 0 <= action < options.actions:
-            action = whole_number("action", action, 0, options.actions - 1)
-        if options.strict or arena.recorder:
-            admit_actions(batch, batch.env_ids, np.array([action]), options.shares, options.strict)
-        masked, reward, player, over = _direct_step()(
-            batch.games, batch.boards, action, options.shares, options.weights
-        )
+        illegal, reward, player, over, _, _ = self._simulator.step_one(action)
         self._cumulative_rewards[mover] = 0.0
         self.rewards = _NO_REWARDS.copy()
         if reward:
             self.rewards = {AGENTS[0]: float(reward), AGENTS[1]: -float(reward)}
             self._accumulate_rewards()
         self.infos[mover] = info = self._fresh_info.copy()
-        if masked:
+        if illegal:
             info["illegal"] = True
-        if options.parts:
-            self._accumulate_parts()
+        if self._simulator.parts:  # like the reward from `last()`, they count from an agent's step
+            self.infos = {a: self._with_parts(self.infos[a], p) for a, p in _PLAYERS.items()}
         self.agent_selection = AGENTS[player]
         if over:
             self.terminations = dict.fromkeys(AGENTS, True)
-        if arena.is_watched:
-            arena.settle()
-
-    def _accumulate_parts(self) -> None:
-        """Like the reward from `last()`, they count from an agent's previous step."""
-        _, parts = self._arena.ledger.collect(self._arena.batch.env_ids)
-        for player, agent in enumerate(AGENTS):
-            info = self.infos[agent] = dict(self.infos[agent])
-            for name, earned in parts.items():
-                info[part_key(name)] += earned[0, player].item()
 
 
 class _Turns:
@@ -138,6 +98,7 @@ class _Turns:
             yield env.agent_selection
 
 
-def env(**options: Any) -> GridWarAEC:
+@documents(EnvOptions)
+def env(**options: Unpack[EnvKeywords]) -> GridWarAEC:
     """The PettingZoo AEC environment, with the agents "player_0" and "player_1"."""
     return GridWarAEC(**options)

@@ -15,8 +15,8 @@ from gridwar_env.agents.factory import AgentLike, agent_name, as_agent
 from gridwar_env.agents.neural.policy import PolicyAgent
 from gridwar_env.agents.protocol import Agent, BatchAgent
 from gridwar_env.agents.registry import versioned
-from gridwar_env.agents.spec import parse_spec, spelled
-from gridwar_env.game.games import Batch
+from gridwar_env.agents.spec import format_spec, parse_spec
+from gridwar_env.game.game import Game
 from gridwar_env.game.rules import Rules
 
 MOST_FILES = 10_000  # that count, in a folder that an option names
@@ -26,7 +26,7 @@ MOST_FILES = 10_000  # that count, in a folder that an option names
 class Entrant:
     name: str
     version: str  # equal for agents that play the same
-    agent: Agent | str  # a user's class stays a spelling, to be loaded in a process of its own
+    agent: Agent | str  # a user's class stays a spec, to be loaded in a process of its own
     source: str = ""  # the digest of that class's file
 
     @property
@@ -42,7 +42,7 @@ def enter(source: AgentLike, rules: Rules, name: str | None = None) -> Entrant:
     """Load an agent, so that one that cannot play is refused before any game."""
     agent, name = as_agent(source), name or agent_name(source)
     if isinstance(agent, BatchAgent):
-        agent.player(Batch(1, rules))
+        agent.player(Game(**rules.rule_options()))
         return Entrant(name, _own_version(agent), agent)
     if isinstance(source, str):
         digest = source_digest(source, agent)
@@ -65,7 +65,7 @@ def _class_version(spec: str, agent: Agent, source: str) -> str:
     for _, value in sorted(options.items()):
         digest.update(_fingerprint(value) if isinstance(value, str) else b"")
     name = f"{target.rpartition(':')[2]}@{digest.hexdigest()[:16]}"
-    return spelled(name, dict(sorted(options.items())))
+    return format_spec(name, dict(sorted(options.items())))
 
 
 def _fingerprint(text: str) -> bytes:
@@ -87,10 +87,10 @@ def _own_version(agent: BatchAgent) -> str:
         digest = hashlib.sha256(json.dumps([data.observation, data.fractions]).encode())
         for array in data.arrays().values():
             digest.update(repr(array.shape).encode() + array.tobytes())
-        return spelled(f"policy@{digest.hexdigest()[:16]}", {"sample": agent.sample})
+        return format_spec(f"policy@{digest.hexdigest()[:16]}", {"sample": agent.sample})
     assert isinstance(agent, BotAgent)
     defaults: dict[str, Any] = dataclasses.asdict(type(agent.options)())
     # Only what differs from the defaults, so that a new option leaves old games valid.
     options = dataclasses.asdict(agent.options).items()
     changed = {key: value for key, value in options if value != defaults[key]}
-    return spelled(versioned(parse_spec(agent.name).target), changed)
+    return format_spec(versioned(parse_spec(agent.name).target), changed)

@@ -4,15 +4,14 @@ import dataclasses
 import itertools
 import os
 from collections.abc import Mapping
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from gridwar_env.agents.factory import AgentLike
-from gridwar_env.checks import InputError, shown
+from gridwar_env.checks import InputError, prefixed, shown
 from gridwar_env.evaluation.entrants import Entrant, enter
 from gridwar_env.evaluation.execution.schedule import OnProgress, Schedule
-from gridwar_env.evaluation.records.archive import open_archive, read_records
+from gridwar_env.evaluation.records.archive import read_records
 from gridwar_env.evaluation.reports.folder import records_in
 from gridwar_env.evaluation.reports.leaderboard import FILES, write_leaderboard
 from gridwar_env.evaluation.roster import MAX_AGENTS, check_name, read_roster
@@ -47,14 +46,11 @@ def leaderboard(
     entrants = _entrants(PUBLISHED / "roster.txt" if roster is None else roster, rate, setup.rules)
     places = list(itertools.combinations(range(len(entrants)), 2))
     setup.require_room_for(len(places))
-    with (
-        open_archive(records, setup.rules) as archive,
-        closing(Schedule(setup, archive, progress)) as plan,
-    ):
+    with Schedule(setup, records, progress) as plan:
         if roster is None:
-            archive.recall(read_records(PUBLISHED / "records.jsonl")[0])
+            plan.archive.recall(read_records(PUBLISHED / "records.jsonl")[0])
         played = plan.play([(entrants[i], entrants[j]) for i, j in places], setup.seeds(MATCH))
-        board = rank(entrants, dict(zip(places, played, strict=True)), setup, archive.added)
+        board = rank(entrants, dict(zip(places, played, strict=True)), setup, plan.archive.added)
         if records:
             write_leaderboard(board, records.parent)
     return board
@@ -77,10 +73,8 @@ def _entrants(roster: Any, rate: Any, rules: Rules) -> list[Entrant]:
 
     entrants: dict[str, Entrant] = {}
     for name, agent, place in listed:
-        try:
+        with prefixed(place):
             entrant = enter(agent, rules, name)
-        except InputError as error:
-            raise InputError(f"{place}{error}") from error
         if entrant.name == "greedy" and entrant.version != ANCHOR:
             raise InputError(f"{place}the name greedy is that of the built-in, which is rated 0")
         if twin := entrants.get(entrant.version):

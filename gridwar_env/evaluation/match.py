@@ -2,14 +2,13 @@
 
 import dataclasses
 import os
-from contextlib import closing
 from typing import Any
 
 from gridwar_env.agents.factory import AgentLike
 from gridwar_env.checks import InputError, flag, real_number
 from gridwar_env.evaluation.entrants import Entrant, enter
-from gridwar_env.evaluation.execution.schedule import OnProgress, Pair, Schedule
-from gridwar_env.evaluation.records.archive import Archive, open_archive
+from gridwar_env.evaluation.execution.schedule import OnProgress, Schedule
+from gridwar_env.evaluation.records.record import Pair
 from gridwar_env.evaluation.setup import Setup
 from gridwar_env.evaluation.stats.promotion import DEFAULT_BUDGET_MS
 from gridwar_env.evaluation.stats.sequential import (
@@ -19,12 +18,15 @@ from gridwar_env.evaluation.stats.sequential import (
     sequential_test,
 )
 from gridwar_env.evaluation.stats.summary import MatchResult, summarise
+from gridwar_env.game.rules import RuleOptions
 from gridwar_env.game.streams import MATCH
+from gridwar_env.options import documents
 from gridwar_env.replays.recorder import ReplayFolder
 
 _FIRST_PAIRS = 8  # of a sequential test. After them it plays a quarter more at a time.
 
 
+@documents(RuleOptions)
 def match(
     a: AgentLike,
     b: AgentLike,
@@ -39,8 +41,7 @@ def match(
 ) -> MatchResult:
     """Play `a` against `b`, on each seed from both seats.
 
-    The options are `games`, `seed`, `size`, `max_rounds`, `tiebreak`, `fog`, `map`,
-    `move_timeout`, `workers` and `ray`.
+    The options are `games`, `seed`, `move_timeout`, `workers`, `ray`, and the rules' own below.
     Games in the file `records` are not played again, and new ones are added to it.
     Each game that is played is saved in the folder `replays`, named for `a`'s outcome.
     `sequential` stops as soon as `a`'s lead is clearly nearer to one end of `elo` than the other.
@@ -54,22 +55,19 @@ def match(
     entrants = enter(a, setup.rules), enter(b, setup.rules)
     seeds, test = setup.seeds(MATCH), None
     folder = None if replays is None else ReplayFolder(replays)
-    with (
-        open_archive(records, setup.rules) as archive,
-        closing(Schedule(setup, archive, progress, folder)) as plan,
-    ):
+    with Schedule(setup, records, progress, folder) as plan:
         if sequential:
             pairs, test = _play_until_settled(plan, entrants, seeds, elo)
         else:
             (pairs,) = plan.play([entrants], seeds)
     result = summarise(entrants, setup, pairs, budget_ms, test)
-    return dataclasses.replace(result, new_games=archive.added)
+    return dataclasses.replace(result, new_games=plan.archive.added)
 
 
 def match_for(purpose: int, a: AgentLike, b: AgentLike, setup: Setup) -> MatchResult:
     """On another stream of seeds: choosing a checkpoint never uses the games of a match."""
     entrants = enter(a, setup.rules), enter(b, setup.rules)
-    with closing(Schedule(setup, Archive(), None)) as plan:
+    with Schedule(setup) as plan:
         return summarise(entrants, setup, plan.play([entrants], setup.seeds(purpose))[0])
 
 

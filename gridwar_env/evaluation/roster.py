@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gridwar_env.agents.registry import is_built_in
 from gridwar_env.checks import InputError, shown
-from gridwar_env.files import check_typed_version, read_text
+from gridwar_env.files import check_typed_version, exists, read_text
 
 VERSION = 1
 MAX_BYTES = 2**20
@@ -32,7 +32,7 @@ def read_roster(path: Path) -> list[Line]:
             name = spec = text
         else:
             check_name(name, f"line {number} of {path}: ")
-        if not equals and re.match(r"\w+ ?= ?", text) and not _exists(path.parent / text):
+        if not equals and re.match(r"\w+ ?= ?", text) and not exists(path.parent / text):
             raise InputError(f"line {number} of {path}: write name = agent, with both spaces")
         if name == "version":
             check_typed_version(spec, VERSION, f"the roster {path}")
@@ -52,12 +52,8 @@ def check_name(name: object, place: str = "") -> None:
         )
 
 
-def _exists(path: Path) -> bool:
-    return os.path.exists(path)  # noqa: PTH110 (Path raises for a name that is too long)
-
-
 def _beside(folder: Path, spec: str) -> str:
     """A relative path starts at the roster's folder, if it is there."""
     first = spec.partition(":")[0]
-    is_there = not is_built_in(first) and _exists(folder / first)
+    is_there = not is_built_in(first) and exists(folder / first)
     return os.path.join(folder, spec) if is_there else spec  # noqa: PTH118 (it keeps "./")

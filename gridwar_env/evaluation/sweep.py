@@ -4,15 +4,13 @@ import itertools
 import math
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from typing import Any
 
 from gridwar_env.agents.factory import AgentLike
-from gridwar_env.agents.spec import OptionValue, parse_spec, parse_value, spelled
+from gridwar_env.agents.spec import OptionValue, format_spec, parse_spec, parse_value
 from gridwar_env.checks import InputError, shown
 from gridwar_env.evaluation.entrants import enter
 from gridwar_env.evaluation.execution.schedule import OnProgress, Schedule
-from gridwar_env.evaluation.records.archive import open_archive
 from gridwar_env.evaluation.reports.folder import records_in
 from gridwar_env.evaluation.reports.sweep import FILES, write_sweep
 from gridwar_env.evaluation.setup import Setup
@@ -42,11 +40,10 @@ def sweep(
     setup.require_room_for(len(cells))
     records = records_in(out, FILES)
     reference = enter(opponent, setup.rules)
-    pairings = [(enter(spelled(target, fixed | cell), setup.rules), reference) for cell in cells]
-    with (
-        open_archive(records, setup.rules) as archive,
-        closing(Schedule(setup, archive, progress)) as plan,
-    ):
+    pairings = [
+        (enter(format_spec(target, fixed | cell), setup.rules), reference) for cell in cells
+    ]
+    with Schedule(setup, records, progress) as plan:
         played = plan.play(pairings, setup.seeds(MATCH))
         matches = [
             summarise(two, setup, pairs) for two, pairs in zip(pairings, played, strict=True)

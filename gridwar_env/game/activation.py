@@ -3,7 +3,9 @@
 from gridwar_env._jit import compiled, inlined
 from gridwar_env.game.combat import Fight, resolve_combat
 from gridwar_env.game.front import update_front
-from gridwar_env.game.state import DIRECTIONS, HOLD, Cells, Header, enemy_of, neighbour
+from gridwar_env.game.grid import neighbour
+from gridwar_env.game.moves import DIRECTIONS, HOLD
+from gridwar_env.game.state import Cells, Header, enemy_of
 from gridwar_env.game.supply import change_hands
 
 
@@ -54,7 +56,7 @@ def attack(header: Header, cells: Cells, target: int, force: float) -> None:
 
 
 @inlined
-def activate(header: Header, cells: Cells, direction: int, fraction: float) -> None:
+def carry_out(header: Header, cells: Cells, direction: int, fraction: float) -> None:
     """Carry out the active cell's move, which must stay on the board."""
     source = cells[header.active]
     target = neighbour(header, header.active, direction)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gridwar_env._jit import compiled, inlined
-from gridwar_env.game.state import OFF_BOARD, Cell, Cells, Header, enemy_of
+from gridwar_env.game.state import NOBODY, OFF_BOARD, Cell, Cells, Header, enemy_of
 from gridwar_env.game.streams import UNSEEN, derive, uniform
 
 MAX_FOG = 200  # beyond any distance on the largest board
@@ -11,6 +11,12 @@ MAX_FOG = 200  # beyond any distance on the largest board
 # Of holding a stack beyond the round's new unit. A cell that has acted has mostly moved it on.
 _CHANCE_IF_PENDING, _CHANCE_IF_ACTED, _CUT_OFF_FACTOR = 0.5, 0.4, 0.3
 _DOUBT = 0.4  # how far the unseen stacks together may be from what is expected, up or down
+
+
+@inlined
+def observer_of(header: Header) -> int:
+    """Whose knowledge counts: in a censored copy its observer's, and else the last mover's."""
+    return header.player if header.observer == NOBODY else header.observer
 
 
 @inlined
@@ -48,12 +54,12 @@ def _weight(cell: Cell, bits: np.uint64) -> float:
 
 @compiled
 def draw_unseen(header: Header, cells: Cells, seed: np.uint64) -> None:
-    """Replace the stacks that the mover cannot see, without reading them.
+    """Replace the stacks that the observer cannot see, without reading them.
 
-    Beyond their new units, they hold about as much for each cell as the mover's own rear does.
+    Beyond their new units, they hold about as much for each cell as the observer's own rear does.
     """
-    player, stream = header.player, derive(seed, UNSEEN)
-    own_spare, own_rear = 1.0, 2.0  # a mover with no rear expects half a unit a cell
+    player, stream = observer_of(header), derive(seed, UNSEEN)
+    own_spare, own_rear = 1.0, 2.0  # a player with no rear expects half a unit a cell
     placed = unseen = weights = 0.0
     for index in range(len(cells)):
         cell = cells[index]

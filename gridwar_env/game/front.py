@@ -1,15 +1,9 @@
 """Each cell's distance to the nearest enemy cell. No rule uses it; bots and observations do."""
 
-from gridwar_env._jit import compiled, inlined
-from gridwar_env.game.state import (
-    DIRECTIONS,
-    END_OF_LIST,
-    OFF_BOARD,
-    UNLISTED,
-    Cells,
-    Header,
-    neighbour,
-)
+from gridwar_env._jit import compiled, inlined, kernel
+from gridwar_env.game.grid import index_of, neighbour
+from gridwar_env.game.moves import DIRECTIONS
+from gridwar_env.game.state import END_OF_LIST, OFF_BOARD, UNLISTED, Cells, Header, States, unpack
 
 _FAR = 254  # beyond any distance on the largest board, and still a byte after one more step
 
@@ -59,3 +53,21 @@ def update_front(header: Header, cells: Cells, changed: int) -> None:
             cell.front_distance = nearest + 1
             last = _enqueue_neighbours(header, cells, index, last)
         index, cell.link = cell.link, UNLISTED
+
+
+@compiled
+def find_front(header: Header, cells: Cells) -> None:
+    """Work out every distance anew."""
+    for index in range(len(cells)):
+        cells[index].front_distance = 0  # no true distance is 0, so the correction reaches them all
+    update_front(header, cells, index_of(header, 0, 0))
+
+
+@kernel
+def keep_front(states: States) -> None:
+    """Bring the distances up to date in games in play that did not keep them, and keep them so."""
+    for env_id in range(len(states)):
+        header, cells = unpack(states, env_id)
+        if not header.keeps_front:
+            header.keeps_front = True
+            find_front(header, cells)

@@ -1,120 +1,76 @@
 """One game, played from Python."""
 
-from enum import IntEnum
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from gridwar_env._jit import kernel
-from gridwar_env.checks import InputError, real_number, shown, whole_number
-from gridwar_env.game import state
-from gridwar_env.game.fog import draw_unseen, is_visible
-from gridwar_env.game.games import Batch
+from gridwar_env.checks import InputError, flag, shown, whole_number
+from gridwar_env.game import chance
+from gridwar_env.game.games import Games, blank_states, grids_of, headers_of
+from gridwar_env.game.grid import index_of, stays_on_board
 from gridwar_env.game.maps.choice import MapLike
-from gridwar_env.game.move_log import note
-from gridwar_env.game.position import checked_position
-from gridwar_env.game.rounds import draw_order, play
-from gridwar_env.game.rules import Rules
+from gridwar_env.game.move_log import record_move
+from gridwar_env.game.moves import LEFT, Direction, checked_parts
+from gridwar_env.game.position import checked_cell, checked_position
+from gridwar_env.game.rounds import play
+from gridwar_env.game.rules import IN_HEADER, RuleOptions, Rules, read_rules
 from gridwar_env.game.setup import survey
-from gridwar_env.game.state import NOBODY, Records, col_of, index_of, row_of, stays_on_board
-from gridwar_env.game.streams import WORLD, checked_seed, consecutive_seeds, derive
+from gridwar_env.game.starts import start
+from gridwar_env.game.state import BOTH, HEADER, NOBODY, States, is_to_move, unpack
+from gridwar_env.game.streams import checked_seed, consecutive_seeds
+from gridwar_env.options import documents
 
-
-class Direction(IntEnum):
-    HOLD = state.HOLD
-    UP = state.UP
-    RIGHT = state.RIGHT
-    DOWN = state.DOWN
-    LEFT = state.LEFT
-
-
-class Move(NamedTuple):
-    """What an agent returns. `game.move(*move)` plays it."""
-
-    direction: Direction
-    fraction: float = 1.0
+_OFFSETS = {name: field[1] for name, field in (HEADER.fields or {}).items()}  # in bytes
+_DIRECTIONS_BY_BITS = [[way for way in Direction if bits >> way & 1] for bits in range(32)]
 
 
 @kernel
-def _play_if_on_board(
-    games: Records, boards: Records, env_id: int, direction: int, fraction: float
-) -> bool:
-    on_board = stays_on_board(games[env_id], boards[env_id], direction)
-    if on_board:
-        play(games[env_id], boards[env_id], direction, fraction)
-    return on_board
+def _play_if_legal(states: States, env_id: int, way: int, fraction: float, advance: bool) -> bool:
+    header, cells = unpack(states, env_id)
+    is_legal = is_to_move(header, BOTH) and stays_on_board(header, cells, way)
+    if is_legal:
+        play(header, cells, way, fraction, advance)
+    return is_legal
 
 
 @kernel
-def _open_position(games: Records, boards: Records) -> None:
-    survey(games[0], boards[0])
-    draw_order(games[0], boards[0])
+def _legal_bits(states: States) -> int:
+    header, cells = unpack(states, 0)
+    bits = 0
+    for direction in range(LEFT + 1):
+        bits += int(stays_on_board(header, cells, direction)) << direction
+    return bits if is_to_move(header, BOTH) else 0
 
 
 @kernel
-def _draw_world(games: Records, boards: Records, seed: np.uint64) -> None:
-    games[0].seed = derive(seed, WORLD)  # not `seed` itself, which may well be the true one
-    draw_order(games[0], boards[0])
+def _survey(states: States) -> None:
+    header, cells = unpack(states, 0)
+    survey(header, cells)
 
 
-@kernel
-def _draw_unseen(games: Records, boards: Records) -> None:
-    draw_unseen(games[0], boards[0], games[0].seed)
-
-
-@kernel
-def _mark_visible(games: Records, boards: Records, player: int, visible: NDArray[np.bool_]) -> None:
-    for row in range(len(visible)):
-        for col in range(len(visible)):
-            visible[row, col] = is_visible(
-                games[0], boards[0][index_of(games[0], row, col)], player
-            )
-
-
-def visible_to(batch: Batch, player: int) -> NDArray[np.bool_]:
-    visible = np.ones((batch.rules.size,) * 2, np.bool_)
-    if batch.rules.fog:
-        _mark_visible(batch.games, batch.boards, player, visible)
-    return visible
-
-
-def _refuse_if_over(batch: Batch, env_id: int) -> None:
-    if batch.games["over"][env_id]:
-        raise InputError("the game is over, so there is no move to make")
-
-
-def as_move(direction: object, fraction: object) -> Move:
-    way = whole_number("direction", direction, state.HOLD, state.LEFT)
-    return Move(Direction(way), real_number("fraction", fraction, 0, 1, above=True))
-
-
-def given_move(move: object, demand: str) -> Move:
-    """A user's `Move`, pair or bare `Direction`. `demand` begins the refusal of anything else."""
-    if isinstance(move, Direction):
-        return Move(move)
-    if not isinstance(move, tuple | list) or len(move) != 2:
-        raise InputError(f"{demand} a Move, not {shown(move)}")
-    return as_move(*move)
-
-
-def play_checked(batch: Batch, env_id: int, direction: object, fraction: object) -> None:
+def play_checked(
+    games: Games, env_id: int, direction: object, fraction: object, advance: bool = True
+) -> None:
     """Play a move that comes from a user, or raise and leave the game as it was."""
-    _refuse_if_over(batch, env_id)
-    way, share = as_move(direction, fraction)
-    if len(batch.move_log):
-        note(batch.games[env_id], batch.move_log, env_id, way, share)
-    if not _play_if_on_board(batch.games, batch.boards, env_id, int(way), share):
-        cell = Game._of(batch.extract(env_id)).active
-        raise InputError(f"{way.name} from {cell} leaves the board")
+    way, share = checked_parts(direction, fraction)
+    if len(games._log):
+        record_move(headers_of(games)[env_id], games._log, env_id, way, share)
+    if not _play_if_legal(games._states, env_id, way, share, advance):
+        cell = at_decision(game_at(games, env_id)).active
+        raise InputError(f"{Direction(way).name} from {cell} leaves the board")
 
 
-class Game:
-    """A game of GridWar, which always waits at a decision until it is over.
+@documents(RuleOptions)
+class Game(Games):
+    """A game of GridWar. It waits at a decision, or after `move(advance=False)` for chance.
 
-    The arrays are `(size, size)` copies, indexed `[row, col]`. Once the game is over, `active` and
-    `player` stay those of the last decision.
+    The arrays are copies in the board's shape, indexed `[row, col]`. When a plain `move` ends the
+    game, `active` and `player` stay those of that move.
     """
+
+    _shown = 0
 
     def __init__(
         self,
@@ -125,11 +81,10 @@ class Game:
         fog: int | None = None,
         map: MapLike | None = None,
     ) -> None:
-        """`size` is by default 8, or that of the map."""
-        self._batch = Batch(
-            1, Rules.of(size, map, max_rounds=max_rounds, tiebreak=tiebreak, fog=fog)
-        )
-        self._batch.start(self._batch.env_ids, consecutive_seeds(seed, 1))
+        given: dict[str, Any] = {"size": size, "map": map}
+        self._rules = Rules(**given, max_rounds=max_rounds, tiebreak=tiebreak, fog=fog)
+        self._states = blank_states(1, self._rules)
+        start(self, np.arange(1), consecutive_seeds(seed, 1))
 
     @classmethod
     def from_position(
@@ -150,143 +105,135 @@ class Game:
         `pending` is a grid that marks the cells still to activate: by default, all the others.
         """
         position = checked_position(owner, units, active, pending)
-        batch = Batch(1, Rules(len(position.owner), max_rounds, tiebreak, fog))
-        header = batch.games[0]
-        header.round_number = whole_number("round", round, 1, batch.rules.max_rounds)
+        rules = Rules(size=len(position.owner), max_rounds=max_rounds, tiebreak=tiebreak, fog=fog)
+        game = cls._holding(blank_states(1, rules), rules)
+        header = headers_of(game)[0]
+        header.round_number = whole_number("round", round, 1, rules.max_rounds)
         header.seed = checked_seed(seed)
         header.active = index_of(header, *position.active)
         header.player = position.owner[position.active]
         for field in ("owner", "units", "pending"):
-            batch.grid(0, field)[:] = getattr(position, field)
-        _open_position(batch.games, batch.boards)
-        return cls._of(batch)
-
-    @classmethod
-    def _of(cls, batch: Batch) -> Self:
-        game = object.__new__(cls)
-        game._batch = batch
+            grids_of(game, field)[:] = getattr(position, field)
+        _survey(game._states)
         return game
 
     @property
-    def owner(self) -> NDArray[np.int8]:
-        return self._grid("owner")
-
-    @property
-    def units(self) -> NDArray[np.float64]:
-        return self._grid("units")
-
-    @property
-    def supplied(self) -> NDArray[np.bool_]:
-        return self._grid("supplied")
-
-    @property
-    def pending(self) -> NDArray[np.bool_]:
-        """The cells that are still to activate in this round."""
-        return self._grid("pending")
-
-    @property
-    def visible(self) -> NDArray[np.bool_]:
-        """The cells whose units `player` may know."""
-        return visible_to(self._batch, self.player)
+    def rules(self) -> Rules:
+        """It has each of the rules' options as an attribute."""
+        return self._rules
 
     @property
     def size(self) -> int:
-        return self._batch.rules.size
+        return self._rules.size
 
     @property
     def max_rounds(self) -> int:
-        return self._batch.rules.max_rounds
+        return self._rules.max_rounds
 
     @property
     def tiebreak(self) -> str | None:
-        return self._batch.rules.tiebreak
+        return self._rules.tiebreak
 
     @property
     def fog(self) -> int | None:
-        return self._batch.rules.fog
+        return self._rules.fog
 
     @property
     def round(self) -> int:
         """Counts from 1, and never passes `max_rounds`."""
-        return self._batch.games["round_number"].item()
+        return headers_of(self)["round_number"].item()
 
     @property
-    def active(self) -> tuple[int, int]:
-        """The `(row, col)` of the cell to act."""
-        header = self._batch.games[0]
-        return int(row_of(header, header.active)), int(col_of(header, header.active))
+    def active(self) -> tuple[int, int] | Any:
+        """The `(row, col)` of the cell to act, or `None` in an afterstate."""
+        row, col = divmod(headers_of(self)["active"].item(), self.size + 2)
+        return None if self.player is None else (row - 1, col - 1)
 
     @property
-    def player(self) -> int:
-        return self._batch.games["player"].item()
+    def player(self) -> int | Any:
+        """Who is to move, or `None` in an afterstate."""
+        byte = self._states.item
+        return None if byte(_OFFSETS["afterstate"]) else byte(_OFFSETS["player"])
 
     @property
     def over(self) -> bool:
-        return self._batch.games["over"].item()
+        return bool(self._states.item(_OFFSETS["over"]))
 
     @property
     def winner(self) -> int | None:
         """`None` for a draw, and until the game is over."""
-        winner = self._batch.games["winner"].item()
+        winner = self._states.item(_OFFSETS["winner"])
         return None if winner == NOBODY else winner
 
     def legal_directions(self) -> list[Direction]:
-        """`HOLD`, and each direction that stays on the board. Empty once the game is over."""
-        if self.over:
-            return []
-        header, cells = self._batch.games[0], self._batch.boards[0]
-        return [way for way in Direction if stays_on_board(header, cells, way)]
+        """`HOLD`, and each direction that stays on the board. Empty unless a move is due."""
+        return _DIRECTIONS_BY_BITS[_legal_bits(self._states)].copy()
 
-    def move(self, direction: Direction | int, fraction: float = 1.0) -> None:
+    def move(self, direction: Direction | int, fraction: float = 1.0, advance: bool = True) -> None:
         """Send `fraction` of the active cell's units, and run on to the next decision.
 
-        Raises `ValueError`, and changes nothing, for a move off the board, a fraction outside
-        (0, 1] or a finished game.
+        With `advance=False`, stop in the afterstate: before chance picks the next cell, and after
+        any new round's reinforcement. Raises `ValueError`, and changes nothing, for a move off the
+        board, a fraction outside (0, 1], an afterstate or a finished game.
         """
-        play_checked(self._batch, 0, direction, fraction)
+        play_checked(self, 0, direction, fraction, flag("advance", advance))
 
-    def copy(self) -> Self:
-        """An exact and independent copy, the order of the activations to come included."""
-        return self._of(self._batch.extract(0))
+    def activate(self, cell: tuple[int, int] | None = None) -> None:
+        """Let chance pick the pending `cell` in an afterstate. All are equally likely.
 
-    __copy__ = copy
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self.copy())  # without the tape of an env that records it
+        An empty cell is skipped, and the game then waits for chance again. Without a cell, the
+        game's own order runs on to the next decision, unless the game is at one or is over.
+        """
+        if cell is None:
+            chance.advance(self._states)
+        elif self.over:
+            raise InputError("the game is over, so there is no cell to activate")
+        else:
+            chance.activate(self, np.array([checked_cell("cell", cell, self.size)]))
 
     def determinize(self, seed: int | None) -> Self:
-        """A copy in which everything hidden from `player` is drawn anew from `seed`."""
+        """A copy in which everything hidden from the mover is drawn anew from `seed`."""
         world = self.copy()
-        _draw_world(world._batch.games, world._batch.boards, np.uint64(checked_seed(seed)))
-        if self.fog:
-            _draw_unseen(world._batch.games, world._batch.boards)
+        chance.determinize(world._states, np.array([checked_seed(seed)], np.uint64))
         return world
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self.copy())  # without the move log of an env that records it
+
     def __repr__(self) -> str:
-        if not self.over:
-            status = f"player {self.player} to move {self.active}"
-        else:
+        status = f"player {self.player} to move {self.active}" if self.active else "an afterstate"
+        if self.over:
             status = "drawn" if self.winner is None else f"won by player {self.winner}"
         return f"<Game {self.size}x{self.size}, round {self.round}, {status}>"
 
     def _repr_png_(self) -> bytes:
         """How a notebook shows it."""
-        from gridwar_env.render.picture import png
+        from gridwar_env.render.picture import png  # Pillow would slow every start
 
         return png(self)
 
-    def _grid(self, field: str) -> NDArray[Any]:
-        return self._batch.grid(0, field).copy()
+
+def game_at(games: Games, env_id: int) -> Game:
+    """A copy of one game."""
+    stored = map(headers_of(games)[env_id].__getitem__, IN_HEADER)
+    return Game._holding(games._states[env_id, None].copy(), read_rules(games._rules, *stored))
 
 
-def batch_of(game: Game) -> Batch:
-    """The state behind a game that a user passed in."""
+def seed_of(game: Game) -> int:
+    """With the round, it fixes the hidden order."""
+    return headers_of(game)["seed"].item()
+
+
+def checked_game(game: object) -> Game:
     if not isinstance(game, Game):
         raise InputError(f"expected a gridwar_env.Game, not {shown(game)}")
-    return game._batch
+    return game
 
 
-def batch_in_play(game: Game) -> Batch:
-    batch = batch_of(game)
-    _refuse_if_over(batch, 0)
-    return batch
+def at_decision(game: Game) -> Game:
+    """The game that a user passed in, if a move is due in it."""
+    if checked_game(game).over:
+        raise InputError("the game is over, so there is no move to make")
+    if game.player is None:
+        raise InputError("the game waits for chance, so no move is due: call activate() first")
+    return game

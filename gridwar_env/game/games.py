@@ -1,125 +1,138 @@
-"""Games under the same rules, in two arrays. Everything that plays a game holds one of these."""
+"""The storage that `Game` and `GameBatch` share, and views into it.
 
-from collections.abc import Sequence
+Only the layers that call kernels, from `game` up to `sim`, touch `_states`.
+"""
+
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env._jit import kernel
+from gridwar_env._jit.buffers import pooled
 from gridwar_env._jit.pickling import OwnsArrays
-from gridwar_env.checks import whole_number
-from gridwar_env.game.maps.generator import generate
-from gridwar_env.game.move_log import NO_LOG
-from gridwar_env.game.rules import Rules
-from gridwar_env.game.setup import begin, lay_out_halves
-from gridwar_env.game.state import CELL, HEADER, OFF_BOARD, EnvIds, Records, Seats
-from gridwar_env.game.streams import NEXT_GAME, Seeds, derive
+from gridwar_env._jit.records import Records
+from gridwar_env.game.fog import is_visible, observer_of
+from gridwar_env.game.grid import index_of
+from gridwar_env.game.move_log import NO_LOG, new_move_log
+from gridwar_env.game.rules import Rules, write_rules
+from gridwar_env.game.state import (
+    CELL,
+    CELLS_START,
+    HEADER,
+    NOBODY,
+    OFF_BOARD,
+    Flags,
+    States,
+    unpack,
+)
 
 
-@kernel
-def _lay_out_halves(games: Records, boards: Records, env_ids: EnvIds) -> None:
-    for env_id in env_ids:
-        lay_out_halves(games[env_id], boards[env_id])
+class Games(OwnsArrays):
+    """Games on boards of one size."""
 
-
-@kernel
-def _generate(
-    games: Records, boards: Records, env_ids: EnvIds, which_set: int, levels: int
-) -> None:
-    for env_id in env_ids:
-        generate(games[env_id], boards[env_id], which_set, levels)
-
-
-@kernel
-def _begin(games: Records, boards: Records, env_ids: EnvIds) -> None:
-    for env_id in env_ids:
-        begin(games[env_id], boards[env_id])
-
-
-@kernel
-def _next_seeds(games: Records, env_ids: EnvIds, seeds: Seeds) -> None:
-    for place, env_id in enumerate(env_ids):
-        seeds[place] = derive(games[env_id].seed, NEXT_GAME)
-
-
-class Batch(OwnsArrays):
-    """`games[env_id]` is a game's header and `boards[env_id]` its cells. `start` comes first."""
-
-    move_log: Records = NO_LOG  # where the moves are noted. Copies of games have none.
-
-    def __init__(self, count: int, rules: Rules, keeps_front: bool = True) -> None:
-        count = whole_number("num_envs", count, 1, rules.largest_batch)
-        stride = rules.size + 2
-        self.rules = rules
-        self.env_ids: EnvIds = np.arange(count)
-        self.games: Records = np.zeros(count, HEADER)
-        self.games["width"] = rules.size
-        self.games["max_rounds"] = rules.max_rounds
-        self.games["territory_tiebreak"] = rules.tiebreak == "territory"
-        self.games["fog"] = rules.fog or 0
-        self.games["keeps_front"] = keeps_front
-        self.games["offsets"] = (0, -stride, 1, stride, -1)
-        self.boards: Records = np.zeros((count, stride * stride), CELL)
-        self.boards["owner"] = OFF_BOARD
-
-    def __len__(self) -> int:
-        return len(self.games)
-
-    def start(self, env_ids: EnvIds, seeds: Seeds) -> None:
-        self.games["seed"][env_ids] = seeds
-        if (chosen := self.rules.map) is None:
-            _lay_out_halves(self.games, self.boards, env_ids)
-        elif (layout := chosen.layout) is None:
-            _generate(self.games, self.boards, env_ids, *chosen.generator())
-        else:
-            for field, content in (("owner", layout.owner), ("units", layout.units)):
-                grids = self._grids(field)
-                grids[env_ids] = np.frombuffer(content, grids.dtype).reshape(grids.shape[1:])
-        _begin(self.games, self.boards, env_ids)
-
-    def next_seeds(self, env_ids: EnvIds) -> Seeds:
-        """The seeds of the games that follow these, so that one seed fixes a slot's every game."""
-        seeds = np.empty(len(env_ids), np.uint64)
-        _next_seeds(self.games, env_ids, seeds)
-        return seeds
-
-    def waiting_for(self, seats: Seats) -> EnvIds:
-        """The games in which `seats[env_id]` is to move."""
-        return np.flatnonzero((self.games["player"] == seats) & ~self.games["over"])
-
-    def grid(self, env_id: int, field: str) -> NDArray[Any]:
-        """A (size, size) view of one field of a game's cells."""
-        return self._grids(field)[env_id]
-
-    def _grids(self, field: str) -> NDArray[Any]:
-        stride = self.rules.size + 2
-        return self.boards[field].reshape(-1, stride, stride)[:, 1:-1, 1:-1]
-
-    def extract(self, env_id: int) -> Self:
-        """A copy of one game, as a batch of its own."""
-        games, boards = self.games[env_id : env_id + 1], self.boards[env_id : env_id + 1]
-        return self._holding(self.rules, games.copy(), boards.copy())
-
-    def take(self, env_ids: EnvIds) -> Self:
-        """A copy of some games, which may be none."""
-        return self._holding(
-            self.rules, self.games.take(env_ids), self.boards.take(env_ids, axis=0)
-        )
+    _states: States
+    _rules: Rules  # each header has the game's own, where the games' rules differ
+    _log: Records = NO_LOG  # copies have none
+    _grids: dict[str, NDArray[Any]] | None = None  # read ahead of time, until a game changes
+    _shown: int | slice = slice(None)  # the games that the arrays below show
 
     @classmethod
-    def joined(cls, batches: Sequence[Self]) -> Self:
-        """The games of batches under the same rules."""
-        # As bytes, since NumPy would copy records field by field, and change their type.
-        games = np.concatenate([batch.games.view(np.uint8) for batch in batches])
-        boards = np.concatenate([batch.boards.view(np.uint8) for batch in batches])
-        return cls._holding(
-            batches[0].rules, games.view(HEADER), np.ascontiguousarray(boards).view(CELL)
-        )
+    def _holding(cls, states: States, rules: Rules) -> Self:
+        games = object.__new__(cls)
+        games._states, games._rules = states, rules
+        return games
 
-    @classmethod
-    def _holding(cls, rules: Rules, games: Records, boards: Records) -> Self:
-        batch = object.__new__(cls)
-        batch.rules, batch.env_ids = rules, np.arange(len(games))
-        batch.games, batch.boards = games, boards
-        return batch
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The board's `(rows, cols)`."""
+        return self._rules.size, self._rules.size
+
+    @property
+    def owner(self) -> NDArray[np.int8]:
+        return self._grid("owner")
+
+    @property
+    def units(self) -> NDArray[np.float64]:
+        return self._grid("units")
+
+    @property
+    def supplied(self) -> Flags:
+        return self._grid("supplied")
+
+    @property
+    def pending(self) -> Flags:
+        """The cells that are still to activate in this round."""
+        return self._grid("pending")
+
+    @property
+    def visible(self) -> Flags:
+        """The cells whose units the mover may know, or in an encoder the observing player."""
+        return visible_to(self)[self._shown]
+
+    @property
+    def terrain(self) -> NDArray[np.int8]:
+        """0 for a plain cell, as all cells are."""
+        return np.zeros_like(self.owner)
+
+    def copy(self) -> Self:
+        """An exact and independent copy, the order of the activations to come included."""
+        return self._holding(self._states.copy(), self._rules)
+
+    __copy__ = copy
+
+    def _grid(self, field: str) -> NDArray[Any]:
+        grids = (self._grids[field] if self._grids else grids_of(self, field))[self._shown]
+        np.copyto(copy := pooled(grids.shape, grids.dtype), grids)
+        return copy
+
+
+def blank_states(count: int, rules: Rules) -> States:
+    """Room for games that are yet to start."""
+    stride = rules.size + 2
+    states = np.zeros((count, CELLS_START + stride**2 * CELL.itemsize), np.int8)
+    headers = headers_of(games := Games._holding(states, rules))
+    write_rules(rules, headers)
+    headers["width"], headers["offsets"] = rules.size, (0, -stride, 1, stride, -1)
+    headers["keeps_front"], headers["observer"] = True, NOBODY
+    cells_of(games)["owner"] = OFF_BOARD
+    return states
+
+
+def headers_of(games: Games) -> Records:
+    """A view, in shape (games,)."""
+    return np.ndarray(len(games._states), HEADER, games._states, 0, games._states.shape[1:])
+
+
+def cells_of(games: Games) -> Records:
+    """A view, in shape (games, cells)."""
+    return games._states[:, CELLS_START:].view(CELL)
+
+
+def grids_of(games: Games, field: str) -> NDArray[Any]:
+    """A view of one field of the cells, in shape (games, rows, cols)."""
+    stride = games._rules.size + 2
+    return cells_of(games)[field].reshape(-1, stride, stride)[:, 1:-1, 1:-1]
+
+
+def log_moves(games: Games) -> Records:
+    """Have every move from here on written into the log that this returns."""
+    games._log = new_move_log(len(games._states), games._rules)
+    return games._log
+
+
+@kernel
+def _mark_visible(states: States, player: int, visible: Flags) -> None:
+    for env_id, grid in enumerate(visible):
+        header, cells = unpack(states, env_id)
+        observer = observer_of(header) if player == NOBODY else player
+        for row, col in np.ndindex(grid.shape):
+            grid[row, col] = is_visible(header, cells[index_of(header, row, col)], observer)
+
+
+def visible_to(games: Games, player: int = NOBODY) -> Flags:
+    """By default, to each game's mover."""
+    visible = np.ones((len(games._states), *games.shape), np.bool_)
+    if games._rules.fog:
+        _mark_visible(games._states, player, visible)
+    return visible

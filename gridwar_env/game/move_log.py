@@ -5,9 +5,10 @@ from typing import Annotated, Protocol
 import numpy as np
 
 from gridwar_env._jit import inlined
+from gridwar_env._jit.records import Records, record_dtype
 from gridwar_env.checks import InputError
 from gridwar_env.game.rules import Rules
-from gridwar_env.game.state import Header, Records, record_dtype
+from gridwar_env.game.state import Header
 
 MAX_MOVES = 5_000_000  # in one game
 MAX_LOGGED = 2**26  # a gigabyte, of which the system hands out only what is written to
@@ -23,7 +24,7 @@ NO_LOG: Records = np.zeros((0, 0), MOVE)
 
 
 def longest_game(rules: Rules) -> int:
-    """In moves. A tape has room for that many, so that no kernel has to grow one."""
+    """In moves. A log has room for that many, so that no kernel has to grow one."""
     moves = rules.size**2 * rules.max_rounds
     if moves > MAX_MOVES:
         raise InputError(
@@ -52,8 +53,8 @@ def moves_made(header: Header) -> int:
 
 
 @inlined
-def note(header: Header, move_log: Records, env_id: int, direction: int, fraction: float) -> None:
-    """Call it before the move. If that is then refused, the next one takes its place."""
-    if len(move_log) and not header.over:
-        move = move_log[env_id, moves_made(header)]
+def record_move(header: Header, log: Records, env_id: int, direction: int, fraction: float) -> None:
+    """Call it before the move. If the move is then refused, the next one takes its place."""
+    if moves_made(header) < log.shape[1]:
+        move = log[env_id, moves_made(header)]
         move.direction, move.fraction = direction, fraction

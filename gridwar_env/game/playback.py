@@ -1,39 +1,39 @@
-"""Plays taped moves again."""
+"""Plays logged moves again."""
 
 from gridwar_env._jit import kernel
-from gridwar_env.checks import InputError
-from gridwar_env.game.game import play_checked
-from gridwar_env.game.games import Batch
+from gridwar_env._jit.records import Records
+from gridwar_env.checks import prefixed
+from gridwar_env.game.game import Game
+from gridwar_env.game.games import headers_of
+from gridwar_env.game.grid import stays_on_board
 from gridwar_env.game.move_log import moves_made
 from gridwar_env.game.rounds import play
-from gridwar_env.game.state import Records, stays_on_board
+from gridwar_env.game.state import States, unpack
 
 
 @kernel
-def _play_back(games: Records, boards: Records, moves: Records, last_round: int) -> bool:
+def _play_back(states: States, moves: Records, last_round: int) -> bool:
     """Return whether every move that it came to was legal."""
-    game, cells = games[0], boards[0]
-    while moves_made(game) < len(moves) and game.round_number <= last_round:
-        move = moves[moves_made(game)]
-        if game.over or not stays_on_board(game, cells, move.direction):
+    header, cells = unpack(states, 0)
+    while moves_made(header) < len(moves) and header.round_number <= last_round:
+        move = moves[moves_made(header)]
+        if header.over or not stays_on_board(header, cells, move.direction):
             return False
-        play(game, cells, move.direction, move.fraction)
+        play(header, cells, move.direction, move.fraction, True)
     return True
 
 
-def step_of(batch: Batch) -> int:
-    """How many moves the batch's one game has made."""
-    return int(moves_made(batch.games[0]))
+def step_of(game: Game) -> int:
+    """How many moves the game has made."""
+    return int(moves_made(headers_of(game)[0]))
 
 
-def play_back(batch: Batch, moves: Records, last_round: int | None = None) -> None:
+def play_back(game: Game, moves: Records, last_round: int | None = None) -> None:
     """Play those of a game's `moves` that it has not yet made, up to the end of `last_round`.
 
     Their directions and fractions must be in range.
     """
-    if not _play_back(batch.games, batch.boards, moves, last_round or batch.rules.max_rounds):
-        step = step_of(batch)
-        try:
-            play_checked(batch, 0, moves["direction"][step], moves["fraction"][step])
-        except InputError as error:
-            raise InputError(f"move {step + 1:,} cannot be played: {error}") from None
+    if not _play_back(game._states, moves, last_round or game.max_rounds):
+        step = step_of(game)
+        with prefixed(f"move {step + 1:,} cannot be played: "):
+            game.move(moves["direction"][step], moves["fraction"][step])

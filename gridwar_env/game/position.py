@@ -16,6 +16,15 @@ class Position(NamedTuple):
     active: tuple[int, int]
 
 
+def checked_cell(name: str, cell: Any, size: int) -> tuple[int, int]:
+    try:
+        row, col = cell
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must be a (row, col) pair, not {shown(cell)}") from None
+    row = whole_number(f"{name} row", row, 0, size - 1)
+    return row, whole_number(f"{name} column", col, 0, size - 1)
+
+
 def checked_position(
     owner: ArrayLike, units: ArrayLike, active: Any, pending: ArrayLike | None
 ) -> Position:
@@ -26,12 +35,7 @@ def checked_position(
     stacks = _grid("units", units, owners.shape)
     _require("units", stacks, (stacks >= 0) & (stacks <= MAX_UNITS), f"from 0 to {MAX_UNITS:g}")
 
-    try:
-        row, col = active
-    except (TypeError, ValueError):
-        raise InputError(f"active must be a (row, col) pair, not {shown(active)}") from None
-    last = len(owners) - 1
-    cell = whole_number("active row", row, 0, last), whole_number("active column", col, 0, last)
+    cell = checked_cell("active", active, len(owners))
     if stacks[cell] == 0:
         raise InputError(f"the active cell {cell} has no units, and an empty cell never acts")
 

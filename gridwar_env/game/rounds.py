@@ -1,8 +1,9 @@
 """The course of a game: reinforcement, the order of activations, and the end."""
 
 from gridwar_env._jit import compiled, inlined
-from gridwar_env.game.activation import activate
-from gridwar_env.game.state import Cells, Header, index_of
+from gridwar_env.game.activation import carry_out
+from gridwar_env.game.grid import index_of
+from gridwar_env.game.state import Cells, Header
 from gridwar_env.game.streams import ORDER, below, derive
 
 
@@ -30,13 +31,12 @@ def draw_order(header: Header, cells: Cells) -> None:
             cells[placed].order = cells[place].order
             cells[place].order = index_of(header, row, col)
             placed += 1
-    header.turn = 0
 
 
 @inlined
 def stop_at_round_limit(header: Header) -> None:
     header.over = True
-    if header.territory_tiebreak and header.owned[0] != header.owned[1]:
+    if header.tiebreak and header.owned[0] != header.owned[1]:
         header.winner = 0 if header.owned[0] > header.owned[1] else 1
 
 
@@ -47,7 +47,7 @@ def end_round(header: Header, cells: Cells) -> None:
     else:
         header.round_number += 1
         reinforce(header, cells)
-        draw_order(header, cells)
+        header.turn = 0
 
 
 @inlined
@@ -62,6 +62,7 @@ def take_turn(header: Header, cells: Cells, index: int) -> bool:
         return False
     header.active = index
     header.player = cell.owner
+    header.afterstate = False
     return True
 
 
@@ -71,14 +72,28 @@ def run_to_next_decision(header: Header, cells: Cells) -> None:
         if header.pending == 0:
             end_round(header, cells)
         else:
+            if header.turn == 0:
+                draw_order(header, cells)
             index = cells[header.turn].order
             header.turn += 1
             if take_turn(header, cells, index):
                 return
+    header.afterstate = False
+
+
+@inlined
+def wait_for_chance(header: Header, cells: Cells) -> None:
+    """Stop in an afterstate, which is over or has a pending cell."""
+    header.afterstate = True
+    if header.pending == 0 and not header.over:
+        end_round(header, cells)
 
 
 @compiled
-def play(header: Header, cells: Cells, direction: int, fraction: float) -> None:
+def play(header: Header, cells: Cells, direction: int, fraction: float, advance: bool) -> None:
     header.moves[header.player] += 1
-    activate(header, cells, direction, fraction)
-    run_to_next_decision(header, cells)
+    carry_out(header, cells, direction, fraction)
+    if advance:
+        run_to_next_decision(header, cells)
+    else:
+        wait_for_chance(header, cells)

@@ -1,9 +1,10 @@
 """Start positions."""
 
 from gridwar_env._jit import compiled, inlined
-from gridwar_env.game.front import update_front
+from gridwar_env.game.front import find_front
+from gridwar_env.game.grid import index_of, on_home_edge
 from gridwar_env.game.rounds import run_to_next_decision
-from gridwar_env.game.state import NOBODY, OFF_BOARD, Cells, Header, index_of, on_home_edge
+from gridwar_env.game.state import NOBODY, OFF_BOARD, Cells, Header
 from gridwar_env.game.streams import CENTRE, below, derive
 from gridwar_env.game.supply import spread_supply
 
@@ -29,7 +30,6 @@ def survey(header: Header, cells: Cells) -> None:
         header.units[player] = header.owned[player] = header.supplied[player] = 0
     for index in range(len(cells)):
         cells[index].supplied = False
-        cells[index].front_distance = 0
     for index in range(len(cells)):
         cell = cells[index]
         if cell.owner == OFF_BOARD:
@@ -39,9 +39,7 @@ def survey(header: Header, cells: Cells) -> None:
         header.pending += cell.pending
         if not cell.supplied and on_home_edge(header, cells, index, cell.owner):
             spread_supply(header, cells, index)
-    update_front(
-        header, cells, index_of(header, 0, 0)
-    )  # no distance is 0, so this reaches them all
+    find_front(header, cells)
 
 
 @compiled

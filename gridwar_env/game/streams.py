@@ -1,6 +1,7 @@
 """Random numbers as a pure function of a seed and a label, so that nothing shares a generator."""
 
 import secrets
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,9 +13,10 @@ MAX_SEED = 2**64 - 1
 
 # The labels that split one seed into independent streams. Stored games depend on their values.
 ORDER, CENTRE, NEXT_GAME, WORLD, SEAT, AGENT, MIX, TRAINING, SELECTION, MATCH = range(10)
-MAP, UNSEEN = range(10, 12)
+MAP, UNSEEN, START, PLAY_OUT = range(10, 14)
 
 Seeds = NDArray[np.uint64]
+Seed = Annotated[int, whole_number, 0, MAX_SEED]
 
 # The constants of SplitMix64.
 _INCREMENT = np.uint64(0x9E3779B97F4A7C15)

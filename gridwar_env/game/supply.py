@@ -1,22 +1,9 @@
 """Supply: a chain of the owner's cells to its home edge. It is kept true after every capture."""
 
 from gridwar_env._jit import compiled, inlined
-from gridwar_env.game.state import (
-    DIRECTIONS,
-    DOWN,
-    END_OF_LIST,
-    LEFT,
-    NOWHERE,
-    UNLISTED,
-    UP,
-    Cells,
-    Header,
-    enemy_of,
-    forward,
-    homeward,
-    neighbour,
-    on_home_edge,
-)
+from gridwar_env.game.grid import neighbour, on_home_edge
+from gridwar_env.game.moves import DIRECTIONS, DOWN, LEFT, UP, forward, homeward
+from gridwar_env.game.state import END_OF_LIST, NOWHERE, UNLISTED, Cells, Header, enemy_of
 
 
 @inlined

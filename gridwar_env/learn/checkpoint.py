@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
 import safetensors
 import safetensors.torch
@@ -14,14 +14,16 @@ import torch
 
 from gridwar_env.checks import InputError, real_number, whole_number
 from gridwar_env.files import check_version, write_atomically
+from gridwar_env.options import Share, checked_fields
 
 VERSION = 1
 MAX_STEPS = 2**62
-_MAX_SECONDS = 1e12
 _TYPES = (torch.float32, torch.float64, torch.int64)
 _METADATA_KEY = "gridwar_checkpoint"
 
 Tensors = dict[str, torch.Tensor]
+Count = Annotated[int, whole_number, 0, MAX_STEPS]
+Seconds = Annotated[float, real_number, 0, 1e12]
 
 
 class DamagedCheckpointError(InputError):
@@ -32,20 +34,20 @@ class DamagedCheckpointError(InputError):
 class Evaluation:
     """One point of the learning curve, with the 95% interval of its score."""
 
-    steps: int
-    seconds: float
-    wins: int
-    draws: int
-    losses: int
-    score: float
-    low: float
-    high: float
+    steps: Count
+    seconds: Seconds
+    wins: Count
+    draws: Count
+    losses: Count
+    score: Share
+    low: Share
+    high: Share
 
 
 @dataclass
 class Progress:
-    steps: int = 0
-    seconds: float = 0.0
+    steps: Count = 0
+    seconds: Seconds = 0.0
     evaluations: list[Evaluation] = field(default_factory=list)
 
 
@@ -66,8 +68,8 @@ def load_checkpoint(path: Path) -> tuple[Tensors, Progress]:
         for name, tensor in tensors.items():
             if tensor.dtype not in _TYPES or not tensor.isfinite().all():
                 raise InputError(f"{name} holds other things than finite numbers")
-        evaluations = [_evaluation(entry) for entry in metadata["evaluations"]]
-        return tensors, Progress(*_moment(metadata), evaluations)
+        evaluations = [Evaluation(**checked_fields(Evaluation, e)) for e in metadata["evaluations"]]
+        return tensors, Progress(**checked_fields(Progress, metadata), evaluations=evaluations)
 
 
 @contextmanager
@@ -76,19 +78,6 @@ def _as_damage(path: Path) -> Iterator[None]:
         yield
     except (safetensors.SafetensorError, ValueError, KeyError, TypeError, RuntimeError) as error:
         raise DamagedCheckpointError(f"the checkpoint {path} is damaged ({error})") from error
-
-
-def _moment(entry: dict[str, Any]) -> tuple[int, float]:
-    steps = whole_number("steps", entry["steps"], 0, MAX_STEPS)
-    return steps, real_number("seconds", entry["seconds"], 0, _MAX_SECONDS)
-
-
-def _evaluation(entry: dict[str, Any]) -> Evaluation:
-    wins, draws, losses = (
-        whole_number(name, entry[name], 0, MAX_STEPS) for name in ("wins", "draws", "losses")
-    )
-    shares = (real_number(name, entry[name], 0, 1) for name in ("score", "low", "high"))
-    return Evaluation(*_moment(entry), wins, draws, losses, *shares)
 
 
 def within(prefix: str, tensors: Tensors) -> Tensors:

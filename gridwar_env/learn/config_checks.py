@@ -2,23 +2,18 @@
 
 import dataclasses
 import itertools
-from collections.abc import Iterable
 
 from gridwar_env.agents.factory import make_agent
 from gridwar_env.agents.neural.convolution import SIDE
-from gridwar_env.agents.neural.policy_file import MAX_WIDTH, NETWORKS
-from gridwar_env.checks import InputError, flag, one_of, real_number, shown, text, whole_number
+from gridwar_env.checks import InputError, shown, whole_number
 from gridwar_env.encoding.actions import count_actions
 from gridwar_env.encoding.board import PLANES
-from gridwar_env.evaluation.setup import MAX_WORKERS, check_ray, checked_games
-from gridwar_env.game.streams import MAX_SEED
-from gridwar_env.learn.config import SELF, VALUE_EVERY, TrainConfig
-from gridwar_env.sim.options import EnvOptions
+from gridwar_env.game.rules import largest_batch
+from gridwar_env.learn.config import MAX_NUMBERS, SELF, VALUE_EVERY, TrainConfig
+from gridwar_env.options import checked_fields
+from gridwar_env.sim.simulator import Simulator
 
-MAX_NUMBERS = 2**30  # in a rollout, a gradient step, or the examples that distillation keeps
 MAX_WEIGHTS = 2**25
-MAX_LAYERS = 16
-MAX_AGENTS = 64
 BOARD_NUMBERS = 16  # about what distillation keeps for a cell of a recorded position
 
 _PPO = ("mix", "reward", "shaping", "gamma", "gae_lambda", "clip_range", "entropy_bonus")
@@ -31,20 +26,6 @@ _OWN_SETTINGS = {
     ),
 }
 _CHANGEABLE = ("steps", "minutes", "report", "report_games", "device", "threads", "workers", "ray")
-_WHOLE_NUMBERS = {
-    "seed": (0, MAX_SEED),
-    "rollout_steps": (2, 2**20),
-    "batch_size": (2, 2**30),
-    "epochs": (1, 1000),
-    "snapshot_every": (1, 10**15),
-    "pool_size": (1, MAX_AGENTS),
-    "playout_radius": (0, 200),
-    "worlds": (1, 1000),
-    "candidates": (2, 1000),
-    "replay_size": (2, MAX_NUMBERS),
-    "eval_every": (1, 10**15),
-    "threads": (1, 1024),
-}
 
 
 def check(config: TrainConfig) -> None:
@@ -73,39 +54,10 @@ def check(config: TrainConfig) -> None:
 
 def check_each(config: TrainConfig) -> int:
     """Check each setting alone, and return the length of an observation."""
-    options = EnvOptions(config.env_options())
-    one_of("method", config.method, _OWN_SETTINGS)
-    one_of("network", config.network, NETWORKS)
-    one_of("optimizer", config.optimizer, ("muon", "adam"))
-    for name in ("opponent", "playout_policy", "device"):
-        text(name, getattr(config, name))
-    if config.start_from is not None:
-        text("start_from", config.start_from)
-    for name in ("mix", "report"):
-        for agent in _listed(config, name, 0, MAX_AGENTS, "agents"):
-            text(f"each of {name}", agent)
-    for name, least in (("hidden", 1), ("channels", 1), ("value_channels", 0)):
-        for width in _listed(config, name, least, MAX_LAYERS, "widths"):
-            whole_number(f"each of {name}", width, 1, MAX_WIDTH)
-    for name, (low, high) in _WHOLE_NUMBERS.items():
-        whole_number(name, getattr(config, name), low, high)
-    whole_number("num_envs", config.num_envs, 1, options.rules.largest_batch)
-    for name, high in (("steps", 10**15), ("workers", MAX_WORKERS)):
-        if getattr(config, name) is not None:
-            whole_number(name, getattr(config, name), 1, high)
-    if config.minutes is not None:
-        real_number("minutes", config.minutes, 0, 1e7, above=True)
-    for name in ("eval_games", "report_games"):
-        checked_games(name, getattr(config, name))
-    for name in ("learning_rate", "clip_range"):
-        real_number(name, getattr(config, name), 0, 1, above=True)
-    for name in ("gamma", "gae_lambda", "entropy_bonus", "promote_at", "weight_decay"):
-        real_number(name, getattr(config, name), 0, 1)
-    real_number("final_learning_rate", config.final_learning_rate, 0, 1)
-    for name in ("focus", "mirror"):
-        flag(name, getattr(config, name))
-    check_ray(config.ray)
-    return options.observer.length
+    simulator = Simulator(1, config.env_options())
+    checked_fields(TrainConfig, vars(config))
+    whole_number("num_envs", config.num_envs, 1, largest_batch(simulator.rules))
+    return simulator.observer.length
 
 
 def check_resumes(config: TrainConfig, stored: TrainConfig) -> None:
@@ -119,7 +71,7 @@ def check_resumes(config: TrainConfig, stored: TrainConfig) -> None:
 
 
 def _has_moved(name: str, before: object, now: object) -> bool:
-    """An agent whose file has moved needs a new spelling."""
+    """An agent whose file has moved needs a new path."""
     if name == "mix" and isinstance(before, tuple) and isinstance(now, tuple):
         pairs = zip(before, now, strict=False)
         return len(before) == len(now) and not any(_loads(old) for old, new in pairs if old != new)
@@ -132,13 +84,6 @@ def _loads(agent: str) -> bool:
     except InputError:
         return False
     return True
-
-
-def _listed(config: TrainConfig, name: str, least: int, most: int, what: str) -> Iterable[object]:
-    values = getattr(config, name)
-    if not isinstance(values, tuple) or not least <= len(values) <= most:
-        raise InputError(f"{name} must list {least} to {most} {what}, not {shown(values)}")
-    return values
 
 
 def _check_unused(config: TrainConfig) -> None:

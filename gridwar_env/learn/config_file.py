@@ -4,13 +4,14 @@ import dataclasses
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, get_args, get_type_hints
 
-from gridwar_env.checks import InputError, known_keys
+from gridwar_env.checks import InputError, known_keys, prefixed
 from gridwar_env.files import check_version, read_text
 from gridwar_env.game.maps.choice import as_map
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_checks import check_each
+from gridwar_env.options import field_names
 
 VERSION = 1
 RUN_CONFIG = "config.toml"  # its name in a run folder
@@ -30,14 +31,12 @@ def load_config(path: Path, base: TrainConfig | None = None) -> TrainConfig:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"the config file {path} is not valid TOML: {error}") from None
-    try:
+    with prefixed(f"in the config file {path}: "):
         check_version(table.pop("version", VERSION), VERSION, "it")
-        known_keys("key", table, [field.name for field in dataclasses.fields(TrainConfig)])
+        known_keys("key", table, field_names(TrainConfig))
         values = {key: _setting(key, value) for key, value in table.items()}
         config = overlaid(base or TrainConfig(), values)
         check_each(config)
-    except InputError as error:
-        raise InputError(f"in the config file {path}: {error}") from None
     return config
 
 
@@ -55,7 +54,7 @@ def overlaid(base: TrainConfig, values: dict[str, Any]) -> TrainConfig:
 
 def _setting(key: str, value: object) -> object:
     """In TOML, 1e6 is a float, and there is no word for `None`."""
-    kind = TrainConfig.__annotations__[key]
+    kind = get_type_hints(TrainConfig)[key]
     if kind in (int, int | None) and isinstance(value, float) and value.is_integer():
         return int(value)
     if type(None) in get_args(kind) and isinstance(value, str) and value.lower() == "none":

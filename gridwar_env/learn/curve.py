@@ -1,17 +1,14 @@
 """The picture of a learning curve."""
 
-import io
-
-from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
+from gridwar_env.evaluation.reports.plots import as_png, new_chart
 from gridwar_env.learn.checkpoint import Evaluation
 
 
 def plot_curve(evaluations: list[Evaluation], opponent: str) -> bytes:
     """A PNG of the score on the selection seeds, with its 95% interval."""
-    figure = Figure(figsize=(7, 4), dpi=120, layout="constrained")
-    axes = figure.subplots()
+    figure, axes = new_chart(7, 4)
     steps = [point.steps for point in evaluations]
     lows, highs = [point.low for point in evaluations], [point.high for point in evaluations]
     axes.fill_between(steps, lows, highs, alpha=0.2, linewidth=0, label="95% interval")
@@ -22,9 +19,5 @@ def plot_curve(evaluations: list[Evaluation], opponent: str) -> bytes:
     axes.set(xlabel="Training steps", ylabel="Score (a draw is half)", ylim=(0, 1), xlim=(0, None))
     axes.xaxis.set_major_formatter(EngFormatter())
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(alpha=0.3)
     axes.legend(frameon=False)
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png")
-    return picture.getvalue()
+    return as_png(figure)

@@ -12,8 +12,8 @@ from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.checks import InputError
 from gridwar_env.encoding.actions import count_actions
 from gridwar_env.encoding.board import ACTIVE, PLANES
+from gridwar_env.encoding.observations import observer
 from gridwar_env.learn.config import TrainConfig
-from gridwar_env.sim.options import EnvOptions
 
 
 class Tower(nn.Module):
@@ -56,7 +56,7 @@ def dense_layers(widths: Sequence[int]) -> list[nn.Module]:
 
 def policy_network(config: TrainConfig) -> nn.Module:
     first: nn.Module = nn.Flatten()
-    inputs = EnvOptions(config.env_options()).observer.length
+    inputs = observer(config.observation, config.size, 1).length
     if config.network == "conv":
         first = features = BoardFeatures(config.channels)
         inputs = features.features_dim
@@ -104,7 +104,7 @@ def check_fits(policy: PolicyData, config: TrainConfig) -> None:
 
 @torch.no_grad()
 def import_policy(network: nn.Module, policy: PolicyData, scale: float = 1.0) -> None:
-    """Undoes `export_policy`. Where the network is wider, its further units begin unheard."""
+    """Undoes `export_policy`. In a wider network, the added units get zero outgoing weights."""
     parts = weighted(network)
     for part, layer in zip(parts, [*policy.filters, *policy.layers], strict=True):
         old_weight, old_bias = (torch.tensor(each) for each in layer)

@@ -16,7 +16,7 @@ from gridwar_env.learn.config import TrainConfig
 
 MEMORY = 200  # a running score is about that of this many games
 GAMES_TO_PROMOTE = 100
-LEAST_WEIGHT = 0.02  # in a league, so that a beaten rival is not forgotten
+LEAST_WEIGHT = 0.02  # in a league, so that a beaten opponent is not forgotten
 
 
 @dataclass
@@ -39,37 +39,38 @@ class Mix:
     def __init__(self, config: TrainConfig) -> None:
         self._config = config
         shares = Counter(spec.strip() for spec in config.mix or (config.opponent,))
-        self.rivals = [_rival(spec, share) for spec, share in shares.items()]
+        self.members = [_member(spec, share) for spec, share in shares.items()]
 
     def count(self, name: str, outcome: int) -> None:
-        for rival in self.rivals:
-            if rival.name == name:
-                rival.count((outcome + 1) / 2)
+        for member in self.members:
+            if member.name == name:
+                member.count((outcome + 1) / 2)
 
     def advance(self, steps: int, export: Callable[[], PolicyData]) -> None:
         """Called before each update."""
 
     def weights(self) -> dict[AgentLike, float]:
         weights: dict[AgentLike, float] = {}
-        for place, rival in enumerate(self.rivals):
-            weights[rival.agent] = rival.share
-            is_beaten = rival.games >= GAMES_TO_PROMOTE and rival.score >= self._config.promote_at
-            next_has_joined = any(later.games for later in self.rivals[place + 1 :])
+        for place, member in enumerate(self.members):
+            weights[member.agent] = member.share
+            is_beaten = member.games >= GAMES_TO_PROMOTE and member.score >= self._config.promote_at
+            next_has_joined = any(later.games for later in self.members[place + 1 :])
             if self._config.promote_at and not is_beaten and not next_has_joined:
                 break
         return weights
 
     def metrics(self) -> dict[str, float]:
-        return {f"score/{rival.name}": rival.score for rival in self.rivals if rival.games}
+        met = [member for member in self.members if member.games and member.steps is None]
+        return {f"score/{member.name}": member.score for member in met}
 
     def state(self) -> Tensors:
-        rows = [(rival.score, rival.games) for rival in self.rivals]
+        rows = [(member.score, member.games) for member in self.members]
         return {"scores": torch.tensor(rows, dtype=torch.float64)}
 
     def restore(self, tensors: Tensors, like: PolicyData) -> None:
-        for rival, (score, games) in zip(self.rivals, tensors["scores"].tolist(), strict=True):
-            rival.score = real_number("a rival's score", score, 0, 1)
-            rival.games = int(real_number("a rival's games", games, 0, MAX_STEPS))
+        for member, (score, games) in zip(self.members, tensors["scores"].tolist(), strict=True):
+            member.score = real_number("an opponent's score", score, 0, 1)
+            member.games = int(real_number("an opponent's games", games, 0, MAX_STEPS))
 
 
 class League(Mix):
@@ -79,24 +80,23 @@ class League(Mix):
         every, pool = self._config.snapshot_every, self._pool()
         if steps // every > max(pool, default=-1) // every:
             if len(pool) == self._config.pool_size:
-                self.rivals.remove(max(pool.values(), key=lambda rival: rival.score))
+                self.members.remove(max(pool.values(), key=lambda member: member.score))
             self._add(steps, export())
 
     def weights(self) -> dict[AgentLike, float]:
         return {
-            each.agent: each.share * (LEAST_WEIGHT + (1 - each.score) ** 2) for each in self.rivals
+            each.agent: each.share * (LEAST_WEIGHT + (1 - each.score) ** 2) for each in self.members
         }
 
     def metrics(self) -> dict[str, float]:
-        bots, pool = [rival for rival in self.rivals if rival.steps is None], self._pool().values()
-        scores = {f"score/{rival.name}": rival.score for rival in bots if rival.games}
-        return scores | {"score/snapshots": sum(rival.score for rival in pool) / len(pool)}
+        scores = [member.score for member in self._pool().values()]
+        return super().metrics() | {"score/snapshots": sum(scores) / len(scores)}
 
     def state(self) -> Tensors:
         tensors = super().state() | {"snapshots": torch.tensor(list(self._pool()))}
-        for steps, rival in self._pool().items():
-            assert isinstance(rival.agent, PolicyAgent)
-            arrays = {name: torch.tensor(each) for name, each in rival.agent.data.arrays().items()}
+        for steps, member in self._pool().items():
+            assert isinstance(member.agent, PolicyAgent)
+            arrays = {name: torch.tensor(each) for name, each in member.agent.data.arrays().items()}
             tensors |= within(f"snapshot-{steps}", arrays)
         return tensors
 
@@ -107,16 +107,16 @@ class League(Mix):
         super().restore(tensors, like)
 
     def _pool(self) -> dict[int, PoolMember]:
-        return {rival.steps: rival for rival in self.rivals if rival.steps is not None}
+        return {member.steps: member for member in self.members if member.steps is not None}
 
     def _add(self, steps: int, policy: PolicyData) -> None:
         name = f"the snapshot of step {steps}"
-        self.rivals.append(
+        self.members.append(
             PoolMember(name, PolicyAgent(name, policy, sample=True, seed=0), steps=steps)
         )
 
 
-def _rival(spec: str, share: int) -> PoolMember:
-    """A user's class stays a spelling, so that each game can build its own."""
+def _member(spec: str, share: int) -> PoolMember:
+    """A user's class stays a spec, so that each game can build its own."""
     agent = make_agent(spec)
     return PoolMember(spec, agent if isinstance(agent, BatchAgent) else spec, share)

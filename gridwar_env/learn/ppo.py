@@ -22,13 +22,13 @@ CRITIC_FIRST = 8  # updates, in a run that starts from a policy: a new critic wo
 
 
 class _CountingEnv(GridWarVecEnv):
-    def __init__(self, config: TrainConfig, rivals: Mix) -> None:
-        everyone = [rival.agent for rival in rivals.rivals]  # so that each is checked now
+    def __init__(self, config: TrainConfig, pool: Mix) -> None:
+        everyone = [member.agent for member in pool.members]  # so that each is checked now
         super().__init__(config.num_envs, list(everyone), **config.env_options())
-        self._rivals = rivals
+        self._pool = pool
 
     def reweigh(self) -> None:
-        self._versus.opponents.change(self._rivals.weights(), reload=False)
+        self._simulator.opponents.change(self._pool.weights(), reload=False)
 
     def _infos(self, columns: Columns, dones: NDArray[np.bool_]) -> list[dict[str, Any]]:
         """PPO reads only those of finished games, and the others would take as long as the step."""
@@ -37,15 +37,15 @@ class _CountingEnv(GridWarVecEnv):
         rows = info_rows({key: column[ended] for key, column in columns.items()})
         for env_id, row in zip(ended, rows, strict=True):
             infos[env_id] = row
-            self._rivals.count(row["opponent"], row["outcome"])
+            self._pool.count(row["opponent"], row["outcome"])
         return infos
 
 
 class PPO:
     def __init__(self, config: TrainConfig) -> None:
         self._config = config
-        self.rivals = League(config) if config.method == "league" else Mix(config)
-        self._env = _CountingEnv(config, self.rivals)
+        self.pool = League(config) if config.method == "league" else Mix(config)
+        self._env = _CountingEnv(config, self.pool)
         torch.distributions.Distribution.set_default_validate_args(False)
         network: dict[str, Any] = {"net_arch": list(config.hidden), "activation_fn": torch.nn.ReLU}
         if config.network == "conv":
@@ -80,7 +80,7 @@ class PPO:
 
     def update(self, progress: float) -> dict[str, float]:
         model = self.model
-        self.rivals.advance(self.steps, self.export)
+        self.pool.advance(self.steps, self.export)
         self._env.reweigh()
         updates = self.steps // (model.n_steps * model.n_envs)
         self.actor.requires_grad_(self._config.start_from is None or updates >= CRITIC_FIRST)
@@ -90,7 +90,7 @@ class PPO:
         if games := model.ep_info_buffer:
             metrics["rollout/ep_rew_mean"] = float(np.mean([game["r"] for game in games]))
             metrics["rollout/ep_len_mean"] = float(np.mean([game["l"] for game in games]))
-        return metrics | self.rivals.metrics()
+        return metrics | self.pool.metrics()
 
     def export(self) -> PolicyData:
         return export_policy(self.actor, self._config)
@@ -99,13 +99,13 @@ class PPO:
         policy = self.model.policy
         # The actor and the critic share a conv network's tower, and a file cannot share a tensor.
         own = {key: each.clone() for key, each in training_state(policy, policy.optimizer).items()}
-        return own | within("rivals", self.rivals.state())
+        return own | within("rivals", self.pool.state())
 
     def restore(self, tensors: Tensors, steps: int) -> None:
         model = self.model
         restore_training(tensors, model.policy, model.policy.optimizer)
-        if rivals := part_of(tensors, "rivals"):  # a run against one agent may have saved none
-            self.rivals.restore(rivals, self.export())
+        if pool := part_of(tensors, "rivals"):  # a run against one agent may have saved none
+            self.pool.restore(pool, self.export())
         model.num_timesteps = steps
         model._n_updates = steps // (model.n_steps * model.n_envs) * model.n_epochs
         model.set_random_seed(training_seed(self._config, steps) >> 32)

@@ -1,8 +1,6 @@
 """The files of a training run."""
 
-import csv
 import dataclasses
-import io
 import json
 import logging
 import platform
@@ -17,7 +15,7 @@ import tomli_w
 from gridwar_env.agents.neural.policy_file import RUN_POLICY, PolicyData, load_policy, save_policy
 from gridwar_env.checks import InputError, real_number, whole_number
 from gridwar_env.evaluation.reports.tables import Table
-from gridwar_env.files import DRAFTS, locked, remove_drafts, write_atomically
+from gridwar_env.files import DRAFTS, as_folder, locked, remove_drafts, write_atomically
 from gridwar_env.learn.checkpoint import (
     MAX_STEPS,
     DamagedCheckpointError,
@@ -30,6 +28,7 @@ from gridwar_env.learn.checkpoint import (
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_file import RUN_CHECKPOINTS, RUN_CONFIG, config_table, load_config
 from gridwar_env.learn.curve import plot_curve
+from gridwar_env.options import field_names
 
 VERSIONS_FORMAT = 1
 CHECKPOINTS_KEPT = 3
@@ -47,9 +46,7 @@ class RunFolder:
         self._checkpoints = path / RUN_CHECKPOINTS
 
     def require_unused(self) -> None:
-        if self.path.exists() and not self.path.is_dir():
-            raise InputError(f"{self.path} is a file, and a run needs a folder")
-        entries = self.path.iterdir() if self.path.exists() else ()
+        entries = self.path.iterdir() if as_folder("out", self.path).exists() else ()
         if any(entry.name != _LOCK and not entry.match(DRAFTS) for entry in entries):
             raise InputError(
                 f"{self.path} is not empty: choose another --out, or go on with --resume"
@@ -116,11 +113,8 @@ class RunFolder:
         save_policy(self.path / RUN_POLICY, dataclasses.replace(policy, training=training))
 
     def save_curve(self, evaluations: list[Evaluation]) -> None:
-        table = io.StringIO()
-        writer = csv.writer(table, lineterminator="\n")
-        writer.writerow(field.name for field in dataclasses.fields(Evaluation))
-        writer.writerows(dataclasses.astuple(evaluation) for evaluation in evaluations)
-        write_atomically(self.path / "curve.csv", table.getvalue())
+        table = Table(field_names(Evaluation), list(map(dataclasses.astuple, evaluations)))
+        write_atomically(self.path / "curve.csv", table.csv())
 
     def save_plot(self, evaluations: list[Evaluation], opponent: str) -> None:
         write_atomically(self.path / "curve.png", plot_curve(evaluations, opponent))

@@ -7,18 +7,19 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from torch.utils.tensorboard import SummaryWriter
+
 from gridwar_env.agents.neural.policy import PolicyAgent
 from gridwar_env.checks import InputError
 from gridwar_env.evaluation.entrants import enter
 from gridwar_env.evaluation.execution.stopwatch import Stopwatch
 from gridwar_env.evaluation.match import match_for
 from gridwar_env.evaluation.setup import Setup
-from gridwar_env.game.rules import Rules
+from gridwar_env.files import writing
 from gridwar_env.game.streams import SELECTION
 from gridwar_env.learn.checkpoint import Evaluation, Progress, Tensors
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_checks import check
-from gridwar_env.learn.event_log import EventLog
 from gridwar_env.learn.learner import Learner
 from gridwar_env.learn.methods import make_learner
 from gridwar_env.learn.report import refuse_forfeits
@@ -38,7 +39,7 @@ def train(
         folder.require_unused()
     # Before anything is written, these check the agents and the device.
     for agent in (config.opponent, *config.report):
-        enter(agent, Rules.of(**config.rule_options()))
+        enter(agent, config.rules)
     has_begun = resume and folder.has_checkpoint()
     with (
         closing(make_learner(config, fresh=not has_begun)) as learner,
@@ -82,7 +83,9 @@ class _Run:
         self, config: TrainConfig, folder: RunFolder, learner: Learner, progress: Progress
     ) -> None:
         self.config, self.folder, self.learner = config, folder, learner
-        self.progress, self.log = progress, EventLog(folder.tensorboard, progress.steps + 1)
+        self.progress = progress
+        with writing(folder.tensorboard):  # what was logged after the checkpoint no longer shows
+            self.writer = SummaryWriter(folder.tensorboard, purge_step=progress.steps + 1)
         best = folder.best()
         self.best_score = best["selection_score"] if best else -1.0
 
@@ -90,17 +93,23 @@ class _Run:
         config, progress = self.config, self.progress
         earlier, last = progress.seconds, False
         watch = Stopwatch()  # compiling is not training, and uses none of the minutes
-        with watch.running():
+        with watch.running(), writing(self.folder.tensorboard), self.writer:
             while not last:
                 before = progress.steps
                 metrics = self.learner.update(config.progress(progress.steps, progress.seconds))
                 progress.steps, progress.seconds = self.learner.steps, earlier + watch.seconds
                 speed = progress.steps / progress.seconds
-                self.log.add(metrics | {"time/fps": speed}, progress.steps)
+                self.log(metrics | {"time/fps": speed})
                 last = stop.is_set() or config.progress(progress.steps, progress.seconds) >= 1
                 if last or progress.steps // config.eval_every > before // config.eval_every:
                     self.save()
                 on_update(progress)
+
+    def log(self, metrics: dict[str, float]) -> None:
+        with writing(self.folder.tensorboard):
+            for tag, value in metrics.items():
+                self.writer.add_scalar(tag, value, self.progress.steps)
+            self.writer.flush()
 
     def save(self) -> None:
         state = self.learner.state()
@@ -126,7 +135,7 @@ class _Run:
             *result.score_interval,
         )
         self.progress.evaluations.append(evaluation)
-        self.log.add({"eval/score": result.score}, evaluation.steps)
+        self.log({"eval/score": result.score})
         if result.score >= self.best_score:
             self.best_score = result.score
             self.folder.save_policy(policy, config, evaluation)

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from gridwar_env.checks import one_line
-from gridwar_env.game.game import Game
 from gridwar_env.render import style
+from gridwar_env.render.drawable import Drawable
 
 Pixels = NDArray[np.uint8]
 Names = tuple[str, str]
@@ -24,7 +24,7 @@ _SMALLEST_FOR_NUMBERS, _SMALLEST_FOR_GRID = 20, 10  # a cell's side, in pixels
 _SMOOTHING = 4
 
 
-def picture(game: Game, names: Names = SIDE_NAMES) -> Image.Image:
+def picture(game: Drawable, names: Names = SIDE_NAMES) -> Image.Image:
     image = Image.new("RGB", (WIDTH, HEIGHT), style.BACKGROUND)
     board = _board(game, BOARD // game.size)
     spare = (BOARD - board.width) // 2
@@ -33,11 +33,11 @@ def picture(game: Game, names: Names = SIDE_NAMES) -> Image.Image:
     return image
 
 
-def pixels(game: Game) -> Pixels:
+def pixels(game: Drawable) -> Pixels:
     return np.array(picture(game))
 
 
-def png(game: Game) -> bytes:
+def png(game: Drawable) -> bytes:
     picture(game).save(file := io.BytesIO(), "PNG")
     return file.getvalue()
 
@@ -52,7 +52,7 @@ def tiled(frames: Sequence[Pixels]) -> Pixels:
     return np.array(sheet)
 
 
-def _board(game: Game, side: int) -> Image.Image:
+def _board(game: Drawable, side: int) -> Image.Image:
     owner, supplied = game.owner, game.supplied
     looks = owner, supplied.astype(np.intp), style.shades(game)
     cells = Image.fromarray(style.COLOURS[looks])
@@ -71,7 +71,7 @@ def _board(game: Game, side: int) -> Image.Image:
         for row, col in np.argwhere(units > 0).tolist():
             colour = style.BACKGROUND if dark[row, col] else style.TEXT
             board.paste(colour, (col * side, row * side), _number(_label(units[row, col]), side))
-    if not game.over:
+    if game.active and not game.over:
         top, left = (side * each for each in game.active)
         inset = side // 10
         box = (left + inset, top + inset, left + side - inset, top + side - inset)
@@ -128,12 +128,13 @@ def _font(size: int, bold: bool = False) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(str(Path(get_data_path(), "fonts", "ttf", name)), size)
 
 
-def _write_header(image: Image.Image, game: Game, names: Names) -> None:
-    draw, header = ImageDraw.Draw(image), game._batch.games[0]
+def _write_header(image: Image.Image, game: Drawable, names: Names) -> None:
+    draw = ImageDraw.Draw(image)
     for player, (x, anchor) in enumerate(((MARGIN, "ls"), (WIDTH - MARGIN, "rs"))):
         name = _fitted(names[player], _font(18, bold=True), 0.37 * BOARD)
         draw.text((x, 30), name, style.SIDES[player], _font(18, bold=True), anchor)
-        totals = f"{header.owned[player]:,} cells, {max(header.units[player], 0):,.0f} units"
+        stacks = game.units[game.owner == player]
+        totals = f"{len(stacks):,} cells, {stacks.sum():,.0f} units"
         draw.text((x, 52), totals, style.FAINT_TEXT, _font(13), anchor)
     draw.text((WIDTH / 2, 30), f"Round {game.round}", style.TEXT, _font(16), "ms")
     if game.over:

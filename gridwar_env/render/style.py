@@ -6,7 +6,7 @@ The sides are blue and orange, which every common kind of colour blindness tells
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env.game.game import Game
+from gridwar_env.render.drawable import Drawable
 
 SHADES = 16
 BACKGROUND, TEXT, FAINT_TEXT, DOT, ACTIVE = "#11151c", "#f2f5f9", "#9aa5b4", "#e8edf4", "#ffffff"
@@ -24,7 +24,7 @@ COLOURS: NDArray[np.uint8] = np.array(
 NEEDS_DARK_TEXT = COLOURS @ (0.21, 0.72, 0.07) > 128
 
 
-def shades(game: Game) -> NDArray[np.uint8]:
+def shades(game: Drawable) -> NDArray[np.uint8]:
     """Stacks grow with the board, and so does the one that gets the brightest shade."""
     level = np.log1p(game.units / 2) / np.log1p(2 * game.size)
     return np.ceil(np.minimum(level, 1) * (SHADES - 1)).astype(np.uint8)

@@ -1,12 +1,12 @@
 """A game as text."""
 
-from gridwar_env.game.game import Game
+from gridwar_env.render.drawable import Drawable
 
 _SYMBOLS = "xo"
 _LEGEND = "x: player 0, o: player 1, capitals: supplied, [ ]: active, *: pending"
 
 
-def render_text(game: Game) -> str:
+def render_text(game: Drawable) -> str:
     owner, units, supplied, pending = game.owner, game.units, game.supplied, game.pending
     active = None if game.over else game.active
     width = len(f"{units.max():.1f}")
@@ -24,9 +24,8 @@ def render_text(game: Game) -> str:
     return "\n".join([_status(game), *rows, _LEGEND]) + "\n"
 
 
-def _status(game: Game) -> str:
-    if not game.over:
-        state = f"player {game.player} to move {game.active}"
-    else:
+def _status(game: Drawable) -> str:
+    state = f"player {game.player} to move {game.active}" if game.active else "an afterstate"
+    if game.over:
         state = "a draw" if game.winner is None else f"player {game.winner} has won"
     return f"Round {game.round} of {game.max_rounds}: {state}"

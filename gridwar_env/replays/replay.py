@@ -7,12 +7,13 @@ from typing import Self
 
 import numpy as np
 
+from gridwar_env._jit.records import Records
 from gridwar_env.checks import InputError, real_number, shown, whole_number
 from gridwar_env.files import as_path, read_bytes, write_atomically
-from gridwar_env.game.game import Direction, Game, Move, batch_in_play, given_move
+from gridwar_env.game.game import Game, at_decision
 from gridwar_env.game.move_log import MOVE, longest_game
+from gridwar_env.game.moves import Direction, Move, given_move
 from gridwar_env.game.playback import play_back
-from gridwar_env.game.state import Records
 from gridwar_env.replays import replay_file
 from gridwar_env.replays.replay_file import Recording
 
@@ -34,7 +35,7 @@ class Replay:
         names: tuple[str, str] = ("player 0", "player 1"),
         note: str = "",
     ) -> None:
-        rules = batch_in_play(start).rules
+        rules = at_decision(start).rules
         first, logged = replay_file.as_start(start), _logged(moves, longest_game(rules))
         self._recording = Recording(first, logged, *replay_file.checked_texts(names, note))
         self._recording.end()  # refuses an illegal move
@@ -102,7 +103,7 @@ class Replay:
     def _games_at(self, steps: list[int]) -> Iterator[Game]:
         game = self.game(0)
         for step in steps:
-            play_back(game._batch, self._recording.moves[:step])
+            play_back(game, self._recording.moves[:step])
             yield game
 
 

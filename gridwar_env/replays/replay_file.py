@@ -6,23 +6,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gridwar_env._jit.records import Records
 from gridwar_env.checks import InputError, known_keys, real_number, shown, whole_number
-from gridwar_env.files import check_version
-from gridwar_env.game.game import Game
+from gridwar_env.files import check_version, json_object
+from gridwar_env.game.game import Game, seed_of
 from gridwar_env.game.move_log import MOVE, longest_game
 from gridwar_env.game.playback import play_back
-from gridwar_env.game.rules import Rules
-from gridwar_env.game.state import Records
+from gridwar_env.game.rules import RULE_NAMES, Rules
 from gridwar_env.game.streams import MAX_SEED
 
 FORMAT, VERSION = "gridwar-replay", 1
 MAX_BYTES = 2**25
 MAX_TEXT = 5000  # characters in a name, or in the note
 
-_FIRST_BYTES = f'{{\n"format": "{FORMAT}'.encode()
 _LETTERS = b"HURDL"  # by direction
 _DIRECTIONS = bytes(_LETTERS.index(byte) if byte in _LETTERS else 255 for byte in range(256))
-_OPTIONS = ("size", "max_rounds", "tiebreak", "fog")  # a map is stored as its position
+_OPTIONS = tuple(name for name in RULE_NAMES if name != "map")  # a map is stored as its position
 _POSITION = ("owner", "units", "pending", "active", "round")
 
 
@@ -34,7 +33,7 @@ class Recording(NamedTuple):
 
     def game(self, step: int) -> Game:
         game = self.start.copy()
-        play_back(game._batch, self.moves[:step])
+        play_back(game, self.moves[:step])
         return game
 
     def end(self) -> Game:
@@ -43,7 +42,7 @@ class Recording(NamedTuple):
 
 def as_start(game: Game) -> Game:
     """The same position with the same future, as its file would give it back."""
-    return _start(game._batch.rules, _seed_of(game), _position_of(game))
+    return _start(game.rules, seed_of(game), _position_of(game))
 
 
 def checked_texts(names: Any, note: Any) -> tuple[tuple[str, str], str]:
@@ -65,8 +64,8 @@ def encode(recording: Recording) -> bytes:
         "version": VERSION,
         "names": recording.names,
         "note": recording.note,
-        "options": _options_of(start._batch.rules),
-        "seed": _seed_of(start),
+        "options": _options_of(start.rules),
+        "seed": seed_of(start),
         "position": _position_of(start),
         "end": _summary(recording.end()),
         "moves": np.frombuffer(_LETTERS, np.uint8)[moves["direction"]].tobytes().decode(),
@@ -80,14 +79,8 @@ def encode(recording: Recording) -> bytes:
 
 
 def decode(content: bytes, what: str) -> Recording:
-    try:
-        entry = json.loads(content)
-    except (ValueError, RecursionError) as error:
-        if FORMAT.encode() not in content[:100] and not _FIRST_BYTES.startswith(content):
-            raise InputError(f"{what} is not a GridWar replay: it is not JSON") from None
-        flaw = "cut short" if _breaks_off(error) else "damaged"
-        raise InputError(f"{what} is {flaw}: its JSON does not parse ({error})") from None
-    if not isinstance(entry, dict) or entry.get("format") != FORMAT:
+    entry = json_object(content, what)
+    if entry.get("format") != FORMAT:
         raise InputError(f'{what} is not a GridWar replay: it lacks "format": "{FORMAT}"')
     check_version(entry.get("version"), VERSION, what)
     try:
@@ -96,13 +89,6 @@ def decode(content: bytes, what: str) -> Recording:
         raise InputError(f"{what} is damaged: it has no {error}") from None
     except InputError as error:
         raise InputError(f"{what} is damaged: {error}") from None
-
-
-def _breaks_off(error: Exception) -> bool:
-    if not isinstance(error, json.JSONDecodeError):
-        return False
-    rest = error.doc[error.pos :].strip()
-    return error.msg.startswith("Unterminated") or (len(rest) < len("\\u0000") and "}" not in rest)
 
 
 def _recording(entry: dict[str, Any]) -> Recording:
@@ -127,11 +113,10 @@ def _start(rules: Rules, seed: int, position: object) -> Game:
     if position is None:
         return Game(seed=seed, **_options_of(rules))
     fields = _fields("part of a position", position, _POSITION)
-    game = Game.from_position(
-        **fields, seed=seed, max_rounds=rules.max_rounds, tiebreak=rules.tiebreak, fog=rules.fog
-    )
-    if game.size != rules.size:
-        raise InputError(f"its position has size {game.size}, and its options size {rules.size}")
+    options = _options_of(rules)
+    size, game = options.pop("size"), Game.from_position(**fields, seed=seed, **options)
+    if game.size != size:
+        raise InputError(f"its position has size {game.size}, and its options size {size}")
     return game
 
 
@@ -139,13 +124,9 @@ def _options_of(rules: Rules) -> dict[str, Any]:
     return {name: getattr(rules, name) for name in _OPTIONS}
 
 
-def _seed_of(game: Game) -> int:
-    return game._batch.games["seed"].item()
-
-
 def _position_of(game: Game) -> dict[str, Any] | None:
     """`None` stands for the usual start."""
-    usual = _start(game._batch.rules, _seed_of(game), None)
+    usual = _start(game.rules, seed_of(game), None)
     if all(np.array_equal(getattr(game, name), getattr(usual, name)) for name in _POSITION):
         return None
     position = {name: getattr(game, name) for name in _POSITION}

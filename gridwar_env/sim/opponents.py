@@ -12,10 +12,11 @@ from gridwar_env.agents.factory import AgentLike, agent_name, batch_player
 from gridwar_env.agents.players import ActionFunction, FunctionPlayer
 from gridwar_env.agents.protocol import BatchPlayer, agent_seeds
 from gridwar_env.checks import InputError, real_number
-from gridwar_env.game.games import Batch
+from gridwar_env.encoding.actions import Fractions
+from gridwar_env.encoding.observations import Observer
 from gridwar_env.game.state import NOBODY, EnvIds, Seats
 from gridwar_env.game.streams import MIX, Seeds, derive_seeds, uniform
-from gridwar_env.sim.options import EnvOptions
+from gridwar_env.sim.game_batch import GameBatch
 
 MAX_MIX = 256
 MAX_WEIGHT = 1e12
@@ -33,14 +34,14 @@ class _Member(OwnsArrays):
 
 
 class Opponents(OwnsArrays):
-    """An opponent keeps a game to its end, so a change reaches each slot at its next game."""
+    """An opponent keeps a game to its end, so a change reaches each env at its next game."""
 
-    def __init__(self, opponent: Opponent, batch: Batch, options: EnvOptions) -> None:
-        self._batch, self._options = batch, options
+    def __init__(self, games: GameBatch, seeing: Observer, shares: Fractions, strict: bool) -> None:
+        """The last three are the env's own, which a function as an opponent shares."""
+        self._games, self._encoding = games, (seeing, shares, strict)
         self._members: list[_Member] = []
-        self.names: NDArray[np.object_] = np.full(len(batch), None)
         self._mix: list[_Member] = []
-        self.change(opponent)
+        self.names: NDArray[np.object_] = np.full(len(games), None)
 
     def change(self, opponent: Opponent, reload: bool = True) -> None:
         """Without `reload`, those already here are not built again, and keep their one batch."""
@@ -75,15 +76,13 @@ class Opponents(OwnsArrays):
         self.names[env_ids] = member.name
 
     def _enlist(self, opponent: Single) -> _Member:
-        batch, options = self._batch, self._options
+        games = self._games
         player: BatchPlayer
         if callable(opponent) and not hasattr(opponent, "act"):
-            player = FunctionPlayer(
-                opponent, batch, options.observer, options.fractions, options.strict
-            )
+            player = FunctionPlayer(games, opponent, *self._encoding)
         else:
-            player = batch_player(opponent, batch)
-        return _Member(opponent, agent_name(opponent), player, np.full(len(batch), NOBODY, np.int8))
+            player = batch_player(opponent, games)
+        return _Member(opponent, agent_name(opponent), player, np.full(len(games), NOBODY, np.int8))
 
 
 def _as_mix(opponent: Opponent) -> list[tuple[Single, float]]:

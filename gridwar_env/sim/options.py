@@ -1,62 +1,44 @@
 """The options that every environment takes."""
 
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-import gymnasium
-import numpy as np
+from gridwar_env.encoding.encoder import Encoder
+from gridwar_env.game.game import Game
+from gridwar_env.game.rules import RuleKeywords, RuleOptions
+from gridwar_env.options import option
+from gridwar_env.sim.game_batch import GameBatch
 
-from gridwar_env._jit.pickling import OwnsArrays
-from gridwar_env.checks import flag, known_keys, one_of
-from gridwar_env.encoding.actions import checked_fractions, count_actions
-from gridwar_env.encoding.observations import KINDS, STATE, observer
-from gridwar_env.encoding.rewards import checked_weights, parts_under
-from gridwar_env.game.rules import RULE_NAMES, Rules
-from gridwar_env.sim.rendering import Renderer
-
-DEFAULTS: dict[str, Any] = {
-    "fractions": (1.0,),
-    "observation": "board",
-    "reward": "outcome",
-    "shaping": 10.0,
-    "reward_parts": False,
-    "strict": False,
-    "render_mode": None,
-    "replays": None,
-}
+Start = Game | GameBatch | None
+Reward = str | Mapping[str, float]
 
 
-def part_key(part: str) -> str:
-    """Of `info`."""
-    return f"reward_{part}"
+@dataclass(frozen=True)
+class EnvOptions(RuleOptions):
+    """As a user gives them. `Simulator` checks them."""
+
+    start: Start = option(None, "A Game to begin each episode at, or a GameBatch to draw one from.")
+    fractions: Any = option((1.0,), "The shares of a stack that an action can send.")
+    observation: str | Encoder = option("board", "'board', 'local', or an Encoder of your own.")
+    reward: Reward = option("outcome", "'outcome', 'shaped', or a dict of weights for its parts.")
+    shaping: float = option(10.0, "The weight of the change in the lead, in the shaped reward.")
+    reward_parts: bool = option(False, "Report each part of the reward too.")
+    strict: bool = option(False, "Raise on a masked action, which otherwise holds.")
+    render_mode: str | None = option(None, "'ansi', 'rgb_array' or 'human'.")
+    replays: str | None = option(None, "A folder in which to save every game.")
 
 
-class EnvOptions(OwnsArrays):
-    """The user's keyword options, checked, and what follows from them."""
+class EnvKeywords(RuleKeywords, total=False):
+    """The same for editors. A test compares them."""
 
-    def __init__(self, given: dict[str, Any], own: tuple[str, ...] = ()) -> None:
-        """`own` names those that the env itself has taken, so that they can be suggested."""
-        known_keys("option", given, [*RULE_NAMES, *DEFAULTS, *own])
-        options = DEFAULTS | given
-        self.rules = Rules.of(**{name: given[name] for name in RULE_NAMES if name in given})
-        self.fractions = checked_fractions(options["fractions"])
-        self.shares = np.array(self.fractions)  # the same, for kernels
-        self.actions = count_actions(self.fractions)
-        kind = one_of("observation", options["observation"], KINDS)
-        self.observer = observer(kind, self.rules.size, self.actions)
-        self.state_observer = observer(STATE, self.rules.size, self.actions)
-        self.weights = checked_weights(options["reward"], options["shaping"], self.rules)
-        self.parts = (
-            parts_under(self.rules) if flag("reward_parts", options["reward_parts"]) else []
-        )
-        self.strict = flag("strict", options["strict"])
-        self.renderer = Renderer(options["render_mode"])
-        self.replays = options["replays"]
-
-    def observation_space(self) -> "gymnasium.spaces.Box[np.float32]":  # not generic in 1.2.2
-        return gymnasium.spaces.Box(self.observer.low, self.observer.high, dtype=np.float32)
-
-    def state_space(self) -> "gymnasium.spaces.Box[np.float32]":
-        return gymnasium.spaces.Box(self.state_observer.low, self.state_observer.high)
-
-    def action_space(self) -> gymnasium.spaces.Discrete[np.int64]:
-        return gymnasium.spaces.Discrete(self.actions)
+    start: Start
+    fractions: Sequence[float]
+    observation: str | Encoder
+    reward: Reward
+    shaping: float
+    reward_parts: bool
+    strict: bool
+    render_mode: str | None
+    replays: str | os.PathLike[str] | None

@@ -5,12 +5,12 @@ from typing import Any
 import gymnasium
 
 from gridwar_env.checks import one_of
-from gridwar_env.game.game import Game
-from gridwar_env.game.games import Batch
 from gridwar_env.render.text import render_text
+from gridwar_env.sim.game_batch import GameBatch
 
 RENDER_MODES = ("ansi", "rgb_array", "human")
 RENDER_FPS = 20
+METADATA: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
 GAMES_IN_THE_WINDOW = 2
 
 
@@ -25,9 +25,8 @@ class Renderer:
 
             self._window = Window(RENDER_FPS)
 
-    def frames(self, batch: Batch) -> tuple[Any, ...]:
+    def frames(self, games: GameBatch) -> tuple[Any, ...]:
         """What `render()` gives for each game."""
-        games = (Game._of(batch.extract(env_id)) for env_id in range(len(batch)))
         if self.mode == "ansi":
             return tuple(map(render_text, games))
         if self.mode == "rgb_array":
@@ -36,14 +35,13 @@ class Renderer:
             return tuple(map(pixels, games))
         if self.mode is None:
             gymnasium.logger.warn("render() draws nothing, as the env has no render_mode")
-        self.show(batch)
-        return (None,) * len(batch)
+        self.show(games)
+        return (None,) * len(games)
 
-    def show(self, batch: Batch) -> None:
+    def show(self, games: GameBatch) -> None:
         """After every reset and step."""
         if self._window:
-            env_ids = batch.env_ids[:GAMES_IN_THE_WINDOW]
-            self._window.show([Game._of(batch.extract(env_id)) for env_id in env_ids])
+            self._window.show(list(games[:GAMES_IN_THE_WINDOW]))
 
     def close(self) -> None:
         if self._window:

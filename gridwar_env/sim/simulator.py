@@ -1,85 +1,273 @@
-"""What every environment has: its games, and whatever follows them from start to end."""
+"""The one step: act, let the opponents reply, pay, restart, observe. Envs only translate it."""
 
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
+import numpy as np
 from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode
+from numpy.typing import ArrayLike, NDArray
 
+from gridwar_env._jit import bound
 from gridwar_env._jit.pickling import OwnsArrays
-from gridwar_env.encoding.observations import Observations
-from gridwar_env.encoding.rewards import Ledger
+from gridwar_env.checks import flag, known_keys, one_of, whole_number, whole_numbers
+from gridwar_env.encoding.actions import (
+    Actions,
+    checked_fractions,
+    count_actions,
+    play_actions,
+    refuse_masked,
+)
+from gridwar_env.encoding.encoder import encode
+from gridwar_env.encoding.observations import STATE, Observations, checked_kind, observer
+from gridwar_env.encoding.orders import play_round, reopen
+from gridwar_env.encoding.rewards import checked_weights, parts_under
+from gridwar_env.game.front import keep_front
 from gridwar_env.game.game import Game
-from gridwar_env.game.games import Batch
-from gridwar_env.game.state import EnvIds, Seats
-from gridwar_env.game.streams import Seeds, consecutive_seeds
+from gridwar_env.game.games import blank_states, headers_of
+from gridwar_env.game.move_log import NO_LOG
+from gridwar_env.game.moves import HOLD
+from gridwar_env.game.rules import largest_batch
+from gridwar_env.game.starts import next_seeds, start, start_from
+from gridwar_env.game.state import BOTH, EnvIds, Flags, Seats
+from gridwar_env.game.streams import SEAT, Seeds, consecutive_seeds, derive_seeds
+from gridwar_env.options import field_names
 from gridwar_env.replays.recorder import Recorder
-from gridwar_env.sim.options import EnvOptions
+from gridwar_env.sim.game_batch import GameBatch
+from gridwar_env.sim.opponents import Opponent, Opponents
+from gridwar_env.sim.options import EnvOptions, Start
+from gridwar_env.sim.rendering import Renderer
+from gridwar_env.sim.starts import checked_seeds, checked_starts, draw_starts, rules_of_start
+from gridwar_env.sim.step import (
+    NO_ACTION,
+    Episodes,
+    OneStep,
+    Step,
+    Stepper,
+    open_episodes,
+    step_one_game,
+)
 
 
-class Arena(OwnsArrays):
-    def __init__(self, count: int, options: EnvOptions, keeps_front: bool = True) -> None:
-        self.options = options
-        self.batch = Batch(count, options.rules, keeps_front)
-        self.ledger = Ledger(self.batch, options.weights, options.parts)
-        self.recorder = None if options.replays is None else Recorder(options.replays, self.batch)
-        self.is_watched = bool(self.recorder) or options.renderer.mode == "human"
+class Restart(NamedTuple):
+    """The envs that began a new episode in a step. Each field has a row for each of them."""
+
+    env_ids: EnvIds
+    finished: GameBatch
+    opponents: NDArray[np.object_]  # their names, in the finished games
+    last: Step
+    first: Step
+
+
+class Simulator(OwnsArrays):
+    """Episodes in `count` envs. Between calls, each game waits for the caller or is over.
+
+    The caller plays both seats, unless `versus` gives an opponent and the caller's seat. What the
+    opponent does before the caller's first move is paid with that move, even if it ends the game.
+    """
+
+    def __init__(
+        self,
+        count: int,
+        given: Mapping[str, Any],
+        versus: tuple[Opponent, int | str] | None = None,
+        autoreset: AutoresetMode = AutoresetMode.DISABLED,
+        threads: int | None = None,
+    ) -> None:
+        own = ("opponent", "seat") * bool(versus) + ("threads",) * bool(threads)  # to suggest
+        known_keys("option", given, field_names(EnvOptions) + own)
+        options = EnvOptions(**rules_of_start(given.get("start")) | dict(given))
+        self.rules = rules = options.rules
+        self.fractions = np.array(checked_fractions(options.fractions))
+        self.actions = count_actions(self.fractions)
+        self.observer = observer(checked_kind(options.observation), rules.size, self.actions)
+        self.state_observer = observer(STATE, rules.size, self.actions)
+        self.parts = parts_under(rules) if flag("reward_parts", options.reward_parts) else []
+        self._weights = checked_weights(options.reward, options.shaping, rules, self.parts)
+        self.strict = flag("strict", options.strict)
+        self.renderer = Renderer(options.render_mode)
+        self.set_start(options.start)
+        self._seat = one_of("seat", versus[1], (0, 1, "random")) if versus else BOTH
+        self._autoreset, self._threads = autoreset, threads or 1
+
+        self.env_ids = np.arange(count := whole_number("num_envs", count, 1, largest_batch(rules)))
+        self.games = GameBatch._holding(blank_states(count, rules), rules)
+        if self.observer.kind == "board" and not (rules.fog or versus or count == 1):
+            headers_of(self.games)["keeps_front"] = False  # until `live_games` needs it
+        self.seats: Seats = np.full(count, BOTH, np.int8)
+        self.opponents = Opponents(self.games, self.observer, self.fractions, self.strict)
+        if versus:
+            self.opponents.change(versus[0])
+        self._recorder = None if options.replays is None else Recorder(options.replays, self.games)
+        self._is_watched = bool(self._recorder) or self.renderer.mode == "human"
+        self._potentials = np.zeros((count, len(self._weights)))
+        self.last_rewards = np.zeros((len(self._weights), 2))  # of `step_one`, by kind and player
+        self._finished = np.zeros(count, np.bool_)  # and not yet restarted
         self.has_started = False
-        self.is_ready = False  # a step or start that raises half-way leaves this off
-        self._game: Game | None = None
+        self.is_ready = False  # a step or reset that raises half-way leaves this off
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_game": None}  # a copy of it would be a game of its own
+    def set_start(self, start: Start) -> None:
+        self._starts = checked_starts(start, self.rules)
 
-    @property
-    def game(self) -> Game:
-        """That of an arena with one game."""
-        self.require_ready()
-        self._game = self._game or Game._of(self.batch)
-        return self._game
+    def reset(self, seed: Any, options: Any = None, env_ids: EnvIds | None = None) -> None:
+        """Start new episodes. An env without a seed goes on to the next of its own games."""
+        env_ids, count = self.env_ids if env_ids is None else env_ids, len(self.env_ids)
+        if len(env_ids) < count:
+            self.ready()
+        following = next_seeds(self.games, self.env_ids)
+        seeds = checked_seeds(
+            seed, following if self.has_started else consecutive_seeds(None, count)
+        )
+        starts = checked_starts((options or {}).get("start"), self.rules)
+        if starts and len(starts) == count:
+            self._start(env_ids, seeds[env_ids], starts[env_ids])
+        else:
+            self._start(env_ids, own := seeds[env_ids], draw_starts(starts or self._starts, own))
+        self._finished[env_ids] = False
 
-    def start_all(self, seed: int | None) -> None:
-        """Slot `i` gets `seed + i`. Without a seed, each goes on to the next of its own games."""
-        batch, goes_on = self.batch, seed is None and self.has_started
-        seeds = batch.next_seeds(batch.env_ids) if goes_on else consecutive_seeds(seed, len(batch))
-        self.start(batch.env_ids, seeds)
+    def first_step(self, env_ids: EnvIds) -> Step:
+        """What the caller gets from episodes in which it has not moved."""
+        players, count = self.players()[env_ids], len(env_ids)
+        seen = self.observer.many(self.games, env_ids, players)
+        rewards, flags = np.zeros((count, len(self._weights), 2)), np.zeros((2, count), np.bool_)
+        return Step(*seen, players, rewards, flags[0], flags[1], self.games.winner[env_ids])
 
-    def start(self, env_ids: EnvIds, seeds: Seeds) -> None:
+    def step(self, actions: ArrayLike) -> tuple[Step, Restart | None]:
+        """Where an env restarts, the observation and mask are the new episode's."""
+        self.ready()
+        checked = whole_numbers("action", actions, self.env_ids.shape, 0, self.actions - 1)
+        if len(restarting := self._finished.nonzero()[0]):
+            if self._autoreset == AutoresetMode.DISABLED:
+                raise ResetNeeded(f"the game in env {restarting[0]} is over: use reset_mask")
+            checked[restarting] = HOLD
+        if self.strict:
+            refuse_masked(self.games, self.env_ids, checked, self.fractions)
         self.is_ready = False
-        if self.recorder:
-            self.recorder.save(env_ids)
-        if self._game:  # whoever kept the last game keeps it as it was
-            self._game._batch, self._game = self.batch.extract(0), None
-        self.batch.start(env_ids, seeds)
-        self.ledger.open(env_ids)
-        self.has_started = True
-        self._take_seats(env_ids, seeds)
-        self.settle()
+        if self._seat == BOTH:
+            step = self._stepper.step(checked)
+        else:
+            illegal = play_actions(self.games, self.env_ids, checked, self.fractions)
+            self.opponents.play_turns()
+            step = self._stepper.step(illegal=illegal)
+        if encoder := self.observer.encoder:
+            step = step._replace(
+                observations=encode(encoder, self.games, self.env_ids, step.players)
+            )
+        self._settle()
+        if self._autoreset == AutoresetMode.SAME_STEP:
+            restarting = step.terminated.nonzero()[0]
+        else:
+            step.terminated[restarting] = False
+            self._finished = step.terminated.copy()
+        return step, self._restart(restarting, step) if len(restarting) else None
 
-    def settle(self) -> None:
-        """Ends every start and step."""
-        if self.recorder:
-            self.recorder.save_finished()
-        self.options.renderer.show(self.batch)
-        self.is_ready = True
+    def step_one(self, action: Any) -> OneStep:
+        """`step` for one env, in numbers. It neither restarts nor observes."""
+        if type(action) is not int or not 0 <= action < self.actions or not self.is_ready:
+            self.ready()
+            action = whole_number("action", action, 0, self.actions - 1)
+        if self.strict:
+            refuse_masked(self.games, self.env_ids, np.array([action]), self.fractions)
+        result = self._step_one(action)
+        if result[-1]:
+            self.is_ready = False
+            self.opponents.play_turns()
+            result, self.is_ready = result[:1] + self._step_one(NO_ACTION)[1:], True
+        if self._is_watched:
+            self._settle()
+        return result
 
-    def states(self, players: Seats) -> Observations:
-        self.require_ready()
-        return self.options.state_observer.many(self.batch, self.batch.env_ids, players)[0]
+    def step_round(self, orders: Actions) -> Flags:
+        """`step_one` for a round's checked orders. It returns who had a masked one come up."""
+        self.ready()
+        illegal, self._is_whole_round = play_round(self.games, orders, self.fractions), True
+        self._step_one(NO_ACTION)
+        self._settle()
+        return illegal
 
-    def frames(self) -> tuple[Any, ...]:
-        self.require_ready()
-        return self.options.renderer.frames(self.batch)
+    def before_any_turn(self) -> GameBatch:
+        """The game has run on to the round's first decision, which orders must not depend on."""
+        reopen((games := self.ready().games.copy())._states, self._is_whole_round)
+        return games
+
+    def players(self) -> Seats:
+        """Whose view the caller gets in each game."""
+        return (headers_of(self.games)["player"] if self._seat == BOTH else self.seats).copy()
+
+    def states(self) -> Observations:
+        return self.state_observer.many(self.ready().games, self.env_ids, self.players())[0]
+
+    def live_games(self) -> GameBatch:
+        keep_front(self.ready().games._states)
+        live = GameBatch._holding(self.games._states, self.rules)
+        live._is_live = True
+        return live
 
     def close(self) -> None:
-        self.options.renderer.close()
-        if self.recorder:
-            self.recorder.save(self.batch.env_ids)
+        self.renderer.close()
+        if self._recorder:
+            self._recorder.save(self.env_ids)
 
-    def require_ready(self) -> None:
+    def ready(self) -> Self:
         if not self.is_ready:
             why = "the last step or reset failed" if self.has_started else "no game has started"
             raise ResetNeeded(f"{why}: call reset()")
+        return self
 
-    def _take_seats(self, env_ids: EnvIds, seeds: Seeds) -> None:
-        if self.recorder:
-            for env_id in env_ids.tolist():
-                self.recorder.begin(env_id)
+    def _restart(self, env_ids: EnvIds, step: Step) -> Restart:
+        finished, names = self.games[env_ids], self.opponents.names[env_ids]
+        last, seeds = Step._make([each[env_ids] for each in step]), next_seeds(self.games, env_ids)
+        self._start(env_ids, seeds, draw_starts(self._starts, seeds))
+        first = self.first_step(env_ids)
+        step.observations[env_ids], step.masks[env_ids] = first.observations, first.masks
+        return Restart(env_ids, finished, names, last, first)
+
+    def _start(self, env_ids: EnvIds, seeds: Seeds, positions: GameBatch | None) -> None:
+        self.is_ready = False
+        if self._recorder:
+            self._recorder.save(env_ids)
+        if kept := vars(self).pop("live_game", None):  # whoever kept it keeps it as it was
+            kept._states, kept._log = kept._states.copy(), NO_LOG
+        if positions is None:
+            start(self.games, env_ids, seeds)
+        else:
+            start_from(self.games, env_ids, seeds, positions)
+        open_episodes(self.games._states, env_ids, self._weights, self._potentials)
+        self.has_started, self._is_whole_round = True, positions is None
+        if self._seat != BOTH:
+            is_drawn = self._seat == "random"
+            self.seats[env_ids] = derive_seeds(seeds, SEAT) % 2 if is_drawn else self._seat
+            self.opponents.take_seats(env_ids, seeds, 1 - self.seats[env_ids])
+        if self._recorder:
+            self._recorder.begin(env_ids, self.seats, self.opponents.names)
+        self.opponents.play_turns()
+        self._settle()
+
+    def _settle(self) -> None:
+        """Ends every start and step."""
+        if self._is_watched:
+            self.is_ready = False
+            if self._recorder:
+                self._recorder.save(np.flatnonzero(self.games.over))
+            self.renderer.show(self.games)
+        self.is_ready = True
+
+    @cached_property
+    def live_game(self) -> Game:
+        """The game in play. Only for an env that holds one game."""
+        game = Game._holding(self.games._states, self.rules)
+        game._log = self.games._log
+        return game
+
+    def _episodes(self) -> Episodes:
+        states, log = self.games._states, self.games._log
+        return Episodes(states, log, self.fractions, self._weights, self._potentials, self.seats)
+
+    @cached_property
+    def _stepper(self) -> Stepper:
+        return Stepper(self._episodes(), self.observer, self._threads)
+
+    @cached_property
+    def _step_one(self) -> Callable[[int], OneStep]:
+        return bound(step_one_game, (self._episodes(), self.last_rewards), 0)

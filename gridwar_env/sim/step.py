@@ -1,156 +1,152 @@
-"""One action in each game of a batch, and all that it returns, in one pass over the games."""
+"""The compiled part of a step: act, pay and observe, in one pass over the games."""
 
 import math
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gridwar_env._jit import direct, inlined, specialised
-from gridwar_env._jit.buffers import (
-    CACHE_LINE,
-    STREAM_FLOATS,
-    BufferPool,
-    aligned_floats,
-    end_streams,
-    prefetch,
-    stream,
-)
-from gridwar_env._jit.pickling import OwnsArrays
+from gridwar_env._jit import bound, kernel, specialised
+from gridwar_env._jit.buffers import BufferPool, aligned_floats
+from gridwar_env._jit.cpu_cache import CACHE_LINE, STREAM_FLOATS, end_streams, prefetch, stream
+from gridwar_env._jit.records import Records
 from gridwar_env.encoding.actions import Actions, Fractions, Masks, play_action, write_mask
-from gridwar_env.encoding.observations import WRITERS, Observations
-from gridwar_env.encoding.rewards import Numbers, standing
-from gridwar_env.game.games import Batch
-from gridwar_env.game.state import CELL, Cells, Header, Records, Seats
-from gridwar_env.sim.options import EnvOptions
+from gridwar_env.encoding.observations import FLOAT, Observations, Observer
+from gridwar_env.encoding.rewards import Numbers, pay, potential
+from gridwar_env.game.state import BOTH, EnvIds, Flags, Seats, States, enemy_of, is_to_move, unpack
 
+NO_ACTION = -1  # only pay
+_NO_ACTIONS = np.zeros(0, np.int64)
 MAX_THREADS = 1024
 _SHORTEST_RUN = 256  # games
 
 # A batch with more numbers in its observations outgrows the cache. Each is then written into a
 # draft, and streamed out from there. What the cache does have to hold is asked for early.
 _STREAM_ABOVE = 2**20
-_GAMES_AHEAD, _FLOATS_AHEAD, _CELLS_AHEAD = 2, 2048, 144
-_FLOATS_A_LINE, _CELLS_A_LINE = CACHE_LINE // 4, CACHE_LINE // CELL.itemsize
+_GAMES_AHEAD, _FLOATS_AHEAD, _BYTES_AHEAD = 2, 2048, 2400
 
-Flags = NDArray[np.bool_]
+# Was the action masked, player 0's reward, the mover, is it over, the winner, is a reply due.
+OneStep = tuple[bool, float, int, bool, int, bool]
 
 
-class Stepped(NamedTuple):
-    """A row for each game. A finished one has not yet restarted."""
+class Episodes(NamedTuple):
+    """What a step reads and updates."""
+
+    states: States
+    log: Records
+    fractions: Fractions
+    weights: Numbers  # (kinds, parts): a row for the reward, and one for each part to report
+    potentials: Numbers  # (games, kinds): as they were when the players were last paid
+    seats: Seats  # the caller's in each game, or BOTH
+
+
+class Step(NamedTuple):
+    """A row for each game."""
 
     observations: Observations
     masks: Masks
-    players: Seats
-    rewards: Numbers
+    players: Seats  # who observes: the caller's seat, or else the mover
+    rewards: Numbers  # (games, kinds, players)
     terminated: Flags
     illegal: Flags
     winners: Seats
 
 
-@inlined
-def play_for_reward(
-    header: Header, cells: Cells, action: int, fractions: Fractions, weights: Numbers
-) -> tuple[bool, float]:
-    """Whether the action was masked, and player 0's reward."""
-    before = standing(header, weights)
-    masked = play_action(header, cells, action, fractions)
-    return masked, standing(header, weights) - before
+@kernel
+def open_episodes(states: States, env_ids: EnvIds, weights: Numbers, potentials: Numbers) -> None:
+    for env_id in env_ids:
+        for kind in range(len(weights)):
+            potentials[env_id, kind] = potential(unpack(states, env_id)[0], weights[kind])
+
+
+@kernel
+def step_one_game(episodes: Episodes, rewards: Numbers, action: int) -> OneStep:
+    """A single env cannot afford arrays. It is not paid while the opponent is still to reply."""
+    states, log, fractions, weights, potentials, seats = episodes
+    header, _ = unpack(states, 0)
+    illegal = action != NO_ACTION and play_action(states, log, 0, action, fractions, True)
+    awaits_reply = is_to_move(header, enemy_of(seats[0]))
+    if not awaits_reply:
+        pay(header, weights, potentials[0], rewards)
+    return illegal, rewards[0, 0], header.player, header.over, header.winner, awaits_reply
 
 
 write: Any = None  # each kind of observation has a kernel of its own
 
 
 def _step_games(
-    first: int,
-    end: int,
-    draft: Observations,
-    games: Records,
-    boards: Records,
-    actions: Actions,
-    fractions: Fractions,
-    weights: Numbers,
-    observations: Observations,
-    masks: Masks,
-    players: Seats,
-    rewards: Numbers,
-    terminated: Flags,
-    illegal: Flags,
-    winners: Seats,
+    episodes: Episodes, first: int, end: int, draft: Observations, actions: Actions, step: Step
 ) -> None:
-    """It takes the fields of `Stepped` one by one, as Numba is slow to look into a named tuple."""
+    states, log, fractions, weights, potentials, seats = episodes
+    observations, row = step.observations.reshape(len(states), -1), states.shape[1]
     for env_id in range(first, end):
-        game, cells = games[env_id], boards[env_id]
-        illegal[env_id], reward = play_for_reward(game, cells, actions[env_id], fractions, weights)
-        rewards[env_id, 0], rewards[env_id, 1] = reward, 0.0 - reward
-        terminated[env_id], winners[env_id], players[env_id] = game.over, game.winner, game.player
+        header, cells = unpack(states, env_id)
+        if len(actions):
+            step.illegal[env_id] = play_action(
+                states, log, env_id, actions[env_id], fractions, True
+            )
+        pay(header, weights, potentials[env_id], step.rewards[env_id])
+        step.terminated[env_id], step.winners[env_id] = header.over, header.winner
+        step.players[env_id] = player = header.player if seats[env_id] == BOTH else seats[env_id]
         own = observations[env_id]
         if len(draft):
-            for index in range(0, len(cells) if len(cells) <= _CELLS_AHEAD else 0, _CELLS_A_LINE):
-                prefetch(cells, _GAMES_AHEAD * len(cells) + index)
+            for place in range(0, row if row <= _BYTES_AHEAD else 0, CACHE_LINE):
+                prefetch(states[env_id], _GAMES_AHEAD * row + place)
         else:
-            for place in range(0, min(len(own), _FLOATS_AHEAD), _FLOATS_A_LINE):
+            for place in range(0, min(len(own), _FLOATS_AHEAD), CACHE_LINE // 4):
                 prefetch(own, _GAMES_AHEAD * len(own) + place)
-        write(game, cells, game.player, draft if len(draft) else own)
+        write(header, cells, player, draft if len(draft) else own)
         if len(draft):
             stream(draft, own)
-        write_mask(game, cells, game.player, masks[env_id])
+        write_mask(header, cells, player, step.masks[env_id])
     end_streams()
 
 
-class Stepper(OwnsArrays):
+class Stepper:
     """Each thread takes the next run of games when it is free. The games share nothing."""
 
-    def __init__(self, batch: Batch, options: EnvOptions, threads: int) -> None:
-        self._batch, self._options = batch, options
-        threads, length = min(threads, len(batch)), options.observer.length
-        streams = len(batch) * length > _STREAM_ABOVE and length % STREAM_FLOATS == 0
-        self._drafts = tuple(aligned_floats(length * streams) for _ in range(threads))
-        self._runs = list(_runs(len(batch), threads))
-        self._buffers = BufferPool((len(batch), *options.observer.shape))
-        self._kernel: Callable[..., None] | None = None
+    def __init__(self, episodes: Episodes, observer: Observer, threads: int) -> None:
+        count, length = len(episodes.states), observer.length
+        streams = count * length > _STREAM_ABOVE and length % STREAM_FLOATS == 0
+        self._drafts = [aligned_floats(length * streams) for _ in range(min(threads, count))]
+        self._runs = list(_runs(count, len(self._drafts)))
+        pool = BufferPool(count * length * FLOAT.itemsize)
+        self._observations = partial(pool.take, (count, *observer.shape), FLOAT)
+        self._shape = count, observer.actions, len(episodes.weights)
+        example = 0, 0, self._drafts[0], _NO_ACTIONS, self._blank(None)
+        self._kernel = bound(specialised(_step_games, write=observer.write), (episodes,), *example)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_kernel": None}
+    def step(self, actions: Actions = _NO_ACTIONS, illegal: Flags | None = None) -> Step:
+        """Play checked actions. If they are already played, pass only which were `illegal`."""
+        step = self._blank(illegal)
+        if len(self._drafts) == 1:
+            self._kernel(0, len(step.players), self._drafts[0], actions, step)
+        else:
+            self._in_threads(actions, step)
+        return step
 
-    def step(self, actions: Actions) -> Stepped:
-        """Play checked actions."""
-        batch, options, count = self._batch, self._options, len(actions)
-        stepped = Stepped(
-            self._buffers.take(),
-            np.empty((count, options.actions), np.int8),
+    def _blank(self, illegal: Flags | None) -> Step:
+        count, actions, kinds = self._shape
+        return Step(
+            self._observations(),
+            np.empty((count, actions), np.int8),
             np.empty(count, np.int8),
-            np.empty((count, 2)),
+            np.empty((count, kinds, 2)),
             np.empty(count, np.bool_),
-            np.empty(count, np.bool_),
+            np.empty(count, np.bool_) if illegal is None else illegal,
             np.empty(count, np.int8),
         )
-        outputs = (stepped.observations.reshape(count, -1), *stepped[1:])
-        arrays = (batch.games, batch.boards, actions, options.shares, options.weights, *outputs)
-        if self._kernel is None:
-            own = specialised(_step_games, write=WRITERS[options.observer.kind])
-            self._kernel = direct(own, 0, count, self._drafts[0], *arrays)
-        if len(self._drafts) == 1:
-            self._kernel(0, count, self._drafts[0], *arrays)
-        else:
-            self._in_threads(self._kernel, arrays)
-        return stepped
 
-    def _in_threads(self, kernel: Callable[..., None], arrays: tuple[Any, ...]) -> None:
-        runs = deque(self._runs)
+    def _in_threads(self, actions: Actions, step: Step) -> None:
+        runs = deque([*self._runs, *[None] * len(self._drafts)])  # each thread stops at a None
 
         def work(draft: Observations) -> None:
-            while True:
-                try:
-                    first, end = runs.popleft()
-                except IndexError:
-                    return
-                kernel(first, end, draft, *arrays)
+            while run := runs.popleft():
+                self._kernel(*run, draft, actions, step)
 
         own, *others = self._drafts
         running = []

@@ -1,5 +1,6 @@
 """The routes. They serve the viewer's own page, and are no public interface."""
 
+import dataclasses
 import json
 from collections.abc import Callable
 from pathlib import Path
@@ -16,11 +17,11 @@ from starlette.staticfiles import StaticFiles
 
 from gridwar_env.agents.spec import parse_value
 from gridwar_env.checks import InputError, flag, one_of, whole_number
-from gridwar_env.game.game import Game
+from gridwar_env.game.game import Game, seed_of
 from gridwar_env.game.move_log import NO_LOG
-from gridwar_env.game.rules import RULE_NAMES
-from gridwar_env.game.state import MAX_SIZE, MIN_SIZE
+from gridwar_env.game.rules import RULE_NAMES, RuleOptions, Rules
 from gridwar_env.game.streams import MAX_SEED
+from gridwar_env.options import checks_of
 from gridwar_env.render import style
 from gridwar_env.replays import replay_file
 from gridwar_env.replays.replay_file import Recording
@@ -32,6 +33,16 @@ from gridwar_env.viewer.session import Session
 from gridwar_env.viewer.sessions import Sessions
 
 PAGE = Path(__file__).parent / "page"
+
+_RULES_FORM = {
+    f.name: {
+        "value": getattr(Rules(), f.name),
+        "limits": checks_of(RuleOptions)[f.name][1],
+        **f.metadata,
+    }
+    for f in dataclasses.fields(RuleOptions)
+    if "label" in f.metadata
+}
 
 
 class _Routes:
@@ -52,7 +63,7 @@ class _Routes:
                 "first_map": self._lineup.first_map,
                 "stand_in": self._lineup.stand_in,
                 "has_replay": self._replay is not None,
-                "sizes": [MIN_SIZE, MAX_SIZE],
+                "rules": _RULES_FORM,
                 "max_replay_bytes": replay_file.MAX_BYTES,
                 "style": style.as_json(),
             }
@@ -90,12 +101,12 @@ class _Routes:
             return _json(await run_in_threadpool(self._answer, session, name, given))
 
     def _answer(self, session: Session, command: str, given: dict[str, Any]) -> dict[str, Any]:
-        one_of("the command", command, ("seek", "advance", "move", "appraise"))
+        one_of("the command", command, ("seek", "advance", "move", "action_values"))
         step = session.timeline.checked(given.get("step"))
         plan = checked_plan(given.get("plan"), self._lineup)
-        if command == "appraise":
-            agent, appraisal = session.appraise(step, plan)
-            return {"agent": agent} | (appraisal._asdict() if appraisal else {})
+        if command == "action_values":
+            agent, values = session.action_values(step, plan)
+            return {"agent": agent} | (values._asdict() if values else {})
         if command == "advance":
             step = session.advance(step, flag("whole_round", given.get("whole_round")), plan)
         elif command == "move":
@@ -107,8 +118,7 @@ class _Routes:
         recording = await run_in_threadpool(source)
         session = await run_in_threadpool(Session, recording, self._lineup, is_replay)
         about = {"key": self._sessions.add(session), "is_replay": is_replay}
-        batch = recording.start._batch
-        options = batch.rules.options() | {"seed": str(batch.games["seed"].item())}
+        options = recording.start.rules.rule_options() | {"seed": str(seed_of(recording.start))}
         return _json(about | {"names": recording.names, "note": recording.note} | options)
 
 

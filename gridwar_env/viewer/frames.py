@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env.game.game import Game, visible_to
+from gridwar_env.game.game import Game
+from gridwar_env.game.games import visible_to
 from gridwar_env.render.style import shades
 from gridwar_env.viewer.plan import Plan
 from gridwar_env.viewer.previews import preview
@@ -17,10 +18,10 @@ CHART_POINTS = 200
 
 def frame_of(timeline: Timeline, step: int, plan: Plan) -> dict[str, Any]:
     before, game = timeline.around(step)
-    latest, seer = timeline.latest, plan.seer(game._batch)
-    visible = np.ones_like(game.supplied) if seer is None else visible_to(game._batch, seer)
+    latest, seer = timeline.latest, plan.seer(game)
+    visible = np.ones_like(game.supplied) if seer is None else visible_to(game, seer)[0]
     ended = game.over or (timeline.sealed and step == latest.step)
-    awaits_human = not ended and step == latest.step and plan.mover(game._batch) is None
+    awaits_human = not ended and step == latest.step and plan.mover(game) is None
     last = None
     if step and visible[before.active]:
         last = {"cell": before.active, "direction": int(timeline.moves(step)["direction"][-1])}
@@ -39,7 +40,7 @@ def frame_of(timeline: Timeline, step: int, plan: Plan) -> dict[str, Any]:
             {"direction": way, "preview": awaits_human and preview(game, way, plan.fraction)}
             for way in game.legal_directions()
         ],
-        "totals": _known(totals_of(game._batch), seer),
+        "totals": _known(totals_of(game), seer),
         "history": [_known(totals, seer) for totals in (*_thinned(timeline.rounds), latest)],
         "cells": _cells(game, visible),
     }

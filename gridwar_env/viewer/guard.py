@@ -1,6 +1,5 @@
 """Keeps the pages of other sites away from the server, and bounds what a request may send."""
 
-import json
 import re
 from typing import Any
 
@@ -10,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gridwar_env.checks import InputError
+from gridwar_env.files import json_object
 
 MAX_COMMAND_BYTES = 2**16
 
@@ -63,11 +62,4 @@ async def body_of(request: Request, what: str, max_bytes: int) -> bytes:
 
 
 async def command_of(request: Request) -> dict[str, Any]:
-    body = await body_of(request, "the request", MAX_COMMAND_BYTES)
-    try:
-        command = json.loads(body)
-    except (ValueError, RecursionError):
-        command = None
-    if not isinstance(command, dict):
-        raise InputError("the request is not a JSON object")
-    return command
+    return json_object(await body_of(request, "the request", MAX_COMMAND_BYTES), "the request")

@@ -3,11 +3,14 @@
 import threading
 from collections.abc import Sequence
 
+import numpy as np
+
 from gridwar_env.agents.factory import batch_player, make_agent
 from gridwar_env.agents.protocol import BatchPlayer, agent_seeds
 from gridwar_env.agents.registry import BUILT_INS
 from gridwar_env.checks import InputError, shown
-from gridwar_env.game.games import Batch
+from gridwar_env.game.game import Game
+from gridwar_env.game.games import headers_of
 from gridwar_env.game.maps.choice import NAMES as MAP_NAMES
 from gridwar_env.game.maps.choice import as_map
 from gridwar_env.game.state import Seats
@@ -35,9 +38,9 @@ class Lineup:
             )
         return name
 
-    def seated(self, name: str, batch: Batch, seat: Seats) -> BatchPlayer:
+    def seated(self, name: str, game: Game, seat: Seats) -> BatchPlayer:
         """A player of its own for one game, with the seed that a match would give it."""
         with self._loading:
-            player = batch_player(self.offered(name), batch)
-        player.reset(batch.env_ids, agent_seeds(batch.games["seed"].copy(), seat))
+            player = batch_player(self.offered(name), game)
+        player.reset(np.arange(1), agent_seeds(headers_of(game)["seed"], seat))
         return player

@@ -4,12 +4,12 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
 from gridwar_env.agents.protocol import ActionValues, BatchPlayer
 from gridwar_env.checks import InputError
-from gridwar_env.game.game import play_checked
 from gridwar_env.replays.replay_file import MAX_TEXT, Recording
 from gridwar_env.viewer.lineup import Lineup
 from gridwar_env.viewer.plan import Plan
@@ -36,35 +36,32 @@ class Session:
         if step < timeline.length:
             return timeline.next_round(step) if whole_round else step + 1
         with self._turn_at(step):
-            games, deadline = timeline.head.games, time.monotonic() + SECONDS_AT_ONCE
-            over, rounds, movers = games["over"], games["round_number"], games["player"]
-            first_round = rounds.item()
-            while not over.item() and rounds.item() == first_round:
-                if not (name := plan.mover(timeline.head)):
-                    break
-                seat = movers.item()
+            game, deadline = timeline.head, time.monotonic() + SECONDS_AT_ONCE
+            first_round = game.round
+            while not game.over and game.round == first_round and (name := plan.mover(game)):
+                seat = game.player
                 player = self._player(name, seat)
                 self._first_steps.setdefault((name, seat), step)
-                may_run = whole_round and plan.agents[seat] and not player.searches
-                player.play_some(_SEATS[seat], MOVES_AT_ONCE if may_run else 1)
+                may_run = whole_round and plan.agents[seat] and player.is_quick
+                player.play_turns(_SEATS[seat], MOVES_AT_ONCE if may_run else 1, first_round)
                 if not whole_round or time.monotonic() > deadline:
                     break
         return timeline.length
 
-    def move(self, step: int, direction: object, fraction: float) -> int:
+    def move(self, step: int, direction: Any, fraction: float) -> int:
         with self._turn_at(step):
-            seat = self.timeline.head.games["player"].item()
-            play_checked(self.timeline.head, 0, direction, fraction)
+            seat = self.timeline.head.player
+            self.timeline.head.move(direction, fraction)
             self._first_steps.setdefault((HUMAN, seat), step)
         return self.timeline.length
 
-    def appraise(self, step: int, plan: Plan) -> tuple[str, ActionValues | None]:
+    def action_values(self, step: int, plan: Plan) -> tuple[str, ActionValues | None]:
         """By the agent that is to move, or for a human by the helper."""
         _, game = self.timeline.around(step)
-        name = plan.mover(game._batch) or plan.helper
-        if plan.seer(game._batch) not in (None, game.player):
+        name = plan.mover(game) or plan.helper
+        if plan.seer(game) not in (None, game.player):
             raise InputError("The fog hides the other side's view.")
-        return name, None if game.over else self._player(name, game.player).appraise(game)
+        return name, None if game.over else self._player(name, game.player).action_values(game)
 
     def recording(self, step: int) -> Recording:
         """Each side's name lists all who moved for it up to `step`."""

@@ -4,12 +4,11 @@ import bisect
 import threading
 from typing import NamedTuple
 
+from gridwar_env._jit.records import Records
 from gridwar_env.checks import whole_number
 from gridwar_env.game.game import Game
-from gridwar_env.game.games import Batch
-from gridwar_env.game.move_log import new_move_log
+from gridwar_env.game.games import headers_of, log_moves
 from gridwar_env.game.playback import play_back, step_of
-from gridwar_env.game.state import Records
 from gridwar_env.replays.replay_file import Recording
 
 
@@ -23,24 +22,22 @@ class Totals(NamedTuple):
     supply: list[int]
 
 
-def totals_of(batch: Batch) -> Totals:
-    games = batch.games
-    units = games["units"][0].clip(0).round(1).tolist()
-    cells, supply = games["owned"][0].tolist(), games["supplied"][0].tolist()
-    return Totals(step_of(batch), games["round_number"].item(), cells, units, supply)
+def totals_of(game: Game) -> Totals:
+    header = headers_of(game)[0]
+    units = header.units.clip(0).round(1).tolist()
+    return Totals(step_of(game), game.round, header.owned.tolist(), units, header.supplied.tolist())
 
 
 class Timeline:
     """One thread at a time plays on `head`, and then calls `publish`. Any may read the rest.
 
-    That of a replay is `sealed`: it ends where the recording does, and only a fork plays on.
+    A replay's timeline is `sealed`: it ends where the recording does, and only a fork plays on.
     """
 
     def __init__(self, recording: Recording, sealed: bool) -> None:
         self.start, self.sealed = recording.start, sealed
-        self.head = self.start.copy()._batch
-        self.head.move_log = new_move_log(1, self.head.rules)
-        self._move_log: Records = self.head.move_log[0]
+        self.head = self.start.copy()
+        self._move_log: Records = log_moves(self.head)[0]
         self._move_log[: len(recording.moves)] = recording.moves
         self._cursor, self._seeking = self.start.copy(), threading.Lock()
         self.latest = totals_of(self.head)
@@ -69,11 +66,11 @@ class Timeline:
         """The positions before and after the move that leads to `step`."""
         earlier = max(step - 1, 0)
         with self._seeking:
-            if step_of(self._cursor._batch) > earlier:
+            if step_of(self._cursor) > earlier:
                 self._cursor = self.start.copy()
-            play_back(self._cursor._batch, self.moves(earlier))
+            play_back(self._cursor, self.moves(earlier))
             before, after = self._cursor.copy(), self._cursor.copy()
-        play_back(after._batch, self.moves(step))
+        play_back(after, self.moves(step))
         return before, after
 
     def next_round(self, step: int) -> int:

@@ -9,8 +9,7 @@ import pytest
 import gridwar_env as gw
 from gridwar_env.agents.protocol import agent_seeds
 from gridwar_env.agents.registry import BOTS, BUILT_INS
-from gridwar_env.game.games import Batch
-from gridwar_env.game.rules import Rules
+from gridwar_env.game.games import cells_of, headers_of
 from tests.boards import mid_game, rebuilt, snapshot
 
 pytestmark = pytest.mark.parametrize("name", BUILT_INS)
@@ -49,29 +48,28 @@ def test_one_seed_gives_the_same_moves_also_after_a_reset(name):
 
 
 def test_it_plays_the_same_alone_and_in_a_batch(name):
-    batch, seeds = Batch(3, Rules(5, max_rounds=5)), np.arange(3, dtype=np.uint64)
-    batch.start(batch.env_ids, seeds)
+    batch, seeds = gw.GameBatch(3, 0, size=5, max_rounds=5), np.arange(3, dtype=np.uint64)
     seats = [np.full(3, seat, np.int8) for seat in (0, 1)]
     players = [gw.make_agent(name).player(batch) for _ in seats]
     for player, own in zip(players, seats, strict=True):
-        player.reset(batch.env_ids, agent_seeds(seeds, own))
-    while not batch.games["over"].all():
+        player.reset(np.arange(3), agent_seeds(seeds, own))
+    while not batch.over.all():
         for player, own in zip(players, seats, strict=True):
             player.play_turns(own)
     for env_id in range(3):
         alone = gw.Game(5, env_id, max_rounds=5)
         self_play(name, alone, [agent_seeds(seeds, own)[env_id] for own in seats])
-        assert snapshot(alone) == snapshot(gw.Game._of(batch.extract(env_id)))
+        assert snapshot(alone) == snapshot(batch[env_id])
 
 
 def test_it_leaves_the_game_that_it_is_shown_as_it_was(name):
     agent = gw.make_agent(name)
     for seed in range(20):
         game = mid_game(seed, 60 + 10 * seed)
-        before = game.copy()._batch
+        before = game.copy()
         agent.act(game)
-        assert (game._batch.boards == before.boards).all()
-        assert (game._batch.games == before.games).all()
+        assert (cells_of(game) == cells_of(before)).all()
+        assert (headers_of(game) == headers_of(before)).all()
 
 
 def test_it_makes_no_use_of_the_hidden_order(name):

@@ -6,8 +6,9 @@ import pytest
 import gridwar_env as gw
 from gridwar_env.agents.search import expectimax, worlds
 from gridwar_env.agents.search.area import list_area
-from gridwar_env.game.activation import activate
-from gridwar_env.game.state import col_of, row_of
+from gridwar_env.game.activation import carry_out
+from gridwar_env.game.games import cells_of, headers_of
+from gridwar_env.game.grid import col_of, row_of
 from tests.boards import drawn, mid_game, moves_of
 
 HOLD, UP, RIGHT, DOWN, LEFT = gw.Direction
@@ -58,20 +59,20 @@ def test_one_worlds_search_equals_plain_minimax_on_copies(seed):
     game = mid_game(seed, 45 + 3 * seed, size=6)
     agent = gw.make_agent("expectimax:worlds=1,depth=3,extension=0,pruning=false")
     agent.act(game)
-    workspace, header = agent._workspace, game._batch.games[0]
+    workspace, header = agent._workspace, headers_of(game)[0]
     scene = workspace.scene[: list_area(header, expectimax.RADIUS + 1, workspace.scene)]
     area = workspace.area[: list_area(header, expectimax.RADIUS, workspace.area)]
-    turns = workspace.turns[: game._batch.boards[0]["pending"][area].sum()]
+    turns = workspace.turns[: cells_of(game)[0]["pending"][area].sum()]
 
     def after(position, source, direction):
         child = position.copy()
-        state, cells = child._batch.games[0], child._batch.boards[0]
+        state, cells = headers_of(child)[0], cells_of(child)[0]
         state.active, state.player = source, cells[source].owner
-        activate(state, cells, direction, 1.0)
+        carry_out(state, cells, direction, 1.0)
         return child
 
     def minimax(position, turns, depth):
-        state, cells = position._batch.games[0], position._batch.boards[0]
+        state, cells = headers_of(position)[0], cells_of(position)[0]
         movers = [turn for turn, index in enumerate(turns) if cells[index].units > 0]
         if depth == 0 or not movers:
             extras = expectimax.score_leaf(

@@ -48,7 +48,7 @@ def test_a_built_ins_name_wins_over_a_folder(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("spelling", "message"),
+    ("spec", "message"),
     [
         ("gredy", "unknown agent 'gredy'. Did you mean 'greedy'?"),
         ("greedy-v1", "unknown agent"),
@@ -89,7 +89,7 @@ def test_a_misspelt_run_folder_gets_a_suggestion(tmp_path):
 def test_a_users_agent_gets_a_determinized_copy():
     class Spy:
         def act(self, game):
-            truth = gw.Game._of(env._versus.batch)
+            truth = env._simulator.games[0]
             seen.append((snapshot(game) == snapshot(truth), future(game) == future(truth)))
             game.move(game.legal_directions()[-1])
             return gw.Move(gw.Direction.HOLD)
@@ -108,5 +108,5 @@ def test_an_error_in_a_users_agent_names_the_agent_and_the_line():
         def act(self, game):
             game.move(7)
 
-    with pytest.raises(ValueError, match=r"Clumsy, in act.*direction must.*spellings\.py, line"):
+    with pytest.raises(ValueError, match=r"Clumsy, in act.*direction must.*specs\.py, line"):
         gymnasium.make_vec("GridWar-v0", 8, opponent=Clumsy()).reset(seed=0)

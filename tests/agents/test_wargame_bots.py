@@ -6,6 +6,7 @@ import pytest
 
 import gridwar_env as gw
 from gridwar_env.agents.scripted import allocations
+from gridwar_env.game.games import cells_of, headers_of
 from tests.boards import drawn, moves_of, worth_lead
 from tests.reference import STEPS
 
@@ -14,8 +15,10 @@ HOLD, UP, RIGHT, DOWN, LEFT = gw.Direction
 
 def allocate(game, **options):
     """How many allocations are built, and the kit that holds the best."""
-    workspace, batch = allocations.AllocationOptions(**options).workspace(game.size), game._batch
-    return allocations.find_best_allocations(batch.games[0], batch.boards[0], workspace), workspace
+    workspace = allocations.AllocationOptions(**options).workspace(game.size)
+    return allocations.find_best_allocations(
+        headers_of(game)[0], cells_of(game)[0], workspace
+    ), workspace
 
 
 def gain_on_target(game, target, attacks):

@@ -42,7 +42,7 @@ def test_a_run_keeps_its_checkpoint_and_policy_and_goes_on(gridwar, tmp_path):
     saved = contents(tmp_path / "run")
     del saved["config.toml"], saved["report.csv"]  # those of the earlier budget
     assert refusal(gridwar, "train --out run --resume --steps 64", 100).endswith("config.toml")
-    assert "tfevents" in refusal(gridwar, "train --out run --resume --steps 640", 1000)
+    assert "tensorboard" in refusal(gridwar, "train --out run --resume --steps 640", 1000)
     assert "step-000000000064" in refusal(gridwar, "train --out run --resume --steps 64", 3000)
     assert saved.items() <= contents(tmp_path / "run").items()
     assert gridwar("train --out run --resume --steps 96")[0] == 0

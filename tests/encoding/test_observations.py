@@ -4,6 +4,7 @@ import pytest
 import gridwar_env as gw
 from gridwar_env.encoding import board, local
 from gridwar_env.encoding.observations import observer
+from gridwar_env.game.games import cells_of, headers_of
 from tests.boards import drawn, mid_game, mirrored, rebuilt, snapshot
 
 HOLD, UP, RIGHT, DOWN, LEFT = gw.Direction
@@ -45,10 +46,10 @@ def test_the_planes_hold_the_whole_public_state():
 @pytest.mark.parametrize("size", [8, 9, 16, 21])
 @pytest.mark.parametrize("player", [0, 1])
 def test_the_vector_code_writes_what_the_plain_code_does(size, player):
-    batch = mid_game(1, 600, size)._batch
+    game = mid_game(1, 600, size)
     plain = np.empty(board.PLANES * size**2, np.float32)
-    board._write_cells(batch.games[0], batch.boards[0], player, plain)
-    planes = observer("board", size, 5).one(batch, player)[0]
+    board._write_cells(headers_of(game)[0], cells_of(game)[0], player, plain)
+    planes = observer("board", size, 5).one(game, player)[0]
     planes[board.ACTIVE] = 0
     assert planes.tobytes() == plain.tobytes()
 

@@ -123,7 +123,7 @@ def test_a_batch_that_outgrows_the_cache_plays_the_same_games(count, options):
     large.reset(seed=0)
     small.reset(seed=count - 5)
     large = pickle.loads(pickle.dumps(large))
-    assert len(large._stepper._drafts[0])
+    assert len(large._simulator._stepper._drafts[0])
     for actions in np.random.default_rng(0).integers(5, size=(10, count)):
         assert (large.step(actions).observation[-5:] == small.step(actions[-5:]).observation).all()
 
@@ -141,7 +141,7 @@ def test_the_step_is_frozen():
         ([0, 0], "expected 3 actions"),
         ([0.0, 0.0, 0.0], "whole numbers"),
         ([0, [0], 0], "expected 3 actions"),
-        (None, "in slot 2 is masked"),
+        (None, "in env 2 is masked"),
     ],
 )
 def test_a_batch_with_one_bad_action_is_not_half_applied(actions, message):

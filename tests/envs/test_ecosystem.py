@@ -12,7 +12,8 @@ from pettingzoo.test import api_test, seed_test
 
 import gridwar_env as gw
 from gridwar_env.checks import InputError
-from gridwar_env.evaluation.execution.cluster import as_task, connected, result_of
+from gridwar_env.evaluation.execution.cluster import Cluster
+from gridwar_env.ray import connected
 from tests.evaluation.results import with_ray
 
 OPTIONS = [{}, {"size": 3, "fractions": (0.5, 1.0)}, {"observation": "local", "reward": "shaped"}]
@@ -51,15 +52,14 @@ def test_a_local_ray_ignores_uv_names_any_failure_and_gives_back_sigterm(monkeyp
     handler = signal.getsignal(signal.SIGTERM)
     with connected():
         assert not ray.get_runtime_context().runtime_env
+        cluster = Cluster("local", 1, fail)
         with pytest.raises(InputError, match=r"could not finish a job: .*ValueError"):
-            result_of(as_task(fail)())
+            cluster.result_of(cluster.start())
     assert signal.getsignal(signal.SIGTERM) is handler
 
 
 @pytest.mark.parametrize("arguments", [{"address": None}, {"address": ""}, {"cores": 0}])
 def test_ray_is_not_started_on_bad_arguments(arguments, monkeypatch):
-    from gridwar_env.ray import connected
-
     monkeypatch.setattr("ray.init", pytest.fail)
     with pytest.raises(ValueError, match=r"address is text|cores must be"), connected(**arguments):
         pass

@@ -9,7 +9,6 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers.vector import DictInfoToList, RecordEpisodeStatistics
 
 import gridwar_env as gw
-from gridwar_env.game.games import Batch
 from tests.boards import drawn
 
 
@@ -69,14 +68,8 @@ def test_sync_envs_keep_their_own_autoreset_modes():
     assert [env.metadata["autoreset_mode"] for env in envs] == list(AutoresetMode)
 
 
-def test_a_game_that_ends_before_the_learners_first_move_still_counts(monkeypatch):
-    lost = drawn("[x3] o. \n x. x.")._batch  # the two halves never allow so quick a win
-
-    def start(batch, env_ids, seeds):
-        batch.games[env_ids], batch.boards[env_ids] = lost.games, lost.boards
-
-    monkeypatch.setattr(Batch, "start", start)
-    env = gymnasium.make("GridWar-v0", size=2, seat=1)
+def test_a_game_that_ends_before_the_learners_first_move_still_counts():
+    env = gymnasium.make("GridWar-v0", seat=1, start=drawn("[x3] o. \n x. x."))
     _, info = env.reset(seed=0)
     assert info["action_mask"].tolist() == [1, 0, 0, 0, 0]
     assert env.step(0)[1:4] == (-1, True, False)

@@ -108,7 +108,7 @@ def test_a_version_follows_what_plays_and_not_its_spec(tmp_path):
     [
         ({"version": 2}, "upgrade GridWar"),
         ({"winner": 2}, "winner must be"),
-        ({"agents": ["one"]}, "agents must be a list of two"),
+        ({"agents": ["one"]}, "versions must list 2 values"),
         ({"rules": {"colour": 1}}, "not those of a game"),
         ({"ms_per_move": [1, float("nan")]}, "ms_per_move must be"),
     ],

@@ -5,8 +5,7 @@ import itertools
 import pytest
 
 from gridwar_env.evaluation.entrants import Entrant, enter
-from gridwar_env.evaluation.execution.schedule import Pair
-from gridwar_env.evaluation.records.record import GameRecord
+from gridwar_env.evaluation.records.record import GameRecord, Pair
 from gridwar_env.evaluation.reports.leaderboard import remarks
 from gridwar_env.evaluation.setup import Setup
 from gridwar_env.evaluation.stats.standings import rank

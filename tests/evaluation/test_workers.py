@@ -9,7 +9,7 @@ import ray
 from loky.backend.process import LokyProcess
 
 import gridwar_env as gw
-from gridwar_env.evaluation.execution.cluster import local_ray
+from gridwar_env.evaluation.execution.ray_connection import local_ray
 from tests.evaluation.agents import Killer, Wrapped
 from tests.evaluation.results import AGENTS, SMALL, outcome, untimed, with_ray
 from tests.paths import FORMATS, ROOT

@@ -21,7 +21,7 @@ class Bot:
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """The working folder, with `mine.py`, which is all the code that a spelling can run."""
+    """The working folder, with `mine.py`, which is all the code that an agent spec can run."""
     folder = tmp_path_factory.mktemp("fuzz").resolve()
     (folder / "mine.py").write_text(BOT)
     (folder / "run").mkdir()

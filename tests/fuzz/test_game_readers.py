@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gridwar_env as gw
-from gridwar_env.agents.spec import parse_spec, spelled
+from gridwar_env.agents.spec import format_spec, parse_spec
 from gridwar_env.game.maps.choice import as_map
 from tests.boards import snapshot
 from tests.fuzz.damage import (
@@ -48,7 +48,7 @@ def is_quick(agent):
 
 def specs(sample):
     target, options = parse_spec(sample)
-    other_options = restructured(options).map(lambda changed: spelled(target, changed))
+    other_options = restructured(options).map(lambda changed: format_spec(target, changed))
     return reworded(sample, SPELLING_WORDS) | other_options
 
 

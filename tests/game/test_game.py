@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import gridwar_env as gw
+from gridwar_env.game.games import cells_of, headers_of
 from tests.boards import drawn, future, mid_game, rebuilt, snapshot
 
 HOLD, UP, RIGHT, DOWN, LEFT = gw.Direction
@@ -50,9 +51,9 @@ def test_determinize_keeps_what_is_public_and_forgets_the_order():
 
 def test_determinize_leaves_no_trace_of_the_true_order_in_the_state():
     game = mid_game()
-    first, second = (each.determinize(1)._batch for each in (game, rebuilt(game, 7)))
-    assert (first.boards == second.boards).all()
-    assert first.games[["seed", "turn"]] == second.games[["seed", "turn"]]
+    first, second = (each.determinize(1) for each in (game, rebuilt(game, 7)))
+    assert (cells_of(first) == cells_of(second)).all()
+    assert headers_of(first)[["seed", "turn"]] == headers_of(second)[["seed", "turn"]]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gridwar_env as gw
+from gridwar_env.game.games import cells_of, grids_of, headers_of
 from tests.reference import Reference
 
 MOVES = st.lists(st.tuples(st.integers(0, 59), st.sampled_from([1.0, 1.0, 0.5, 1e-3])), max_size=80)
@@ -20,12 +21,12 @@ def scattered(size, seed):
 
 def assert_bookkeeping_is_true(game):
     """What the kernels keep up to date move by move equals a count from scratch."""
-    owner, header = game.owner, game._batch.games[0]
+    owner, header = game.owner, headers_of(game)[0]
     reference = Reference(game.size, 0)
     reference.owner = dict(np.ndenumerate(owner))
     assert {tuple(cell) for cell in np.argwhere(game.supplied)} == reference.supplied()
     assert header.pending == game.pending.sum()
-    assert not game._batch.boards["link"].any()
+    assert not cells_of(game)["link"].any()
     for player in (0, 1):
         own = owner == player
         assert header.owned[player] == own.sum()
@@ -33,7 +34,7 @@ def assert_bookkeeping_is_true(game):
         assert header.units[player] == pytest.approx(game.units[own].sum(), abs=1e-9)
         if not game.over:
             steps = abs(np.argwhere(own)[:, None] - np.argwhere(~own)).sum(axis=2).min(axis=1)
-            assert (game._batch.grid(0, "front_distance")[own] == steps).all()
+            assert (grids_of(game, "front_distance")[0][own] == steps).all()
 
 
 @given(st.integers(2, 9), st.integers(0, 2**32), MOVES)

@@ -7,7 +7,7 @@ import torch
 import gridwar_env as gw
 from gridwar_env.agents.neural.dense import pack
 from gridwar_env.agents.neural.policy import choose_by_network
-from gridwar_env.game.game import batch_of
+from gridwar_env.game.games import cells_of, grids_of, headers_of
 from gridwar_env.learn.distill.labels import Positions, Search, label
 from gridwar_env.learn.distill.leaves import Leaves
 from gridwar_env.learn.distill.self_play import SelfPlay
@@ -27,7 +27,7 @@ HOLD, UP, RIGHT, DOWN, LEFT = range(5)
 def examples_of(game, **changes):
     config = tiny("distill", size=game.size, **changes)
     wanted = gw.observe(game)[1][None].astype(bool)
-    positions = Positions(batch_of(game), wanted, np.zeros(1, np.uint64))
+    positions = Positions(gw.GameBatch.of([game]), wanted, np.zeros(1, np.uint64))
     return label(Search(config, gw.make_agent("greedy"), None), positions)
 
 
@@ -76,8 +76,9 @@ def test_the_mirrored_example_is_that_of_the_board_upside_down(observation):
 def test_in_a_playout_a_policy_moves_as_it_does_as_an_agent():
     agent = gw.make_agent(FORMATS / "run-v1")
     for game in (mid_game(seed, 20 + seed, 4) for seed in range(10)):
-        batch = batch_of(game)
-        move = choose_by_network(batch.games[0], batch.boards[0], None, pack(agent.data.layers))
+        move = choose_by_network(
+            headers_of(game)[0], cells_of(game)[0], None, pack(agent.data.layers)
+        )
         assert move == agent.act(game).direction
 
 
@@ -134,7 +135,9 @@ def test_focus_draws_more_positions_at_the_front():
     def share_at_the_front(focus):
         policy = gw.make_agent(FORMATS / "run-v1").data
         config = tiny("distill", size=8, num_envs=64, rollout_steps=100, focus=focus)
-        batch = SelfPlay(config, np.random.default_rng(0)).play(policy, policy)[0].batch
-        return (batch.boards["front_distance"][batch.env_ids, batch.games["active"]] == 1).mean()
+        batch = SelfPlay(config, np.random.default_rng(0)).play(policy, policy)[0].games
+        return (
+            grids_of(batch, "front_distance")[np.arange(len(batch)), *batch.active.T] == 1
+        ).mean()
 
     assert share_at_the_front(True) > share_at_the_front(False) + 0.15

@@ -37,7 +37,7 @@ def test_without_a_curriculum_the_learner_meets_the_whole_mix():
     learner = PPO(tiny(mix=("hold", "random", "rush"), num_envs=32, max_rounds=2))
     for _ in range(3):
         learner.update(0)
-    assert all(rival.games for rival in learner.rivals.rivals)
+    assert all(rival.games for rival in learner.pool.members)
 
 
 def test_a_league_meets_more_often_those_that_it_loses_to():
@@ -71,9 +71,9 @@ def test_an_agent_named_twice_has_twice_the_share_and_does_not_skip_the_curricul
 def test_new_weights_do_not_build_a_rival_again():
     learner = PPO(tiny("league", mix=(f"{AGENTS}:Wrapped",), max_rounds=2, snapshot_every=10**6))
     learner.update(0)
-    players = [member.player for member in learner._env._versus.opponents._mix]
+    players = [member.player for member in learner._env._simulator.opponents._mix]
     learner.update(0)
-    assert [member.player for member in learner._env._versus.opponents._mix] == players
+    assert [member.player for member in learner._env._simulator.opponents._mix] == players
 
 
 def test_a_run_that_starts_from_a_policy_first_trains_its_critic_alone():

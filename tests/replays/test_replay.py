@@ -117,7 +117,10 @@ def test_a_replay_cut_off_anywhere_is_refused(tmp_path):
 def test_an_oversized_replay_and_another_kind_of_file_are_refused(tmp_path, capsys):
     with (tmp_path / "huge.json").open("wb") as file:
         file.truncate(MAX_BYTES + 1)
-    for path, cause in ((tmp_path / "huge.json", "larger than the limit"), (__file__, "not JSON")):
+    for path, cause in (
+        (tmp_path / "huge.json", "larger than the limit"),
+        (__file__, "not a JSON"),
+    ):
         assert main(["replay", str(path)]) == 2
         assert cause in capsys.readouterr().err
 

@@ -3,6 +3,9 @@
 import numba
 import numpy as np
 
+from gridwar_env.game.games import cells_of, headers_of
+from gridwar_env.game.state import unpack
+
 FLAWS = (
     None,
     "the border is touched, or a search has left its list behind",
@@ -90,7 +93,7 @@ def _flaw(game, cells, last, owners, queue, reached, totals):
         return 5
 
     leader = -1 if game.owned[0] == game.owned[1] else int(game.owned[1] > game.owned[0])
-    is_decided = is_conquest or (game.over and game.territory_tiebreak)
+    is_decided = is_conquest or (game.over and game.tiebreak)
     at_limit = game.round_number == game.max_rounds and pending == 0
     if game.winner != (leader if is_decided else -1) or game.round_number > game.max_rounds:
         return 6
@@ -121,13 +124,12 @@ def _flaw(game, cells, last, owners, queue, reached, totals):
 
 
 @numba.njit
-def _first_flaw(games, boards, lasts, owners):
-    queue, reached = np.empty(boards.shape[1], np.intp), np.empty(boards.shape[1], np.bool_)
+def _first_flaw(states, lasts, owners):
+    queue, reached = np.empty(owners.shape[1], np.intp), np.empty(owners.shape[1], np.bool_)
     totals = np.empty((2, 3))
-    for env_id in range(len(games)):
-        flaw = _flaw(
-            games[env_id], boards[env_id], lasts[env_id], owners[env_id], queue, reached, totals
-        )
+    for env_id in range(len(states)):
+        header, cells = unpack(states, env_id)
+        flaw = _flaw(header, cells, lasts[env_id], owners[env_id], queue, reached, totals)
         if flaw:
             return env_id, flaw
     return 0, 0
@@ -140,10 +142,12 @@ class Inspector:
         self._batch = batch
         fields = [("seed", "u8"), ("round_number", "i8"), ("units", "f8"), ("moves", "i8")]
         self._lasts = np.zeros(len(batch), fields)
-        self._lasts["seed"] = ~batch.games["seed"]
-        self._owners = batch.boards["owner"].copy()
+        self._lasts["seed"] = ~headers_of(batch)["seed"]
+        self._owners = cells_of(batch)["owner"].copy()
 
     def check(self):
         batch = self._batch
-        env_id, flaw = _first_flaw(batch.games, batch.boards, self._lasts, self._owners)
-        assert not flaw, f"{FLAWS[flaw]}, on {batch.rules}, seed {batch.games['seed'][env_id]}"
+        env_id, flaw = _first_flaw(batch._states, self._lasts, self._owners)
+        assert not flaw, (
+            f"{FLAWS[flaw]}, on {batch[env_id].rules}, seed {headers_of(batch)['seed'][env_id]}"
+        )

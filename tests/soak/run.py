@@ -11,9 +11,9 @@ import tyro
 import gridwar_env as gw
 from gridwar_env.agents.factory import batch_player
 from gridwar_env.agents.registry import BUILT_INS
-from gridwar_env.game.games import Batch
 from gridwar_env.game.maps.choice import SHIPPED
 from gridwar_env.game.rules import Rules
+from gridwar_env.game.starts import next_seeds, start
 from tests.soak.invariants import Inspector
 
 SIZES = (2, 3, 4, 5, 6, 7, 8, 8, 8, 9, 11, 12, 16, 17, 33, 64, 100)
@@ -40,25 +40,26 @@ def games_at_once(size, activations):
 def bout_of_agents(rules, names, seed, activations, tally):
     """On a large board, the games are checked after each agent's run of moves, now and then."""
     is_slow = any(name in SEARCHES for name in names)
-    batch = Batch(2 if is_slow else games_at_once(rules.size, activations), rules)
+    env_ids = np.arange(2 if is_slow else games_at_once(rules.size, activations))
+    batch = gw.GameBatch(len(env_ids), **rules.rule_options())
     seeds = np.random.default_rng(seed).integers(2**63, size=len(batch), dtype=np.uint64)
-    batch.start(batch.env_ids, seeds)
+    start(batch, env_ids, seeds)
     players, inspector = [batch_player(name, batch) for name in names], Inspector(batch)
     for player in players:
-        player.reset(batch.env_ids, seeds)
+        player.reset(env_ids, seeds)
     is_small, made = rules.size <= EVERY_MOVE_UP_TO, 0
     if is_slow or (rules.fog and not is_small):
         activations //= 500
     for turn in itertools.count():
-        seats = ((batch.env_ids + turn) % 2).astype(np.int8)
-        moves = players[turn % 2].play_some(seats, 1 if is_small else 100)
+        seats = ((env_ids + turn) % 2).astype(np.int8)
+        moves = players[turn % 2].play_turns(seats, 1 if is_small else 100)
         made += moves
         if is_small or turn % rules.size == 0:
             inspector.check()
             tally["checks"] += moves if is_small else len(batch)
-        if len(ended := np.flatnonzero(batch.games["over"])):
+        if len(ended := np.flatnonzero(batch.over)):
             inspector.check()
-            batch.start(ended, batch.next_seeds(ended))
+            start(batch, ended, next_seeds(batch, ended))
             tally["games"] += len(ended)
         if made >= activations:
             tally["activations"] += made
@@ -67,7 +68,7 @@ def bout_of_agents(rules, names, seed, activations, tally):
 
 def bout_of_env(rules, chance, activations, tally):
     """Random actions, masked ones too."""
-    size = Rules.of(**rules).size
+    size = Rules(**rules).size
     count, is_small = games_at_once(size, activations), size <= EVERY_MOVE_UP_TO
     env = gw.BatchEnv(
         count,
@@ -79,7 +80,7 @@ def bout_of_env(rules, chance, activations, tally):
     )
     generator, space = np.random.default_rng(chance.getrandbits(63)), env.single_observation_space
     step = env.reset(seed=chance.getrandbits(63))
-    inspector = Inspector(env._arena.batch)
+    inspector = Inspector(env._simulator.games)
     for _ in range(max(1, activations // (1 if is_small else size) // count)):
         actions = generator.integers(env.single_action_space.n, size=count)
         was_masked = step.action_mask[np.arange(count), actions] == 0
@@ -100,7 +101,7 @@ def soak(activations, bout, seed=0, agents=BUILT_INS, fog=True):
             bout_of_env(rules, chance, bout, tally)
         else:
             names = chance.choices(agents, k=2)
-            bout_of_agents(Rules.of(**rules), names, chance.getrandbits(63), bout, tally)
+            bout_of_agents(Rules(**rules), names, chance.getrandbits(63), bout, tally)
         tally["bouts"] += 1
     return tally
 

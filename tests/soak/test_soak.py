@@ -1,5 +1,7 @@
 import pytest
 
+import gridwar_env as gw
+from gridwar_env.game.games import cells_of
 from tests.boards import mid_game
 from tests.soak.invariants import Inspector
 from tests.soak.run import soak
@@ -24,8 +26,8 @@ def test_the_invariants_hold_on_mixed_sizes_and_options():
     ],
 )
 def test_a_damaged_game_is_noticed(field, flaw):
-    batch = mid_game()._batch
+    batch = gw.GameBatch.of([mid_game()])
     Inspector(batch).check()
-    batch.boards[field][0, 33] = not batch.boards[field][0, 33]
+    cells_of(batch)[field][0, 33] = not cells_of(batch)[field][0, 33]
     with pytest.raises(AssertionError, match=flaw):
         Inspector(batch).check()

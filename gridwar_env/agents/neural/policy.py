@@ -1,26 +1,36 @@
 """An exported policy as an agent. It needs no torch."""
 
 import math
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env._jit import compiled, kernel
+from gridwar_env._jit.records import Records
 from gridwar_env.agents.neural.convolution import board_features
 from gridwar_env.agents.neural.dense import Array, Dense, forward, pack, run
 from gridwar_env.agents.neural.policy_file import PolicyData
-from gridwar_env.agents.players import ObservingPlayer
+from gridwar_env.agents.players import PythonPlayer
 from gridwar_env.agents.protocol import ActionValues, BatchAgent, BatchPlayer
-from gridwar_env.agents.rng import RNG, Rng, draw, reseed, single_rng
+from gridwar_env.agents.rng import Rng, draw
 from gridwar_env.checks import InputError
 from gridwar_env.encoding import local
-from gridwar_env.encoding.actions import Actions, Masks, count_actions, mirrored, to_move
+from gridwar_env.encoding.actions import (
+    Actions,
+    Masks,
+    count_actions,
+    mirrored,
+    play_actions,
+    to_move,
+)
 from gridwar_env.encoding.observations import Observations, Observer, observer
-from gridwar_env.game.game import Direction, Game, Move, batch_in_play
-from gridwar_env.game.games import Batch
-from gridwar_env.game.state import DIRECTIONS, HOLD, Cells, EnvIds, Header, Records, stays_on_board
-from gridwar_env.game.streams import Seeds, uniform
+from gridwar_env.game.game import Game, at_decision
+from gridwar_env.game.games import Games
+from gridwar_env.game.grid import stays_on_board
+from gridwar_env.game.moves import DIRECTIONS, HOLD, Direction, Move
+from gridwar_env.game.state import Cells, EnvIds, Header
+from gridwar_env.game.streams import uniform
 
 
 @compiled
@@ -53,33 +63,21 @@ def _pick(
 
 class PolicyAgent(BatchAgent):
     def __init__(self, name: str, data: PolicyData, sample: bool, seed: int | None) -> None:
-        self.name, self.data, self.sample = name, data, sample
-        self._pack()
-        self.reset(seed)
+        super().__init__(name, seed)
+        self.data, self.sample = data, sample
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Without the packed weights, whose copy would no longer be aligned."""
-        return vars(self) | {"_network": None, "_filters": None}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        self._pack()
-
-    def _pack(self) -> None:
-        self._network = pack(self.data.layers)
-        self._filters = [pack([layer]) for layer in self.data.filters]
-
-    def reset(self, seed: int | None) -> None:
-        self._rngs = single_rng(seed)
+    @cached_property
+    def _packed(self) -> tuple[Dense, list[Dense]]:
+        """It is not pickled, as a copy would no longer be aligned."""
+        return pack(self.data.layers), [pack([layer]) for layer in self.data.filters]
 
     def act(self, game: Game) -> Move:
-        batch = batch_in_play(game)
-        observation, mask = self.observer(game.size).one(batch, game.player)
-        actions = self.actions(observation[None], mask[None], self._rngs, batch.env_ids)
+        observation, mask = self.observer(at_decision(game).size).one(game, game.player)
+        actions = self.actions(observation[None], mask[None], self._rngs, np.arange(1))
         return to_move(game, actions[0], self.data.fractions)
 
-    def player(self, batch: Batch) -> BatchPlayer:
-        return _PolicyPlayer(self, batch)
+    def player(self, games: Games) -> BatchPlayer:
+        return _PolicyPlayer(self, games)
 
     def observer(self, size: int) -> Observer:
         if not self.data.plays(size):
@@ -90,9 +88,8 @@ class PolicyAgent(BatchAgent):
         return observer(self.data.observation, size, count_actions(self.data.fractions))
 
     def logits(self, observations: Observations) -> NDArray[np.float32]:
-        if self._filters:
-            return run(self._network, board_features(self._filters, observations))
-        return run(self._network, observations)
+        network, filters = self._packed
+        return run(network, board_features(filters, observations) if filters else observations)
 
     def actions(
         self, observations: Observations, masks: Masks, rngs: Records, env_ids: EnvIds
@@ -105,22 +102,19 @@ class PolicyAgent(BatchAgent):
         return f"<policy {self.name}>"
 
 
-class _PolicyPlayer(ObservingPlayer):
-    def __init__(self, agent: PolicyAgent, batch: Batch) -> None:
-        super().__init__(batch, agent.observer(batch.rules.size), agent.data.fractions, False)
-        self._agent = agent
-        self._rngs: Records = np.zeros(len(batch), RNG)
+class _PolicyPlayer(PythonPlayer):
+    def __init__(self, agent: PolicyAgent, games: Games) -> None:
+        super().__init__(games)
+        self._agent, self._observer = agent, agent.observer(games.shape[0])
+        self._fractions = np.array(agent.data.fractions)
 
-    def reset(self, env_ids: EnvIds, seeds: Seeds) -> None:
-        reseed(self._rngs, env_ids, seeds)
+    def play_once(self, env_ids: EnvIds) -> None:
+        actions = self._agent.actions(*self.observe(self._observer, env_ids), self.rngs, env_ids)
+        play_actions(self.games, env_ids, actions, self._fractions)
 
-    def actions(self, observations: Observations, masks: Masks, env_ids: EnvIds) -> Actions:
-        return self._agent.actions(observations, masks, self._rngs, env_ids)
-
-    def appraise(self, game: Game) -> ActionValues:
-        agent, batch = self._agent, batch_in_play(game)
-        observation, mask = self._observer.one(batch, game.player)
-        (chosen,) = agent.actions(observation[None], mask[None], self._rngs.copy(), batch.env_ids)
+    def action_values(self, game: Game) -> ActionValues:
+        agent, (observation, mask) = self._agent, self._observer.one(game, at_decision(game).player)
+        (chosen,) = agent.actions(observation[None], mask[None], self.rngs.copy(), np.arange(1))
         logits = np.where(mask, agent.logits(observation[None])[0], -np.inf)
         weights = np.exp(logits - logits.max())
         ways = [to_move(game, each, agent.data.fractions).direction for each in range(len(mask))]

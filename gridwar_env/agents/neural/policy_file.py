@@ -16,7 +16,7 @@ from gridwar_env.checks import InputError, one_of, whole_number
 from gridwar_env.encoding.actions import checked_fractions, count_actions
 from gridwar_env.encoding.board import PLANES
 from gridwar_env.encoding.observations import KINDS, observer
-from gridwar_env.files import check_file, check_version, write_atomically
+from gridwar_env.files import check_file, check_version, json_object, write_atomically
 from gridwar_env.game.state import MAX_SIZE, MIN_SIZE
 
 VERSION = 1
@@ -97,12 +97,7 @@ def load_policy(path: Path) -> PolicyData:
 def _parse_metadata(entries: dict[str, str]) -> dict[str, Any]:
     if _METADATA_KEY not in entries:
         raise InputError("it is not an exported GridWar policy, for it has no such metadata")
-    try:
-        metadata = json.loads(entries[_METADATA_KEY])
-    except (ValueError, RecursionError):
-        metadata = None
-    if not isinstance(metadata, dict):
-        raise InputError("its metadata is not a JSON object")
+    metadata = json_object(entries[_METADATA_KEY], "its metadata")
     check_version(metadata.get("version"), VERSION, "it")
     return metadata
 

@@ -13,21 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env._jit import compiled, inlined
+from gridwar_env._jit.records import Records, record_dtype
 from gridwar_env.agents.compiled import Options
 from gridwar_env.agents.rng import Rng, draw
 from gridwar_env.checks import whole_number
 from gridwar_env.game.activation import count_retreats
 from gridwar_env.game.combat import resolve_combat
-from gridwar_env.game.state import (
-    DIRECTIONS,
-    HOLD,
-    Cells,
-    Header,
-    Records,
-    enemy_of,
-    neighbour,
-    record_dtype,
-)
+from gridwar_env.game.grid import neighbour
+from gridwar_env.game.moves import DIRECTIONS, HOLD
+from gridwar_env.game.state import Cells, Header, enemy_of
 from gridwar_env.game.streams import uniform
 from gridwar_env.game.worth import capture_gain
 
@@ -73,12 +67,8 @@ class AllocationWorkspace(NamedTuple):
 
 @dataclass(frozen=True)
 class AllocationOptions(Options):
-    cap: int = 1024  # allocations to build
-    keep: int = 4  # of them, to draw one from
-
-    def __post_init__(self) -> None:
-        whole_number("cap", self.cap, 1, MAX_CAP)
-        whole_number("keep", self.keep, 1, MAX_KEEP)
+    cap: Annotated[int, whole_number, 1, MAX_CAP] = 1024  # allocations to build
+    keep: Annotated[int, whole_number, 1, MAX_KEEP] = 4  # of them, to draw one from
 
     def workspace(self, size: int) -> AllocationWorkspace:
         return AllocationWorkspace(
@@ -253,7 +243,7 @@ def _build(workspace: AllocationWorkspace, stacks: int, targets: int, idle: int,
 
 @compiled
 def find_best_allocations(header: Header, cells: Cells, workspace: AllocationWorkspace) -> int:
-    """Fill the kit's list of the best, and return how many were built.
+    """Fill the workspace's list of the best, and return how many were built.
 
     Allocations with more attacks come first, so the cap drops those with few.
     """
@@ -275,10 +265,8 @@ def find_best_allocations(header: Header, cells: Cells, workspace: AllocationWor
 @compiled
 def allocated_attack(header: Header, cells: Cells, rng: Rng, workspace: AllocationWorkspace) -> int:
     """The active stack's part in an allocation drawn from the best, which may be `HOLD`."""
-    if (
-        cells[header.active].front_distance > 1
-        or find_best_allocations(header, cells, workspace) == 0
-    ):
+    is_at_front = cells[header.active].front_distance <= 1
+    if not is_at_front or find_best_allocations(header, cells, workspace) == 0:
         return HOLD
     if workspace.best_gains[0] < 0:
         return HOLD  # the cap has left only allocations that lose

@@ -1,4 +1,4 @@
-"""`front_goal`: picks a target on the front, and gathers stacks on it until it falls."""
+"""Picks a weak cell, a supply cut or the enemy's home edge, and gathers stacks on it."""
 
 import math
 from dataclasses import dataclass
@@ -6,24 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridwar_env._jit import compiled, inlined
-from gridwar_env.agents.compiled import Bot, Options
+from gridwar_env.agents.compiled import Options
 from gridwar_env.agents.rng import Rng, draw
-from gridwar_env.agents.scripted.steps import can_capture, force_to_take, step_to_front
-from gridwar_env.agents.search.worlds import Values, best_direction
-from gridwar_env.game.state import (
-    DOWN,
-    HOLD,
-    LEFT,
-    RIGHT,
-    UP,
-    Cells,
-    Header,
-    col_of,
-    index_of,
-    neighbour,
-    on_home_edge,
-    row_of,
+from gridwar_env.agents.scripted.steps import (
+    Values,
+    best_direction,
+    can_capture,
+    force_to_take,
+    step_to_front,
 )
+from gridwar_env.game.grid import col_of, index_of, lines_near, neighbour, on_home_edge, row_of
+from gridwar_env.game.moves import DOWN, HOLD, LEFT, RIGHT, UP
+from gridwar_env.game.state import Cells, Header
 from gridwar_env.game.streams import uniform
 from gridwar_env.game.supply import is_bottleneck
 
@@ -84,9 +78,8 @@ def score_steps(header: Header, cells: Cells, rng: Rng, scores: Values) -> None:
     up, down = _first_step(header, cells, UP, luck), _first_step(header, cells, DOWN, luck)
     left, right = _first_step(header, cells, LEFT, luck), _first_step(header, cells, RIGHT, luck)
     own_row, own_col = row_of(header, header.active), col_of(header, header.active)
-    for row in range(max(own_row - SIGHT, 0), min(own_row + SIGHT + 1, header.width)):
-        span = SIGHT - abs(row - own_row)
-        for col in range(max(own_col - span, 0), min(own_col + span + 1, header.width)):
+    for row in lines_near(header, own_row, SIGHT):
+        for col in lines_near(header, own_col, SIGHT - abs(row - own_row)):
             target = index_of(header, row, col)
             if (cells[target].owner == header.player) | (cells[target].front_distance > 1):
                 continue
@@ -115,11 +108,3 @@ def choose(header: Header, cells: Cells, rng: Rng, scores: Values) -> int:
         return step_to_front(header, cells, rng)
     score_steps(header, cells, rng, scores)
     return best_direction(header, cells, scores, HOLD)
-
-
-BOT = Bot(
-    "front_goal",
-    "Picks a weak cell, a supply cut or the enemy's home edge, and gathers stacks on it.",
-    choose,
-    FrontGoalOptions,
-)

@@ -1,10 +1,12 @@
-"""`greedy`: the one-ply reference. It plays the move that leaves the best position."""
+"""Takes the move that gains most at once, and brings rear stacks to the front."""
 
 from gridwar_env._jit import compiled, inlined
-from gridwar_env.agents.compiled import Bot, NoWorkspace
+from gridwar_env.agents.compiled import NoWorkspace
 from gridwar_env.agents.rng import Rng, draw
 from gridwar_env.game.front import nears_front
-from gridwar_env.game.state import DIRECTIONS, HOLD, Cells, Header, enemy_of, neighbour
+from gridwar_env.game.grid import neighbour
+from gridwar_env.game.moves import DIRECTIONS, HOLD
+from gridwar_env.game.state import Cells, Header, enemy_of
 from gridwar_env.game.streams import uniform
 from gridwar_env.game.worth import attack_gain
 
@@ -34,8 +36,3 @@ def choose(header: Header, cells: Cells, rng: Rng, workspace: NoWorkspace) -> in
             if score > best_score:
                 best, best_score = direction, score
     return best
-
-
-BOT = Bot(
-    "greedy", "Takes the move that gains most at once, and brings rear stacks to the front.", choose
-)

@@ -1,14 +1,12 @@
-"""`hold`: the bot that never moves."""
+"""Never moves."""
 
 from gridwar_env._jit import inlined
-from gridwar_env.agents.compiled import Bot, NoWorkspace
+from gridwar_env.agents.compiled import NoWorkspace
 from gridwar_env.agents.rng import Rng
-from gridwar_env.game.state import HOLD, Cells, Header
+from gridwar_env.game.moves import HOLD
+from gridwar_env.game.state import Cells, Header
 
 
 @inlined
 def choose(header: Header, cells: Cells, rng: Rng, workspace: NoWorkspace) -> int:
     return HOLD
-
-
-BOT = Bot("hold", "Never moves.", choose)

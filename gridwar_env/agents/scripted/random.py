@@ -1,9 +1,11 @@
-"""`random`: every legal direction, and holding, with equal chance."""
+"""Picks a legal direction or holds, with equal chance."""
 
 from gridwar_env._jit import inlined
-from gridwar_env.agents.compiled import Bot, NoWorkspace
+from gridwar_env.agents.compiled import NoWorkspace
 from gridwar_env.agents.rng import Rng, draw
-from gridwar_env.game.state import LEFT, Cells, Header, stays_on_board
+from gridwar_env.game.grid import stays_on_board
+from gridwar_env.game.moves import LEFT
+from gridwar_env.game.state import Cells, Header
 from gridwar_env.game.streams import below
 
 
@@ -13,6 +15,3 @@ def choose(header: Header, cells: Cells, rng: Rng, workspace: NoWorkspace) -> in
         direction = below(draw(rng), LEFT + 1)
         if stays_on_board(header, cells, direction):
             return direction
-
-
-BOT = Bot("random", "Picks a legal direction or holds, with equal chance.", choose)

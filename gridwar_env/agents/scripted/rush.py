@@ -1,10 +1,12 @@
-"""`rush`: every stack heads for the enemy's home edge, whatever is in its way."""
+"""Sends every stack straight at the enemy's home edge."""
 
 from gridwar_env._jit import inlined
-from gridwar_env.agents.compiled import Bot, NoWorkspace
+from gridwar_env.agents.compiled import NoWorkspace
 from gridwar_env.agents.rng import Rng, draw
 from gridwar_env.game.front import nears_front
-from gridwar_env.game.state import DOWN, UP, Cells, Header, forward, homeward, stays_on_board
+from gridwar_env.game.grid import stays_on_board
+from gridwar_env.game.moves import DOWN, UP, forward, homeward
+from gridwar_env.game.state import Cells, Header
 from gridwar_env.game.streams import below
 
 
@@ -17,6 +19,3 @@ def choose(header: Header, cells: Cells, rng: Rng, workspace: NoWorkspace) -> in
         if nears_front(header, cells, header.active, direction):
             return direction
     return homeward(header.player)
-
-
-BOT = Bot("rush", "Sends every stack straight at the enemy's home edge.", choose)

@@ -1,29 +1,18 @@
-"""`scenario`: scores the scenarios that apply to the active stack, and plays the best one."""
+"""Scores four scenarios (defend, capture, attack, sneak), with a personality for each game."""
 
 import math
 from dataclasses import dataclass
+from typing import Annotated
 
 from gridwar_env._jit import compiled, inlined
-from gridwar_env.agents.compiled import Bot, Options
+from gridwar_env.agents.compiled import Options
 from gridwar_env.agents.rng import Rng, draw
 from gridwar_env.agents.scripted.steps import can_capture, can_enter, step_to_front, step_toward
 from gridwar_env.checks import one_of
 from gridwar_env.encoding.actions import mirrored_col
-from gridwar_env.game.state import (
-    DIRECTIONS,
-    DOWN,
-    HOLD,
-    UP,
-    Cells,
-    Header,
-    col_of,
-    enemy_of,
-    forward,
-    index_of,
-    neighbour,
-    on_home_edge,
-    row_of,
-)
+from gridwar_env.game.grid import col_of, index_of, lines_near, neighbour, on_home_edge, row_of
+from gridwar_env.game.moves import DIRECTIONS, DOWN, HOLD, UP, forward
+from gridwar_env.game.state import Cells, Header, enemy_of
 from gridwar_env.game.streams import below, derive, uniform
 
 # By scenario: defend base, capture, attack, sneak.
@@ -46,10 +35,7 @@ Workspace = tuple[bool, Offsets]  # whether the offsets are fixed
 
 @dataclass(frozen=True)
 class ScenarioOptions(Options):
-    personality: str = "random"
-
-    def __post_init__(self) -> None:
-        one_of("personality", self.personality, ("random", *PERSONALITIES))
+    personality: Annotated[str, one_of, ("random", *PERSONALITIES)] = "random"
 
     def workspace(self, size: int) -> Workspace:
         return self.personality in PERSONALITIES, PERSONALITIES.get(self.personality, BASE_SCORES)
@@ -90,16 +76,14 @@ def defend_base(header: Header, cells: Cells, rng: Rng) -> int:
     """Retake a cell that cut supply, or else attack or close in on the nearest intruder."""
     for direction in DIRECTIONS:
         target = neighbour(header, header.active, direction)
-        if can_capture(header, cells, header.active, direction) and _cuts_supply(
-            header, cells, target
-        ):
+        captures = can_capture(header, cells, header.active, direction)
+        if captures and _cuts_supply(header, cells, target):
             return direction
     own_row, own_col = row_of(header, header.active), col_of(header, header.active)
     nearest, down, right = ALARM + 1, 0, 0
     for depth in range(_home_columns(header)):
         col = mirrored_col(header, header.player, depth)
-        span = ALARM - abs(col - own_col)
-        for row in range(max(own_row - span, 0), min(own_row + span + 1, header.width)):
+        for row in lines_near(header, own_row, ALARM - abs(col - own_col)):
             steps = abs(row - own_row) + abs(col - own_col)
             if steps < nearest and cells[index_of(header, row, col)].owner != header.player:
                 nearest, down, right = steps, row - own_row, col - own_col
@@ -110,10 +94,8 @@ def defend_base(header: Header, cells: Cells, rng: Rng) -> int:
 @inlined
 def _enemy_holds_end_of_row(header: Header, cells: Cells) -> bool:
     enemy = enemy_of(header.player)
-    return (
-        cells[index_of(header, row_of(header, header.active), (header.width - 1) * enemy)].owner
-        == enemy
-    )
+    end = index_of(header, row_of(header, header.active), (header.width - 1) * enemy)
+    return cells[end].owner == enemy
 
 
 @compiled
@@ -122,9 +104,8 @@ def capture(header: Header, cells: Cells) -> int:
     enemy = enemy_of(header.player)
     for direction in DIRECTIONS:
         target = neighbour(header, header.active, direction)
-        if can_capture(header, cells, header.active, direction) and on_home_edge(
-            header, cells, target, enemy
-        ):
+        captures = can_capture(header, cells, header.active, direction)
+        if captures and on_home_edge(header, cells, target, enemy):
             return direction
     if _enemy_holds_end_of_row(header, cells) and can_enter(header, cells, forward(header.player)):
         return forward(header.player)
@@ -186,11 +167,3 @@ def choose(header: Header, cells: Cells, rng: Rng, workspace: Workspace) -> int:
         if move != DOES_NOT_APPLY and score(rng, workspace, scenario) > best_score:
             best, best_score = move, score(rng, workspace, scenario)
     return step_to_front(header, cells, rng) if best == DOES_NOT_APPLY else best
-
-
-BOT = Bot(
-    "scenario",
-    "Scores four scenarios (defend, capture, attack, sneak), with a personality for each game.",
-    choose,
-    ScenarioOptions,
-)

@@ -1,4 +1,4 @@
-"""`sector`: holds an even front line, sector by sector, and attacks as `allocator` does.
+"""Spreads its stacks evenly along the front, by sectors, and attacks as allocator does.
 
 A sector is a band of rows. Each row's post is its last own cell before the enemy, and the sector's
 headquarters lies behind its rearmost post. Reserves go there, and on to the post in greatest need.
@@ -7,27 +7,12 @@ headquarters lies behind its rearmost post. Reserves go there, and on to the pos
 import math
 
 from gridwar_env._jit import compiled, inlined
-from gridwar_env.agents.compiled import Bot
 from gridwar_env.agents.rng import Rng
-from gridwar_env.agents.scripted.allocations import (
-    AllocationOptions,
-    AllocationWorkspace,
-    allocated_attack,
-)
+from gridwar_env.agents.scripted.allocations import AllocationWorkspace, allocated_attack
 from gridwar_env.agents.scripted.steps import step_to_front, step_toward
-from gridwar_env.game.state import (
-    HOLD,
-    NOWHERE,
-    Cells,
-    Header,
-    col_of,
-    enemy_of,
-    forward,
-    homeward,
-    index_of,
-    neighbour,
-    row_of,
-)
+from gridwar_env.game.grid import col_of, index_of, neighbour, row_of
+from gridwar_env.game.moves import HOLD, forward, homeward
+from gridwar_env.game.state import NOWHERE, Cells, Header, enemy_of
 
 ROWS = 4  # of a sector
 HEADQUARTERS_BEHIND = 3  # columns
@@ -75,10 +60,8 @@ def deploy(header: Header, cells: Cells, rng: Rng) -> int:
     if best_need == -math.inf:
         return step_to_front(header, cells, rng)  # the nearest enemy is not before this sector
     if nearest > HEADQUARTERS_BEHIND:
-        down, right = (
-            (top + bottom - 1) // 2 - own_row,
-            (nearest - HEADQUARTERS_BEHIND) * (1 - 2 * header.player),
-        )
+        down = (top + bottom - 1) // 2 - own_row
+        right = (nearest - HEADQUARTERS_BEHIND) * (1 - 2 * header.player)
     return step_toward(header, cells, rng, down, right)
 
 
@@ -93,11 +76,3 @@ def choose(header: Header, cells: Cells, rng: Rng, workspace: AllocationWorkspac
             return homeward(header.player)
         return step_to_front(header, cells, rng)
     return deploy(header, cells, rng)
-
-
-BOT = Bot(
-    "sector",
-    "Spreads its stacks evenly along the front, by sectors, and attacks as allocator does.",
-    choose,
-    AllocationOptions,
-)

@@ -1,23 +1,19 @@
 """Single steps of the active stack."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gridwar_env._jit import compiled, inlined
 from gridwar_env.agents.rng import Rng, draw
 from gridwar_env.game.activation import count_retreats
 from gridwar_env.game.combat import force_to_beat
 from gridwar_env.game.front import nears_front
-from gridwar_env.game.state import (
-    DIRECTIONS,
-    DOWN,
-    HOLD,
-    LEFT,
-    RIGHT,
-    UP,
-    Cells,
-    Header,
-    enemy_of,
-    neighbour,
-)
+from gridwar_env.game.grid import neighbour, stays_on_board
+from gridwar_env.game.moves import DIRECTIONS, DOWN, HOLD, LEFT, RIGHT, UP
+from gridwar_env.game.state import Cells, Header, enemy_of
 from gridwar_env.game.streams import uniform
+
+Values = NDArray[np.float64]  # by direction
 
 
 @inlined
@@ -68,4 +64,14 @@ def step_to_front(header: Header, cells: Cells, rng: Rng) -> int:
                 ease = _ease(header, cells, rng, direction)
                 if ease > best_ease:
                     best, best_ease = direction, ease
+    return best
+
+
+@compiled
+def best_direction(header: Header, cells: Cells, values: Values, favourite: int) -> int:
+    """The legal direction of the highest value. `favourite` wins a tie."""
+    best = favourite
+    for direction in range(LEFT + 1):
+        if stays_on_board(header, cells, direction) and values[direction] > values[best] + 1e-6:
+            best = direction
     return best

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env._jit import compiled
-from gridwar_env.game.state import Header, col_of, index_of, row_of
+from gridwar_env.game.grid import col_of, index_of, lines_near, row_of
+from gridwar_env.game.state import Header
 
 Indices = NDArray[np.intp]
 
@@ -18,9 +19,8 @@ def list_area(header: Header, radius: int, area: Indices) -> int:
     """Write the cells within `radius` steps of the active one into `area`, and count them."""
     centre_row, centre_col = row_of(header, header.active), col_of(header, header.active)
     count = 0
-    for row in range(max(centre_row - radius, 0), min(centre_row + radius + 1, header.width)):
-        span = radius - abs(row - centre_row)
-        for col in range(max(centre_col - span, 0), min(centre_col + span + 1, header.width)):
+    for row in lines_near(header, centre_row, radius):
+        for col in lines_near(header, centre_col, radius - abs(row - centre_row)):
             area[count] = index_of(header, row, col)
             count += 1
     return count

@@ -1,4 +1,4 @@
-"""`expectimax`: alpha-beta in each sampled world, and the move with the best mean value.
+"""Runs alpha-beta near the active cell in sampled worlds, and takes the best mean.
 
 Only the activations near the active cell count as plies. The others are taken to hold.
 """
@@ -10,38 +10,27 @@ from typing import Annotated, NamedTuple, Protocol
 import numpy as np
 
 from gridwar_env._jit import compiled, inlined
-from gridwar_env.agents.compiled import Bot
+from gridwar_env._jit.records import Records, record_dtype
 from gridwar_env.agents.rng import Rng
-from gridwar_env.agents.scripted.steps import can_capture, step_to_front
+from gridwar_env.agents.scripted.steps import Values, best_direction, can_capture, step_to_front
 from gridwar_env.agents.search.area import Indices, list_area, room_for_area
 from gridwar_env.agents.search.trial import TRIAL, take_back, try_move
 from gridwar_env.agents.search.worlds import (
     WORLDS,
     Budget,
     SearchOptions,
-    Values,
     balance,
-    best_direction,
     deadline_of,
     draw_turns,
     enter_world,
     is_past,
 )
-from gridwar_env.checks import flag, whole_number
+from gridwar_env.checks import whole_number
 from gridwar_env.game.front import distance_to_enemy
-from gridwar_env.game.state import (
-    DIRECTIONS,
-    HOLD,
-    LEFT,
-    OFF_BOARD,
-    Cells,
-    Header,
-    Records,
-    neighbour,
-    on_home_edge,
-    record_dtype,
-    stays_on_board,
-)
+from gridwar_env.game.grid import neighbour, on_home_edge, stays_on_board
+from gridwar_env.game.moves import DIRECTIONS, HOLD, LEFT
+from gridwar_env.game.state import OFF_BOARD, Cells, Header
+from gridwar_env.options import Flag
 
 MAX_DEPTH = 8
 RADIUS = 2  # of the cells whose activations are plies
@@ -80,15 +69,9 @@ class Workspace(NamedTuple):
 
 @dataclass(frozen=True)
 class ExpectimaxOptions(SearchOptions):
-    depth: int = 2  # plies in which every move is tried, the first included
-    extension: int = 4  # further plies, in which a stack captures or holds
-    pruning: bool = True
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        whole_number("depth", self.depth, 1, MAX_DEPTH)
-        whole_number("extension", self.extension, 0, MAX_DEPTH)
-        flag("pruning", self.pruning)
+    depth: Annotated[int, whole_number, 1, MAX_DEPTH] = 2  # plies that try every move
+    extension: Annotated[int, whole_number, 0, MAX_DEPTH] = 4  # plies that capture or hold
+    pruning: Flag = True
 
     def workspace(self, size: int) -> Workspace:
         plies = self.depth + self.extension
@@ -162,10 +145,8 @@ def _next_turn(header: Header, cells: Cells, turns: Indices, first: int, quiet: 
     """The first turn from `first` on at which there is something to decide."""
     for turn in range(first, len(turns)):
         source = turns[turn]
-        if (
-            cells[source].units > 0
-            and _next_direction(header, cells, source, HOLD, quiet) != NO_MOVE
-        ):
+        has_stack = cells[source].units > 0
+        if has_stack and _next_direction(header, cells, source, HOLD, quiet) != NO_MOVE:
             return turn
     return len(turns)
 
@@ -188,11 +169,8 @@ def search(
         played = turn
         turn = _next_turn(header, cells, turns, turn, ply < workspace.depth)
         hurry = hurry or is_past(until)
-        if (
-            turn < len(turns)
-            and ply < workspace.depth + workspace.extension
-            and not (header.over or hurry)
-        ):
+        has_ply = turn < len(turns) and ply < workspace.depth + workspace.extension
+        if has_ply and not (header.over or hurry):
             node = workspace.nodes[ply]
             node.alpha, node.beta, node.turn, node.direction = alpha, beta, turn, HOLD
             node.best = -math.inf if cells[turns[turn]].owner == player else math.inf
@@ -250,11 +228,3 @@ def choose(header: Header, cells: Cells, rng: Rng, workspace: Workspace) -> int:
         if late:
             break
     return best_direction(header, cells, workspace.values, favourite)
-
-
-BOT = Bot(
-    "expectimax",
-    "Runs alpha-beta near the active cell in sampled worlds, and takes the best mean.",
-    choose,
-    ExpectimaxOptions,
-)

@@ -1,4 +1,4 @@
-"""`front_goal_duel_tree_x`: a shallow minimax over `front_goal`'s best few targets.
+"""Runs a shallow minimax over front_goal's best targets and the enemy's local replies.
 
 The plies are the step to a target, the enemy's best capture nearby, and the best capture in return.
 Only stacks that are still to move in this round take part.
@@ -6,29 +6,23 @@ Only stacks that are still to move in this round take part.
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from gridwar_env._jit import compiled
-from gridwar_env.agents.compiled import Bot, Options
+from gridwar_env._jit.records import Records
+from gridwar_env.agents.compiled import Options
 from gridwar_env.agents.rng import Rng
 from gridwar_env.agents.scripted.front_goal import SIGHT, score_steps
-from gridwar_env.agents.scripted.steps import can_capture, step_to_front
+from gridwar_env.agents.scripted.steps import Values, best_direction, can_capture, step_to_front
 from gridwar_env.agents.search.area import Indices, list_area, room_for_area
 from gridwar_env.agents.search.trial import TRIAL, take_back, try_move
-from gridwar_env.agents.search.worlds import Values, balance, best_direction
+from gridwar_env.agents.search.worlds import balance
 from gridwar_env.checks import whole_number
-from gridwar_env.game.state import (
-    DIRECTIONS,
-    HOLD,
-    LEFT,
-    Cells,
-    Header,
-    Records,
-    enemy_of,
-    neighbour,
-)
+from gridwar_env.game.grid import neighbour
+from gridwar_env.game.moves import DIRECTIONS, HOLD, LEFT
+from gridwar_env.game.state import Cells, Header, enemy_of
 from gridwar_env.game.worth import attack_gain
 
 RADIUS = 2  # of the duel
@@ -46,10 +40,7 @@ class Workspace(NamedTuple):
 
 @dataclass(frozen=True)
 class DuelOptions(Options):
-    targets: int = 3
-
-    def __post_init__(self) -> None:
-        whole_number("targets", self.targets, 1, len(DIRECTIONS))
+    targets: Annotated[int, whole_number, 1, len(DIRECTIONS)] = 3
 
     def workspace(self, size: int) -> Workspace:
         return Workspace(
@@ -130,16 +121,5 @@ def choose(header: Header, cells: Cells, rng: Rng, workspace: Workspace) -> int:
         return HOLD
     if holding == -math.inf:
         holding = score - IDLING
-    return (
-        HOLD
-        if _duel(header, cells, workspace, area, HOLD, holding, best_value) > best_value
-        else best
-    )
-
-
-BOT = Bot(
-    "front_goal_duel_tree_x",
-    "Runs a shallow minimax over front_goal's best targets and the enemy's local replies.",
-    choose,
-    DuelOptions,
-)
+    held = _duel(header, cells, workspace, area, HOLD, holding, best_value)
+    return HOLD if held > best_value else best

@@ -1,41 +1,37 @@
 """Values each move by playing on from it, with a fast bot on both sides."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gridwar_env._jit import compiled, variant
+from gridwar_env._jit.records import Records
 from gridwar_env.agents.compiled import Bot, Choose
 from gridwar_env.agents.rng import RNG, Rng
+from gridwar_env.agents.scripted.steps import Values, best_direction
 from gridwar_env.agents.search.area import Indices
 from gridwar_env.agents.search.worlds import (
     WORLDS,
     Budget,
-    Values,
+    SearchOptions,
     balance,
-    best_direction,
     deadline_of,
     draw_turns,
     enter_world,
     is_past,
 )
-from gridwar_env.game.activation import activate
-from gridwar_env.game.games import Batch
+from gridwar_env.game.activation import carry_out
+from gridwar_env.game.games import blank_states
+from gridwar_env.game.grid import col_of, index_of, row_of, stays_on_board
+from gridwar_env.game.moves import LEFT
 from gridwar_env.game.rounds import end_round, stop_at_round_limit, take_turn
 from gridwar_env.game.rules import Rules
-from gridwar_env.game.state import (
-    LEFT,
-    Cells,
-    Header,
-    Records,
-    col_of,
-    copy_game,
-    index_of,
-    row_of,
-    stays_on_board,
-)
+from gridwar_env.game.state import Cells, Header, States, copy_game, unpack
 from gridwar_env.game.streams import derive
 
 WINDOW = 9  # on a larger board, only the cells of a square this wide take their turns
@@ -44,9 +40,8 @@ WINDOW = 9  # on a larger board, only the cells of a square this wide take their
 class PlayoutWorkspace(NamedTuple):
     budget: Budget
     rounds: int
-    policy: Any  # the fast bot's own kit
-    games: Records  # one game to play on
-    boards: Records
+    policy: Any  # the fast bot's own workspace
+    states: States  # one game to play on
     rngs: Records
     window: Indices
     turns: Indices
@@ -54,24 +49,28 @@ class PlayoutWorkspace(NamedTuple):
 
 
 def playout_workspace(size: int, budget: Budget, rounds: int, policy: Any) -> PlayoutWorkspace:
-    scratch = Batch(1, Rules(size))
     window, turns = (np.zeros(WINDOW**2, np.intp) for _ in range(2))
-    return PlayoutWorkspace(
-        budget,
-        rounds,
-        policy,
-        scratch.games,
-        scratch.boards,
-        np.zeros(1, RNG),
-        window,
-        turns,
-        np.zeros(WORLDS + 1),
-    )
+    states, rngs, values = blank_states(1, Rules(size=size)), np.zeros(1, RNG), np.zeros(WORLDS + 1)
+    return PlayoutWorkspace(budget, rounds, policy, states, rngs, window, turns, values)
+
+
+@dataclass(frozen=True)
+class PlayoutOptions(SearchOptions, ABC):
+    @abstractmethod
+    def playouts(self) -> tuple[Bot, int]:
+        """The fast bot that plays them, and for how many rounds."""
+
+    def workspace(self, size: int) -> PlayoutWorkspace:
+        bot, rounds = self.playouts()
+        return playout_workspace(size, self.budget(), rounds, bot.options().workspace(size))
+
+    def choose(self, module: ModuleType) -> Choose:
+        return _choose_by_playouts(self.playouts()[0].module.choose)
 
 
 @cache
-def choose_by_playouts(policy: Bot) -> Choose:
-    return variant(choose, policy=policy.choose, play_out=play_out_by(policy.choose))
+def _choose_by_playouts(policy: Choose) -> Choose:
+    return variant(choose, policy=policy, play_out=play_out_by(policy))
 
 
 @cache
@@ -97,29 +96,30 @@ def _list_window(header: Header, window: Indices) -> int:
 def _play_out(
     workspace: PlayoutWorkspace, window: Indices, world: np.uint64, direction: int, fraction: float
 ) -> float:
-    """What the kit's game is worth to its mover after this move, and the rounds that follow."""
-    game, cells, rng = workspace.games[0], workspace.boards[0], workspace.rngs[0]
-    player, moves = game.player, 0
-    activate(game, cells, direction, fraction)
+    """What the workspace's game is worth to its mover after this move and the rounds after it."""
+    header, cells = unpack(workspace.states, 0)
+    rng = workspace.rngs[0]
+    player, moves = header.player, 0
+    carry_out(header, cells, direction, fraction)
     for number in range(workspace.rounds):
-        if number > 0 and not game.over:
-            end_round(game, cells)
+        if number > 0 and not header.over:
+            end_round(header, cells)
         rng.seed = derive(world, 2 * number)
         count = draw_turns(cells, window, derive(world, 2 * number + 1), workspace.turns)
         for index in workspace.turns[:count]:
-            if game.over:
-                return balance(game, player, moves)
-            if take_turn(game, cells, index):
+            if header.over:
+                return balance(header, player, moves)
+            if take_turn(header, cells, index):
                 rng.draws = index << 16  # a cell has the same luck after every first move
-                activate(game, cells, policy(game, cells, rng, workspace.policy), 1.0)
+                carry_out(header, cells, policy(header, cells, rng, workspace.policy), 1.0)
                 moves += 1
-    if game.round_number == game.max_rounds and not game.over:
-        stop_at_round_limit(game)
-    return balance(game, player, moves)
+    if header.round_number == header.max_rounds and not header.over:
+        stop_at_round_limit(header)
+    return balance(header, player, moves)
 
 
 def choose(header: Header, cells: Cells, rng: Rng, workspace: PlayoutWorkspace) -> int:
-    """A template, of which `choose_by_playouts` compiles one variant for each fast bot."""
+    """A template, of which `_choose_by_playouts` compiles one variant for each fast bot."""
     deadline = deadline_of(workspace.budget)
     favourite = policy(header, cells, rng, workspace.policy)
     if cells[header.active].front_distance >= WINDOW:
@@ -131,7 +131,7 @@ def choose(header: Header, cells: Cells, rng: Rng, workspace: PlayoutWorkspace) 
         world = enter_world(header, cells, rng)
         for direction in range(LEFT + 1):
             if stays_on_board(header, cells, direction):
-                copy_game(header, cells, workspace.games, workspace.boards[0])
+                copy_game(header, cells, workspace.states)
                 workspace.values[direction] += play_out(workspace, window, world, direction, 1.0)  # noqa: F821
         workspace.values[WORLDS] = number + 1
         if is_past(deadline):

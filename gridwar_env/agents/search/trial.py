@@ -6,9 +6,12 @@ from typing import Annotated, Protocol
 import numpy as np
 
 from gridwar_env._jit import compiled
-from gridwar_env.game.activation import activate
+from gridwar_env._jit.records import record_dtype
+from gridwar_env.game.activation import carry_out
 from gridwar_env.game.front import update_front
-from gridwar_env.game.state import LEFT, NOBODY, Cells, Header, neighbour, record_dtype
+from gridwar_env.game.grid import neighbour
+from gridwar_env.game.moves import LEFT
+from gridwar_env.game.state import NOBODY, Cells, Header
 from gridwar_env.game.supply import change_hands
 
 
@@ -30,17 +33,14 @@ TRIAL = record_dtype(Trial)
 def try_move(header: Header, cells: Cells, trial: Trial, source: int, direction: int) -> None:
     """Move the whole stack in `source`, whoever's turn it is. No turn is used up."""
     trial.target = neighbour(header, source, direction)
-    trial.owner, trial.active, trial.player = (
-        cells[trial.target].owner,
-        header.active,
-        header.player,
-    )
+    trial.owner = cells[trial.target].owner
+    trial.active, trial.player = header.active, header.player
     for way in range(LEFT + 1):
         trial.stacks[way] = cells[neighbour(header, trial.target, way)].units
     for player in range(2):
         trial.totals[player] = header.units[player]
     header.active, header.player = source, cells[source].owner
-    activate(header, cells, direction, 1.0)
+    carry_out(header, cells, direction, 1.0)
 
 
 @compiled
@@ -52,9 +52,5 @@ def take_back(header: Header, cells: Cells, trial: Trial) -> None:
         cells[neighbour(header, trial.target, way)].units = trial.stacks[way]
     for player in range(2):
         header.units[player] = trial.totals[player]
-    header.active, header.player, header.over, header.winner = (
-        trial.active,
-        trial.player,
-        False,
-        NOBODY,
-    )
+    header.active, header.player = trial.active, trial.player
+    header.over, header.winner = False, NOBODY

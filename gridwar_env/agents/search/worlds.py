@@ -2,19 +2,19 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gridwar_env._jit import compiled, inlined
 from gridwar_env._jit.clock import now
 from gridwar_env.agents.compiled import Options
 from gridwar_env.agents.rng import Rng, draw
 from gridwar_env.agents.search.area import Indices
-from gridwar_env.checks import real_number, whole_number
+from gridwar_env.checks import positive_number, whole_number
 from gridwar_env.game.fog import draw_unseen
-from gridwar_env.game.state import LEFT, NOBODY, Cells, Header, enemy_of, stays_on_board
+from gridwar_env.game.moves import LEFT
+from gridwar_env.game.state import NOBODY, Cells, Header, enemy_of
 from gridwar_env.game.streams import below, derive
 from gridwar_env.game.worth import worth
 
@@ -24,7 +24,6 @@ MAX_MS = 60_000
 WIN = 1e9  # no other position is valued above half of this
 SOONER = 0.01  # of that, at most, for a quick win
 
-Values = NDArray[np.float64]  # by direction
 WORLDS = LEFT + 1  # after a search's sums, the place that counts the worlds in them
 
 
@@ -39,15 +38,12 @@ class SearchOptions(Options):
 
     searches = True
 
-    worlds: int | None = None
-    ms: float | None = None
+    worlds: Annotated[int | None, whole_number, 1, MAX_WORLDS] = None
+    ms: Annotated[float | None, positive_number, MAX_MS] = None
 
     def __post_init__(self) -> None:
-        if self.ms is not None:
-            real_number("ms", self.ms, 0, MAX_MS, above=True)
-        if self.worlds is None:
-            object.__setattr__(self, "worlds", MAX_WORLDS if self.ms else DEFAULT_WORLDS)
-        whole_number("worlds", self.worlds, 1, MAX_WORLDS)
+        super().__post_init__()
+        vars(self)["worlds"] = self.worlds or (MAX_WORLDS if self.ms else DEFAULT_WORLDS)
 
     def budget(self) -> Budget:
         return Budget(self.worlds or 1, self.ms / 1000 if self.ms else math.inf)
@@ -96,13 +92,3 @@ def balance(header: Header, player: int, moves: int) -> float:
         return max(-WIN / 2, min(worth(header, player) - worth(header, enemy_of(player)), WIN / 2))
     value = WIN * (1 + SOONER / (1 + moves))
     return value if header.winner == player else -value
-
-
-@compiled
-def best_direction(header: Header, cells: Cells, values: Values, favourite: int) -> int:
-    """The legal direction of the highest value. `favourite` wins a tie."""
-    best = favourite
-    for direction in range(LEFT + 1):
-        if stays_on_board(header, cells, direction) and values[direction] > values[best] + 1e-6:
-            best = direction
-    return best

@@ -2,6 +2,7 @@
 
 import dataclasses
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,11 +14,13 @@ from gridwar_env.evaluation.entrants import Entrant
 from gridwar_env.evaluation.execution.subprocess_agent import SubprocessAgent
 from gridwar_env.evaluation.execution.timeout import TimedAgent, TimedObject
 from gridwar_env.evaluation.records.record import GameRecord, Key
-from gridwar_env.game.games import Batch
-from gridwar_env.game.move_log import new_move_log
+from gridwar_env.game.games import blank_states, headers_of, log_moves
+from gridwar_env.game.move_log import NO_LOG
 from gridwar_env.game.rules import Rules
+from gridwar_env.game.starts import start
 from gridwar_env.game.state import NOBODY
 from gridwar_env.replays.recorder import recording_of
+from gridwar_env.sim.game_batch import GameBatch
 
 MAX_CAUSE = 500  # characters
 
@@ -53,10 +56,13 @@ class Runner:
         self._subprocesses: dict[tuple[int, str, float], SubprocessAgent] = {}
         self._warm: set[str] = set()
 
+    def run(self, jobs: Iterator[Job]) -> Iterator[list[GameRecord]]:
+        return map(self.play, jobs)
+
     def play(self, job: Job) -> list[GameRecord]:
         pairing = job.pairing
         if pairing.has_users_agent:  # it is one object, so it plays one game at a time
-            return [game for one in job.fixtures for game in self._play_batch(pairing, [one])]
+            return [each for one in job.fixtures for each in self._play_batch(pairing, [one])]
         return self._play_batch(pairing, job.fixtures)
 
     def close(self) -> None:
@@ -80,32 +86,29 @@ class Runner:
         if seated:
             self.close()
             self._subprocesses = seated
-        for subprocesses in seated.values():
-            subprocesses.start()
+        for subprocess in seated.values():
+            subprocess.start()
         return agents
 
     def _warm_up(self, version: str, agent: BatchAgent, rules: Rules) -> None:
         """Have it make a move, so that compiling it is not timed."""
         if version not in self._warm:
-            batch = Batch(1, rules)
-            batch.start(batch.env_ids, np.zeros(1, np.uint64))
-            agent.player(batch).play_turns(batch.games["player"].copy())
+            GameBatch(1, 0, **rules.rule_options()).play_out(agent, moves=1)
             self._warm.add(version)
 
     def _play_batch(self, pairing: Pairing, fixtures: list[Fixture]) -> list[GameRecord]:
         agents = self._agents(pairing)
-        batch = Batch(len(fixtures), pairing.rules)
-        if pairing.recorded:
-            batch.move_log = new_move_log(len(batch), batch.rules)
         seeds = np.array([seed for seed, _ in fixtures], np.uint64)
         first_seats = np.array([seat for _, seat in fixtures], np.int8)
-        seats = (first_seats, 1 - first_seats)
-        batch.start(batch.env_ids, seeds)
-        players = [_seat(agent, batch) for agent in agents]
+        seats, env_ids = (first_seats, 1 - first_seats), np.arange(len(fixtures))
+        games = GameBatch._holding(blank_states(len(seeds), pairing.rules), pairing.rules)
+        start(games, env_ids, seeds)
+        starts, log = (games.copy(), log_moves(games)) if pairing.recorded else (games, NO_LOG)
+        players = [_seat(agent, games) for agent in agents]
         seconds, forfeit = [0.0, 0.0], None
         try:
             for side, player in enumerate(players):
-                player.reset(batch.env_ids, agent_seeds(seeds, seats[side]))
+                player.reset(env_ids, agent_seeds(seeds, seats[side]))
             moves = 1
             while moves:
                 moves = 0
@@ -119,34 +122,36 @@ class Runner:
         milliseconds = []
         for side, agent in enumerate(agents):
             spent = agent.seconds if isinstance(agent, TimedAgent) else seconds[side]
-            made = batch.games["moves"][batch.env_ids, seats[side]].sum()
+            made = headers_of(games)["moves"][env_ids, seats[side]].sum()
             milliseconds.append(float(f"{1000 * spent / max(made, 1):.3g}"))
-        records = _records(pairing, fixtures, batch, milliseconds, forfeit)
+        records = _records(pairing, fixtures, games, milliseconds, forfeit)
         if not pairing.recorded:
             return records
         note = f"A forfeit: {forfeit[1]}" if forfeit else ""
         return [
-            dataclasses.replace(game, recording=recording_of(batch, env_id, game.names, note))
-            for env_id, game in enumerate(records)
+            dataclasses.replace(record, recording=recording_of(*played, record.names, note))
+            for record, played in zip(records, zip(starts, log, games, strict=True), strict=True)
         ]
 
 
-def _seat(agent: BatchAgent | TimedAgent, batch: Batch) -> BatchPlayer:
+def _seat(agent: BatchAgent | TimedAgent, games: GameBatch) -> BatchPlayer:
     if isinstance(agent, BatchAgent):
-        return agent.player(batch)
+        return agent.player(games)
     agent.seconds = 0.0
-    return ObjectPlayer(agent.name, [agent], batch)
+    return ObjectPlayer(agent.name, [agent], games)
 
 
 def _records(
     pairing: Pairing,
     fixtures: list[Fixture],
-    batch: Batch,
+    games: GameBatch,
     milliseconds: list[float],
     forfeit: tuple[int, str] | None,
 ) -> list[GameRecord]:
     records, batched = [], not pairing.has_users_agent
-    fields = (batch.games[name].tolist() for name in ("winner", "owned", "round_number", "moves"))
+    fields = (
+        headers_of(games)[name].tolist() for name in ("winner", "owned", "round_number", "moves")
+    )
     for (seed, seat), winner, owned, rounds, moves in zip(fixtures, *fields, strict=True):
         if forfeit:
             winner, ending = 1 - forfeit[0], "forfeit"

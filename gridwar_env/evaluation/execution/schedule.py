@@ -2,14 +2,15 @@
 
 import dataclasses
 import math
+import os
 from collections.abc import Callable
-from typing import NamedTuple
+from contextlib import ExitStack, closing
 
 from gridwar_env.evaluation.entrants import Entrant
-from gridwar_env.evaluation.execution.jobs import Fixture, Job, Pairing
-from gridwar_env.evaluation.execution.workers import Processes, ThisProcess, Workers
-from gridwar_env.evaluation.records.archive import Archive
-from gridwar_env.evaluation.records.record import GameRecord
+from gridwar_env.evaluation.execution.jobs import Fixture, Job, Pairing, Runner
+from gridwar_env.evaluation.execution.workers import Processes, Workers, play_in_worker
+from gridwar_env.evaluation.records.archive import open_archive
+from gridwar_env.evaluation.records.record import GameRecord, Pair
 from gridwar_env.evaluation.setup import Setup
 from gridwar_env.game.move_log import most_logged_games
 from gridwar_env.replays.recorder import ReplayFolder, outcome_for
@@ -21,34 +22,25 @@ SLOW_JOB_CELLS = 2**8
 OnProgress = Callable[[int, int], None]  # games played so far, and in all
 
 
-class Pair(NamedTuple):
-    """One seed's two games: with the first entrant as player 0, and as player 1."""
+class Schedule(ExitStack):
+    """Enter it. Games in the file `records` are not played again, and new ones are added to it."""
 
-    as_player_0: GameRecord
-    as_player_1: GameRecord
-
-    @property
-    def points(self) -> float:
-        """The first entrant's, from 0 to 2."""
-        return self.as_player_0.points(0) + self.as_player_1.points(1)
-
-
-class Schedule:
     def __init__(
         self,
         setup: Setup,
-        archive: Archive,
-        progress: OnProgress | None,
+        records: str | os.PathLike[str] | None = None,
+        progress: OnProgress | None = None,
         replays: ReplayFolder | None = None,
     ) -> None:
-        self._setup, self._archive, self._progress = setup, archive, progress
-        self._replays = replays
+        super().__init__()
+        self._setup, self._progress, self._replays = setup, progress, replays
+        self.archive = self.enter_context(open_archive(records, setup.rules))
         self._workers: Workers | None = None
         self._total = 0
 
     def play(self, opponents: list[tuple[Entrant, Entrant]], seeds: list[int]) -> list[list[Pair]]:
         """For each two entrants, a pair of games for each seed."""
-        setup, games = self._setup, self._archive.games
+        setup, games = self._setup, self.archive.games
         recorded = self._replays is not None
         pairings = [Pairing(two, setup.rules, setup.move_timeout, recorded) for two in opponents]
         keys = [
@@ -64,16 +56,12 @@ class Schedule:
             jobs += _jobs(pairing, missing, setup.workers)
             self._total += len(missing)
         if jobs:
-            self._workers = self._workers or _start_workers(setup)
+            self._workers = self._workers or self.enter_context(closing(_start_workers(setup)))
             self._report()
-            for played in self._workers.play(iter(jobs)):
-                self._archive.add([self._filed(game, seats[game.key]) for game in played])
+            for played in self._workers.run(iter(jobs)):
+                self.archive.add([self._filed(game, seats[game.key]) for game in played])
                 self._report()
         return [[Pair(games[of[seed, 0]], games[of[seed, 1]]) for seed in seeds] for of in keys]
-
-    def close(self) -> None:
-        if self._workers:
-            self._workers.close()
 
     def _filed(self, game: GameRecord, seat: int) -> GameRecord:
         """The record without its recording, which goes to the folder."""
@@ -84,7 +72,7 @@ class Schedule:
 
     def _report(self) -> None:
         if self._progress:
-            self._progress(self._archive.added, self._total)
+            self._progress(self.archive.added, self._total)
 
 
 def _jobs(pairing: Pairing, fixtures: list[Fixture], workers: int) -> list[Job]:
@@ -100,5 +88,5 @@ def _start_workers(setup: Setup) -> Workers:
     if setup.ray:
         from gridwar_env.evaluation.execution.cluster import Cluster
 
-        return Cluster(setup.ray, setup.workers)
-    return Processes(setup.workers) if setup.workers > 1 else ThisProcess()
+        return Cluster(setup.ray, setup.workers, play_in_worker)
+    return Processes(setup.workers) if setup.workers > 1 else Runner()

@@ -10,7 +10,8 @@ from typing import Any
 from gridwar_env.agents.protocol import Agent
 from gridwar_env.agents.user_class import AgentError
 from gridwar_env.evaluation.execution.stopwatch import Stopwatch
-from gridwar_env.game.game import Game, Move
+from gridwar_env.game.game import Game
+from gridwar_env.game.moves import Move
 
 _ALARM_REPEATS = 0.05  # seconds
 

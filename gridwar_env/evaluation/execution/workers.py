@@ -19,7 +19,7 @@ MOST_PER_CORE = 4  # more would only fill the memory
 
 
 class Workers(Protocol):
-    def play(self, jobs: Iterator[Job]) -> Iterator[list[GameRecord]]: ...
+    def run(self, jobs: Iterator[Job]) -> Iterator[list[GameRecord]]: ...
     def close(self) -> None: ...
 
 
@@ -32,17 +32,6 @@ def play_in_worker(job: Job) -> list[GameRecord]:
     return _runner().play(job)
 
 
-class ThisProcess:
-    def __init__(self) -> None:
-        self._runner = Runner()
-
-    def play(self, jobs: Iterator[Job]) -> Iterator[list[GameRecord]]:
-        return map(self._runner.play, jobs)
-
-    def close(self) -> None:
-        self._runner.close()
-
-
 class Processes:
     """Unlike multiprocessing's, loky's workers do not run the user's script again."""
 
@@ -50,7 +39,7 @@ class Processes:
         self._count = min(count, MOST_PER_CORE * loky.cpu_count())
         self._pool: loky.ProcessPoolExecutor | None = None
 
-    def play(self, jobs: Iterator[Job]) -> Iterator[list[GameRecord]]:
+    def run(self, jobs: Iterator[Job]) -> Iterator[list[GameRecord]]:
         running: dict[Future[list[GameRecord]], Job] = {}
         waiting: list[Job] = []
         deaths = 0  # since the last job that ended well

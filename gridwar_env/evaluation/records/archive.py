@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gridwar_env.checks import InputError
 from gridwar_env.evaluation.records.record import GameRecord, Key, from_line, is_unfinished, to_line
-from gridwar_env.files import append, as_path, check_file, locked, writing
+from gridwar_env.files import append, as_folder, as_path, check_file, locked, writing
 from gridwar_env.game.rules import Rules
 
 RECORDS = "records.jsonl"  # its name in a folder of results
@@ -60,9 +60,7 @@ def open_archive(path: str | os.PathLike[str] | None, rules: Rules) -> Iterator[
     path = as_path("records", path)
     if path.is_dir():
         raise InputError(f"{path} is a folder, and the records need a file")
-    if path.parent.is_file():
-        raise InputError(f"cannot write {path}: {path.parent} is a file")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    as_folder(f"the place of {path}", path.parent).mkdir(parents=True, exist_ok=True)
     with locked(path.with_name(f".{path.name}.lock"), f"another process is writing to {path}"):
         games, length = read_records(path) if path.exists() else ([], 0)
         for game in games:

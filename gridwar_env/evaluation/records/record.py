@@ -3,37 +3,42 @@
 import json
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, NamedTuple
 
-from gridwar_env.checks import InputError, flag, one_of, real_number, shown, text, whole_number
-from gridwar_env.files import check_version
+from gridwar_env.checks import InputError, listed, one_of, real_number, text, whole_number
+from gridwar_env.files import check_version, json_object
 from gridwar_env.game.maps.choice import Map
 from gridwar_env.game.rules import Rules
-from gridwar_env.game.streams import MAX_SEED
+from gridwar_env.game.streams import Seed
+from gridwar_env.options import Flag, checked_fields
 from gridwar_env.replays.replay_file import Recording
 
 VERSION = 1
 ENDINGS = ("conquest", "round_limit", "tiebreak", "forfeit")
 
+Names = Annotated[tuple[str, str], listed, 2, 2, text]
 Key = tuple[Rules, float | None, tuple[str, str], int]
 
 
 @dataclass(frozen=True, slots=True)
 class GameRecord:
-    """A pair of values is player 0's, then player 1's."""
+    """A pair of values is player 0's, then player 1's. The times are the means of the game's batch.
+
+    `move_timeout` is `None` where no user's agent plays.
+    """
 
     rules: Rules
-    move_timeout: float | None  # None where no user's agent plays
-    names: tuple[str, str]
-    versions: tuple[str, str]
-    seed: int
-    winner: int | None
-    ending: str
-    cause: str | None  # of a forfeit
+    move_timeout: Annotated[float | None, real_number, 0, 1e9]
+    names: Names
+    versions: Names
+    seed: Seed
+    winner: Annotated[int | None, one_of, (0, 1, None)]
+    ending: Annotated[str, one_of, ENDINGS]
+    cause: Annotated[str | None, text]  # of a forfeit
     rounds: int
-    moves: tuple[int, int]
-    ms_per_move: tuple[float, float]  # the mean of the batch that the game was in
-    batched: bool
+    moves: Annotated[tuple[int, int], listed, 2, 2, whole_number, 0, 2**62]
+    ms_per_move: Annotated[tuple[float, float], listed, 2, 2, real_number, 0, 1e12]
+    batched: Flag
     recording: Recording | None = None  # only on its way from a worker to the replays' folder
 
     @property
@@ -43,6 +48,18 @@ class GameRecord:
 
     def points(self, player: int) -> float:
         return 0.5 if self.winner is None else float(self.winner == player)
+
+
+class Pair(NamedTuple):
+    """One seed's two games: with the first entrant as player 0, and as player 1."""
+
+    as_player_0: GameRecord
+    as_player_1: GameRecord
+
+    @property
+    def points(self) -> float:
+        """The first entrant's, from 0 to 2."""
+        return self.as_player_0.points(0) + self.as_player_1.points(1)
 
 
 _RESULT = ("seed", "winner", "ending", "cause", "rounds", "moves", "ms_per_move", "batched")
@@ -61,12 +78,7 @@ def to_line(game: GameRecord) -> bytes:
 
 
 def from_line(line: bytes) -> GameRecord:
-    try:
-        entry = json.loads(line)
-    except (ValueError, RecursionError):
-        entry = None
-    if not isinstance(entry, dict):
-        raise InputError("it is not a JSON object")
+    entry = json_object(line, "it")
     check_version(entry.get("version"), VERSION, "it")
     try:
         return _checked(entry)
@@ -85,7 +97,7 @@ def is_unfinished(line: bytes) -> bool:
 
 def _stored(rules: Rules) -> dict[str, Any]:
     """A variant that is off takes no room."""
-    options = rules.options().items()
+    options = rules.rule_options().items()
     return {name: value for name, value in options if value or name not in ("fog", "map")}
 
 
@@ -94,23 +106,9 @@ def _rules(map: object = None, **others: Any) -> Rules:
 
 
 def _checked(entry: dict[str, Any]) -> GameRecord:
-    def pair(field: str, check: Any, *limits: float) -> tuple[Any, Any]:
-        if not isinstance(entry[field], list) or len(entry[field]) != 2:
-            raise InputError(f"{field} must be a list of two, not {shown(entry[field])}")
-        return check(field, entry[field][0], *limits), check(field, entry[field][1], *limits)
-
     rules, timeout = _rules(**entry["rules"]), entry["options"].get("move_timeout")
-    return GameRecord(
-        rules,
-        None if timeout is None else real_number("move_timeout", timeout, 0, 1e9),
-        pair("names", text),
-        pair("agents", text),
-        whole_number("seed", entry["seed"], 0, MAX_SEED),
-        one_of("winner", entry["winner"], (0, 1, None)),
-        one_of("ending", entry["ending"], ENDINGS),
-        None if entry["cause"] is None else text("cause", entry["cause"]),
-        whole_number("rounds", entry["rounds"], 1, rules.max_rounds),
-        pair("moves", whole_number, 0, 2**62),
-        pair("ms_per_move", real_number, 0, 1e12),
-        flag("batched", entry["batched"]),
+    fields = checked_fields(
+        GameRecord, entry | {"move_timeout": timeout, "versions": entry["agents"]}
     )
+    rounds = whole_number("rounds", entry["rounds"], 1, rules.max_rounds)
+    return GameRecord(rules, rounds=rounds, **fields)

@@ -8,16 +8,14 @@ from typing import Any
 
 from gridwar_env.checks import InputError
 from gridwar_env.evaluation.records.archive import RECORDS
-from gridwar_env.files import as_path
+from gridwar_env.files import as_folder
 
 
 def records_in(out: str | os.PathLike[str] | None, reports: Collection[str]) -> Path | None:
     """Refuses a folder in which the reports would replace files that cannot be rebuilt."""
     if out is None:
         return None
-    folder = as_path("out", out)
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, and the results need a folder")
+    folder = as_folder("out", out)
     for name in reports:
         if (folder / name).exists() and not (folder / RECORDS).exists():
             raise InputError(f"{folder} has a {name} but no {RECORDS}: choose another folder")

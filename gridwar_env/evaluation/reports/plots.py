@@ -54,13 +54,13 @@ def heat_map(names: Sequence[str], scores: Sequence[Sequence[float | None]]) -> 
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     axes.set_title("The row's score against the column, in %")
-    return _png(figure)
+    return as_png(figure)
 
 
 def ratings_plot(points: Sequence[Point], title: str) -> bytes:
     figure, axes = _against_cost(points, [("C0", "o")] * len(points), title, "Elo above greedy")
     _place_labels(figure, axes, [_label(point.label) for point in points], _places(points))
-    return _png(figure)
+    return as_png(figure)
 
 
 def sweep_plot(points: Sequence[Point], title: str) -> bytes:
@@ -78,7 +78,7 @@ def sweep_plot(points: Sequence[Point], title: str) -> bytes:
     names = [_label(name) for name, *_ in keys]
     for text in figure.legend(handles, names, loc="outside right upper", frameon=False).get_texts():
         text.set_parse_math(False)
-    return _png(figure)
+    return as_png(figure)
 
 
 def _places(points: Sequence[Point]) -> list[tuple[float, float]]:
@@ -88,8 +88,7 @@ def _places(points: Sequence[Point]) -> list[tuple[float, float]]:
 def _against_cost(
     points: Sequence[Point], styles: list[tuple[str, str]], title: str, measure: str
 ) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(8, 4.8), layout="constrained")
-    axes = figure.subplots()
+    figure, axes = new_chart(8, 4.8)
     for point, (cost, value), (colour, shape) in zip(points, _places(points), styles, strict=True):
         axes.plot([cost, cost], point.interval or (value, value), color=colour, alpha=0.5)
         axes.plot(cost, value, shape, color=colour)
@@ -100,8 +99,6 @@ def _against_cost(
     low, high = axes.get_xlim()
     room = 5 if high / low < 5 else 2  # so that some power of ten is in view
     axes.set_xlim(low / room, high * room)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(alpha=0.3)
     return figure, axes
 
 
@@ -109,7 +106,7 @@ def _place_labels(
     figure: Figure, axes: Axes, labels: list[str], places: list[tuple[float, float]]
 ) -> None:
     """Put each label on the first side of its point where it covers nothing."""
-    _png(figure)  # lays it out
+    as_png(figure)  # lays it out
     taken: list[Any] = [line.get_window_extent().padded(1) for line in axes.lines[1::2]]
     frame = axes.get_window_extent()
     sides = [(across, up) for up in (0, 10, -10, 20, -20, 30, -30) for across in (6, -6)]
@@ -130,7 +127,15 @@ def _label(name: str) -> str:
     return name if len(name) <= _LONGEST_LABEL else f"…{name[1 - _LONGEST_LABEL :]}"
 
 
-def _png(figure: Figure) -> bytes:
+def new_chart(width: float, height: float) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(width, height), layout="constrained")
+    axes = figure.subplots()
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.3)
+    return figure, axes
+
+
+def as_png(figure: Figure) -> bytes:
     picture = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):  # of letters that the font lacks
         figure.savefig(picture, format="png", dpi=120)

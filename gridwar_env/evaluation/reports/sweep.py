@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from gridwar_env.agents.spec import spelled_options
+from gridwar_env.agents.spec import format_options
 from gridwar_env.evaluation.reports.folder import as_json
 from gridwar_env.evaluation.reports.match import how_it_chose
 from gridwar_env.evaluation.reports.tables import Table, markdown_text, milliseconds
-from gridwar_env.evaluation.stats.summary import Sweep
+from gridwar_env.evaluation.stats.summary import MatchResult, Sweep
 from gridwar_env.files import write_atomically
 
 FILES = ("SWEEP.md", "sweep.csv", "sweep.json", "sweep.png")
@@ -37,37 +37,22 @@ def sweep_table(sweep: Sweep) -> Table:
     return Table((*sweep.cells[0], *columns), rows)
 
 
+def _numbers(result: MatchResult) -> dict[str, float]:
+    """The columns of the CSV file."""
+    own = {name: getattr(result, name) for name in ("wins", "draws", "losses", "score")}
+    own["score_low"], own["score_high"] = result.score_interval
+    return own | {"forfeits": result.endings["forfeit"], "ms_per_move": result.ms_per_move[0]}
+
+
 def write_sweep(sweep: Sweep, folder: Path) -> None:
     from gridwar_env.evaluation.reports.plots import Point, sweep_plot
 
     results = list(zip(sweep.cells, sweep.matches, strict=True))
     points = [
-        Point(spelled_options(cell), each.ms_per_move[0], each.score, each.score_interval)
+        Point(format_options(cell), each.ms_per_move[0], each.score, each.score_interval)
         for cell, each in results
     ]
-    columns = (
-        "wins",
-        "draws",
-        "losses",
-        "score",
-        "score_low",
-        "score_high",
-        "forfeits",
-        "ms_per_move",
-    )
-    rows = [
-        (
-            *cell.values(),
-            m.wins,
-            m.draws,
-            m.losses,
-            m.score,
-            *m.score_interval,
-            m.endings["forfeit"],
-            m.ms_per_move[0],
-        )
-        for cell, m in results
-    ]
+    rows = [(*cell.values(), *_numbers(each).values()) for cell, each in results]
     page = [
         "# Sweep",
         f"{markdown_text(sweep_title(sweep))}.",
@@ -77,7 +62,7 @@ def write_sweep(sweep: Sweep, folder: Path) -> None:
     ]
     contents: tuple[str | bytes, ...] = (
         "\n\n".join(page),
-        Table((*sweep.cells[0], *columns), rows).csv(),
+        Table((*sweep.cells[0], *_numbers(sweep.best)), rows).csv(),
         as_json(sweep.to_dict()),
         sweep_plot(points, sweep_title(sweep).rpartition(": ")[0]),
     )

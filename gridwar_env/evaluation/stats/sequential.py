@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gridwar_env.checks import InputError, real_number, shown
+from gridwar_env.checks import InputError, listed, real_number, shown
 from gridwar_env.evaluation.stats.intervals import ELO_PER_LOGIT
 
 ERROR_RATE = 0.05  # of each kind
@@ -30,9 +30,7 @@ class Sequential:
 
 
 def checked_hypotheses(elo: Any) -> tuple[float, float]:
-    if not isinstance(elo, tuple | list) or len(elo) != 2:
-        raise InputError(f"elo must be two numbers, such as (0, 50), not {shown(elo)}")
-    lower, higher = (real_number("each of elo", each, -MAX_ELO, MAX_ELO) for each in elo)
+    lower, higher = listed("elo", elo, 2, 2, real_number, -MAX_ELO, MAX_ELO)
     if lower >= higher:
         raise InputError(f"the first of elo must be below the second, not {shown(elo)}")
     return lower, higher

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from gridwar_env.evaluation.entrants import Entrant
-from gridwar_env.evaluation.execution.schedule import Pair
-from gridwar_env.evaluation.records.record import GameRecord
+from gridwar_env.evaluation.records.record import GameRecord, Pair
 from gridwar_env.evaluation.setup import Setup
 from gridwar_env.evaluation.stats.intervals import Interval, contrast_interval
 from gridwar_env.evaluation.stats.ratings import Array, fit_ratings

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from gridwar_env.evaluation.entrants import Entrant
-from gridwar_env.evaluation.execution.schedule import Pair
-from gridwar_env.evaluation.records.record import ENDINGS, GameRecord
+from gridwar_env.evaluation.records.record import ENDINGS, GameRecord, Pair
 from gridwar_env.evaluation.setup import Setup
 from gridwar_env.evaluation.stats.intervals import Interval, contrast_interval, wilson_interval
 from gridwar_env.evaluation.stats.promotion import DEFAULT_BUDGET_MS, Promotion, judge

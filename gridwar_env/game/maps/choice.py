@@ -6,10 +6,12 @@ import re
 from pathlib import Path
 from typing import Self
 
+import webencodings
+
 from gridwar_env.checks import InputError, shown, suggestion, whole_number
-from gridwar_env.files import as_path, read_bytes
+from gridwar_env.files import as_path, exists, read_bytes
 from gridwar_env.game.maps.generator import MOST_LEVELS, SETS
-from gridwar_env.game.maps.text import MAX_BYTES, Layout, as_text, decoded, parse_map
+from gridwar_env.game.maps.text import MAX_BYTES, Layout, as_text, parse_map
 
 SHIPPED = ("encirclement", "breakthrough", "last_stand")  # each is a file in `shipped/`
 NAMES = (*SHIPPED, *SETS)
@@ -56,7 +58,7 @@ def as_map(given: object) -> Map:
     if counted := re.fullmatch(rf"({'|'.join(SETS)}):(.*)", given):
         levels = int(counted[2]) if re.fullmatch("[0-9]{1,20}", counted[2]) else counted[2]
         return Map(f"{counted[1]}:{whole_number('the number of maps', levels, 1, MOST_LEVELS)}")
-    if not os.path.exists(as_path("map", given)):  # noqa: PTH110 (Path raises for a long name)
+    if not exists(as_path("map", given)):
         raise InputError(
             f"unknown map {shown(given)}.{suggestion(given, NAMES)} It is neither an existing "
             f"file nor one of: {', '.join(NAMES)}. A map's own text needs real line breaks"
@@ -65,5 +67,6 @@ def as_map(given: object) -> Map:
 
 
 def _read(path: Path, name: str | None = None) -> Map:
-    what, file = f"the map {path}", as_path("map", path)
-    return Map.typed(decoded(read_bytes(file, "the map", MAX_BYTES), what), what, name)
+    content = read_bytes(as_path("map", path), "the map", MAX_BYTES)
+    text, _ = webencodings.decode(content, "utf-8")  # or UTF-16, as a spreadsheet may save it
+    return Map.typed(text, f"the map {path}", name)

@@ -6,8 +6,9 @@ A hash of the position itself puts it in the training set or in the test set, so
 import numpy as np
 
 from gridwar_env._jit import compiled, inlined
+from gridwar_env.game.grid import index_of
 from gridwar_env.game.setup import first_owner
-from gridwar_env.game.state import Cells, Header, enemy_of, index_of
+from gridwar_env.game.state import Cells, Header, enemy_of
 from gridwar_env.game.streams import MAP, below, derive, uniform
 
 SETS = ("train", "test")

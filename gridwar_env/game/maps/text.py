@@ -1,12 +1,11 @@
 """Reads a map as people type it: a row for each line, and cells such as `x`, `o3` or `X2.5`."""
 
-import codecs
 import re
 from typing import NamedTuple
 
 import numpy as np
 
-from gridwar_env.checks import InputError, shown
+from gridwar_env.checks import InputError, prefixed, shown
 from gridwar_env.files import check_typed_version
 from gridwar_env.game.state import MAX_SIZE, MAX_UNITS, MIN_SIZE
 
@@ -29,14 +28,6 @@ class Layout(NamedTuple):
     units: bytes  # float64
 
 
-def decoded(content: bytes, what: str) -> str:
-    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if b"\0" in content and not is_wide:
-        raise InputError(f"{what} is not a text file")
-    encoding = "utf-16" if is_wide else "utf-8"
-    return content.decode(encoding, "replace")  # a comment may hold anything
-
-
 def parse_map(text: str, what: str) -> Layout:
     if len(text) > MAX_BYTES:
         raise InputError(f"{what} is larger than the limit of {MAX_BYTES:,} characters")
@@ -49,10 +40,8 @@ def parse_map(text: str, what: str) -> Layout:
         if stated := _VERSION_LINE.fullmatch(content):
             check_typed_version(stated[1].strip(' \t"'), VERSION, what)
             continue
-        try:
+        with prefixed(f"{what}, line {number}: "):
             rows.append(_row(content, len(rows), len(rows[0]) if rows else None))
-        except InputError as error:
-            raise InputError(f"{what}, line {number}: {error}") from None
         last = number
     if not rows:
         raise InputError(f"{what} has no rows")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 
 import loky
 
@@ -43,19 +42,17 @@ class Threads:
 
 class RayTasks:
     def __init__(self, address: str, cores: int) -> None:
-        from gridwar_env.evaluation.execution import cluster  # it needs the `ray` extra
+        from gridwar_env.evaluation.execution.cluster import Cluster  # it needs the `ray` extra
 
-        self._cluster, self._cleanup = cluster, ExitStack()
-        self._cleanup.enter_context(cluster.connected(address, cores=cores))
-        self._start = cluster.as_task(label)
+        self._cluster = Cluster(address, cores, label)
 
     def start(self, search: Search, positions: Positions) -> Pending:
         shared = self._cluster.share(search)
-        tasks = [self._start(shared, job) for job in _jobs(search.config, positions)]
+        tasks = [self._cluster.start(shared, job) for job in _jobs(search.config, positions)]
         return lambda: list(map(self._cluster.result_of, tasks))
 
     def close(self) -> None:
-        self._cleanup.close()
+        self._cluster.close()
 
 
 def labeller(config: TrainConfig) -> Threads | RayTasks:
@@ -65,8 +62,6 @@ def labeller(config: TrainConfig) -> Threads | RayTasks:
 
 def _jobs(config: TrainConfig, positions: Positions) -> list[Positions]:
     """Their size does not depend on the cores, as torch's rounding depends on the batch."""
-    size, env_ids = (
-        max(1, CELLS_IN_A_JOB // (config.size**2 * config.worlds)),
-        positions.batch.env_ids,
-    )
-    return [positions.take(env_ids[start : start + size]) for start in range(0, len(env_ids), size)]
+    size = max(1, CELLS_IN_A_JOB // (config.size**2 * config.worlds))
+    parts = (slice(first, first + size) for first in range(0, len(positions.games), size))
+    return [Positions(*(field[part] for field in positions)) for part in parts]  # type: ignore[arg-type]

@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env.agents.neural.dense import Array
-from gridwar_env.encoding.actions import count_actions
-from gridwar_env.encoding.observations import observer
-from gridwar_env.game.games import Batch
-from gridwar_env.game.state import DOWN, UP
+from gridwar_env.game.games import cells_of, headers_of
+from gridwar_env.game.moves import DOWN, UP
+from gridwar_env.game.state import Flags
 from gridwar_env.game.streams import Seeds
 from gridwar_env.learn.config import TrainConfig
-from gridwar_env.learn.distill.leaves import Flags, Leaves, PlayoutPolicy, Playouts
+from gridwar_env.learn.distill.leaves import Leaves, PlayoutPolicy, Playouts
 from gridwar_env.learn.distill.value import ValueNetwork
+from gridwar_env.sim.game_batch import GameBatch
 
 SCALE = 30.0  # from a lead on 8x8 to a label, so that a plain capture is worth about a half
 LARGEST_LABEL = 2.0  # a rare cut of supply would otherwise drown the rest
@@ -22,12 +22,9 @@ ADVANCE_BONUS = 0.1
 
 
 class Positions(NamedTuple):
-    batch: Batch
+    games: GameBatch
     wanted: Flags  # (positions, actions): which to play out
     seeds: Seeds  # of the worlds
-
-    def take(self, env_ids: NDArray[np.intp]) -> "Positions":
-        return Positions(self.batch.take(env_ids), self.wanted[env_ids], self.seeds[env_ids])
 
 
 class Search(NamedTuple):
@@ -43,20 +40,20 @@ class Examples(NamedTuple):
 
 
 def label(search: Search, positions: Positions) -> Examples:
-    config, (batch, wanted, seeds) = search.config, positions
+    config, (games, wanted, seeds) = search.config, positions
     playouts = Playouts(
         search.policy, config.size, config.fractions, config.playout_radius, config.worlds
     )
-    leaves = playouts.leaves(batch, wanted, seeds)
+    leaves = playouts.leaves(games, wanted, seeds)
     labels = np.zeros(wanted.shape, np.float32)
     labels[wanted] = _worths(search, leaves, wanted.sum(axis=1)).reshape(-1, config.worlds).mean(1)
     labels -= wanted * labels.sum(axis=1, keepdims=True) / wanted.sum(axis=1, keepdims=True)
     labels /= np.maximum(abs(labels).max(axis=1, keepdims=True) / LARGEST_LABEL, 1)
-    examples = Examples(_observed(config, batch), labels, wanted)
+    examples = Examples(_observed(config, games), labels, wanted)
     if not config.mirror:
         return examples
     swap = _upside_down_actions(wanted.shape[1])
-    mirrored = _observed(config, _upside_down(batch)), labels[:, swap], wanted[:, swap]
+    mirrored = _observed(config, _upside_down(games)), labels[:, swap], wanted[:, swap]
     return Examples(*map(np.concatenate, zip(examples, mirrored, strict=True)))  # type: ignore[arg-type]
 
 
@@ -73,19 +70,17 @@ def _worths(search: Search, leaves: Leaves, actions: NDArray[np.intp]) -> Array:
     return np.where((abs(mean_leads) > WON_LEAD).repeat(playouts), finishing, scale * values)
 
 
-def _observed(config: TrainConfig, batch: Batch) -> NDArray[np.float16]:
-    seeing = observer(config.observation, config.size, count_actions(config.fractions))
-    observations, _ = seeing.many(batch, batch.env_ids, batch.games["player"].copy())
-    return observations.astype(np.float16)
+def _observed(config: TrainConfig, games: GameBatch) -> NDArray[np.float16]:
+    return games.observe(config.observation, config.fractions)[0].astype(np.float16)
 
 
-def _upside_down(batch: Batch) -> Batch:
+def _upside_down(games: GameBatch) -> GameBatch:
     """Fit to be observed, but not played on: the order of the round is not turned over."""
-    flipped, stride = batch.take(batch.env_ids), batch.rules.size + 2
-    rows = flipped.boards.view(np.uint8).reshape(len(batch), stride, -1)
+    flipped, stride = games.copy(), games.shape[1] + 2
+    rows = cells_of(flipped).view(np.uint8).reshape(len(games), stride, -1)
     rows[:] = rows[:, ::-1]
-    row, col = np.divmod(batch.games["active"], stride)
-    flipped.games["active"] = (stride - 1 - row) * stride + col
+    row, col = np.divmod(headers_of(games)["active"], stride)
+    headers_of(flipped)["active"] = (stride - 1 - row) * stride + col
     return flipped
 
 

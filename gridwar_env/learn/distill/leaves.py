@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gridwar_env._jit import compiled, specialised
 from gridwar_env.agents.compiled import BotAgent, Choose
@@ -17,15 +16,15 @@ from gridwar_env.agents.search.worlds import Budget
 from gridwar_env.encoding.actions import Fractions, decode, mirrored_col
 from gridwar_env.encoding.scales import scaled_units
 from gridwar_env.game.front import nears_front
-from gridwar_env.game.games import Batch
-from gridwar_env.game.state import Cells, Header, Records, copy_game, index_of, on_home_edge
+from gridwar_env.game.games import Games
+from gridwar_env.game.grid import index_of, on_home_edge
+from gridwar_env.game.state import Cells, Flags, Header, States, copy_game, unpack
 from gridwar_env.game.streams import Seeds, derive
 from gridwar_env.game.worth import lead
 
 PLANES = 8
 OWN, ENEMY, OWN_UNITS, ENEMY_UNITS, CUT_OFF, PENDING, PENDING_UNITS, AT_HOME = range(PLANES)
 
-Flags = NDArray[np.bool_]
 PlayoutPolicy = BotAgent | PolicyData
 
 
@@ -56,8 +55,7 @@ def _write_planes(header: Header, cells: Cells, player: int, planes: Array) -> N
 
 
 def _play_out_each(
-    games: Records,
-    boards: Records,
+    states: States,
     wanted: Flags,
     seeds: Seeds,
     fractions: Fractions,
@@ -65,18 +63,19 @@ def _play_out_each(
     workspace: PlayoutWorkspace,
     leaves: Leaves,
 ) -> None:
-    leaf, end, end_cells = 0, workspace.games[0], workspace.boards[0]
-    for env_id in range(len(games)):
-        game, cells = games[env_id], boards[env_id]
-        area = workspace.window[: list_area(game, radius, workspace.window)]
+    end, end_cells = unpack(workspace.states, 0)
+    leaf = 0
+    for env_id in range(len(states)):
+        header, cells = unpack(states, env_id)
+        area = workspace.window[: list_area(header, radius, workspace.window)]
         for action in range(wanted.shape[1]):
-            direction, fraction = decode(game.player, action, fractions)
+            direction, fraction = decode(header.player, action, fractions)
             for world in range(workspace.budget.worlds if wanted[env_id, action] else 0):
-                copy_game(game, cells, workspace.games, end_cells)
+                copy_game(header, cells, workspace.states)
                 play_out(workspace, area, derive(seeds[env_id], world), direction, fraction)  # noqa: F821
-                _write_planes(end, end_cells, game.player, leaves.planes[leaf])
-                leaves.leads[leaf], leaves.over[leaf] = lead(end, game.player), end.over
-                leaves.advanced[leaf] = nears_front(game, cells, game.active, direction)
+                _write_planes(end, end_cells, header.player, leaves.planes[leaf])
+                leaves.leads[leaf], leaves.over[leaf] = lead(end, header.player), end.over
+                leaves.advanced[leaf] = nears_front(header, cells, header.active, direction)
                 leaf += 1
 
 
@@ -94,10 +93,8 @@ class Playouts:
         choose: Choose = choose_by_network
         own_workspace: Any
         if isinstance(policy, BotAgent):
-            choose, own_workspace = (
-                policy.options.variant(policy.bot.choose),
-                policy.options.workspace(size),
-            )
+            choose = policy.options.choose(policy.bot.module)
+            own_workspace = policy.options.workspace(size)
         else:
             own_workspace = pack(policy.layers)
         self._kernel = specialised(_play_out_each, "the playouts", play_out=play_out_by(choose))
@@ -105,21 +102,13 @@ class Playouts:
         self._workspace = workspace._replace(
             window=room_for_area(radius), turns=room_for_area(radius)
         )
-        self._fractions, self._radius = np.array(fractions, np.float64), radius
+        self._settings = np.array(fractions, np.float64), radius
 
-    def leaves(self, batch: Batch, wanted: Flags, seeds: Seeds) -> Leaves:
+    def leaves(self, games: Games, wanted: Flags, seeds: Seeds) -> Leaves:
         """By game, then by `wanted` action, each of which must be legal, and then by world."""
-        count, size = int(wanted.sum()) * self._workspace.budget.worlds, batch.rules.size
+        count, size = int(wanted.sum()) * self._workspace.budget.worlds, games.shape[0]
         planes = np.empty((count, size, size, PLANES), np.float32)
         leaves = Leaves(planes, np.empty(count, np.float32), *np.empty((2, count), np.bool_))
-        self._kernel(
-            batch.games,
-            batch.boards,
-            np.array(wanted),  # Ray hands its arrays over read-only
-            np.array(seeds),
-            self._fractions,
-            self._radius,
-            self._workspace,
-            leaves,
-        )
+        wanted, seeds = np.array(wanted), np.array(seeds)  # Ray hands its arrays over read-only
+        self._kernel(games._states, wanted, seeds, *self._settings, self._workspace, leaves)
         return leaves

@@ -49,10 +49,10 @@ class Student:
     def update(self, progress: float) -> dict[str, float]:
         policy = self.export()
         playouts = self._fixed_playouts or policy
-        while self._positions is None or not len(self._positions.batch):
+        while self._positions is None or not len(self._positions.games):
             self._positions, _ = self._games.play(policy, playouts)
         search = Search(self._config, playouts, self._value.frozen() if self._value else None)
-        count, pending = len(self._positions.batch), self._labeller.start(search, self._positions)
+        count, pending = len(self._positions.games), self._labeller.start(search, self._positions)
 
         self._positions, moments = self._games.play(policy, playouts)
         metrics = {"train/learning_rate": self._config.learning_rate_at(progress)}

@@ -9,9 +9,10 @@ import torch
 from torch import nn
 
 from gridwar_env.agents.neural.dense import Array
+from gridwar_env.game.state import Flags
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.distill.examples import RecentExamples
-from gridwar_env.learn.distill.leaves import PLANES, Flags, Leaves
+from gridwar_env.learn.distill.leaves import PLANES, Leaves
 from gridwar_env.learn.networks import Tower, dense_layers, weighted
 from gridwar_env.learn.optimizer import Optimizer
 
@@ -30,7 +31,7 @@ class Moment(NamedTuple):
 
     leaves: Leaves
     signs: Array  # +1 where player 0 made that move, and −1 where player 1 did
-    last: Flags  # the game ended or was cut short, and another follows in its slot
+    last: Flags  # the game ended or was cut short, and another follows in its env
 
 
 class ValueNetwork(nn.Module):

@@ -20,7 +20,7 @@ export class Board {
     return [place(event.clientY - box.top), place(event.clientX - box.left)];
   }
 
-  draw(frame, { numbers, dots, turns, appraisal }) {
+  draw(frame, { numbers, dots, turns, actionValues }) {
     this.fit(frame.size);
     this.drawCells(frame);
     this.drawFog(frame);
@@ -29,7 +29,7 @@ export class Board {
     if (turns && !frame.over && this.room >= ROOM_FOR_NUMBERS) this.drawPending(frame);
     if (numbers && this.room >= ROOM_FOR_NUMBERS) this.drawNumbers(frame);
     if (turns && frame.last && frame.last.direction !== HOLD) this.drawArrow(frame.last);
-    if (turns && !frame.over) this.drawDecision(frame, appraisal);
+    if (turns && !frame.over) this.drawDecision(frame, actionValues);
   }
 
   /** Cells are whole device pixels, so that their edges stay sharp. */
@@ -179,7 +179,7 @@ export class Board {
     this.paint(this.style.colours.active, this.style.colours.background);
   }
 
-  drawDecision(frame, appraisal) {
+  drawDecision(frame, actionValues) {
     const { pen, side, pixel, style: { colours } } = this;
     const [row, col] = frame.active;
     const inset = this.room >= ROOM_FOR_NUMBERS ? Math.min(0.08 * side, 12 * pixel) : -3 * pixel;
@@ -189,7 +189,7 @@ export class Board {
     pen.lineWidth = Math.min(Math.max(2, this.room / 26), 5) * pixel;
     pen.stroke();
     if (this.room < ROOM_FOR_MARKS) return;
-    const scored = marks(appraisal);
+    const scored = marks(actionValues);
     for (const { direction, preview } of frame.moves) {
       const { rows, cols } = DIRECTIONS[direction];
       const at = (height) => [(col + cols + 0.5) * side, (row + rows + height) * side];
@@ -197,8 +197,8 @@ export class Board {
         const takes = preview.kind === "capture";
         this.drawTag(takes ? `✓ ${amount(preview.after[0])}` : "✗ fails", ...at(0.19), takes);
       }
-      const label = scored.get(direction)?.label ?? (appraisal?.choice === direction ? "best" : null);
-      if (label) this.drawTag(label, ...at(0.82), appraisal.choice === direction);
+      const label = scored.get(direction)?.label ?? (actionValues?.choice === direction ? "best" : null);
+      if (label) this.drawTag(label, ...at(0.82), actionValues.choice === direction);
     }
   }
 

@@ -5,6 +5,7 @@ export const $ = (id) => document.getElementById(id);
 const FRAMES_PER_SECOND = [1, 2, 4, 8, 15, 30, 60, Infinity];
 const SEATS = ["left", "right"];
 const HUMAN = "";
+let ruleFields = [];
 
 export const settings = {
   everyAction: () => $("every-action").checked,
@@ -20,16 +21,28 @@ export const settings = {
     sight: $("sight").value,
   }),
   game: () => ({
-    size: Number($("size").value),
-    max_rounds: Number($("max-rounds").value),
-    tiebreak: $("tiebreak").checked ? "territory" : null,
-    fog: Number($("fog").value) || null,
+    ...Object.fromEntries(ruleFields.map(({ name, read }) => [name, read()])),
     map: $("map").value || null,
     seed: $("seed").value,
   }),
 };
 
-export function fillControls({ agents, first_choices, maps, first_map, sizes }) {
+/** A number, where 0 is "off" if the option can be, or a checkbox for a choice of two. */
+function addRuleField([name, { value, label, help, limits }]) {
+  const choices = Array.isArray(limits[0]) && limits[0];
+  const input = Object.assign(document.createElement("input"), { id: name.replaceAll("_", "-"), type: choices ? "checkbox" : "number" });
+  const row = Object.assign(document.createElement("label"), { title: help });
+  row.append(...(choices ? [input, ` ${label}`] : [`${label} `, input]));
+  if (choices) $("rules").after(row);
+  else $("seed").parentElement.before(row);
+  if (!choices) [input.min, input.max] = [value === null ? 0 : limits[0], limits[1]];
+  const read = () => (choices ? choices[Number(input.checked)] : Number(input.value) || (value === null ? null : 0));
+  const write = (given) => (choices ? (input.checked = given === choices[1]) : (input.value = given ?? 0));
+  write(value);
+  return { name, read, write };
+}
+
+export function fillControls({ agents, first_choices, maps, first_map, rules }) {
   const options = () => agents.map((name) => new Option(name, name));
   SEATS.forEach((seat, player) => {
     $(seat).replaceChildren(new Option("Human", HUMAN), ...options());
@@ -37,7 +50,7 @@ export function fillControls({ agents, first_choices, maps, first_map, sizes }) 
   });
   $("helper").replaceChildren(...options());
   $("helper").value = "champion";
-  [$("size").min, $("size").max] = sizes;
+  ruleFields = Object.entries(rules).map(addRuleField);
   const labels = { train: "Generated, training set", test: "Generated, test set" };
   const label = (name) => (Object.hasOwn(labels, name) ? labels[name] : name);
   $("map").replaceChildren(new Option("Two halves", ""), ...Object.keys(maps).map((name) => new Option(label(name), name)));
@@ -55,11 +68,8 @@ export function fitSizeToMap(maps) {
 
 /** Take over a replay's options, and those of its agents that are on offer. */
 export function adoptReplay(game, { agents, stand_in }) {
-  $("size").value = game.size;
-  $("max-rounds").value = game.max_rounds;
-  $("tiebreak").checked = game.tiebreak !== null;
+  ruleFields.forEach(({ name, write }) => write(game[name]));
   $("seed").value = game.seed;
-  $("fog").value = game.fog ?? 0;
   $("map").selectedIndex = $("map").length - 1;
   $("sight").value = "all";
   $("size").disabled = false;

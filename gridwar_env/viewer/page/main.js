@@ -25,9 +25,9 @@ function redraw() {
   labelControls();
   writeStatus(playback);
   if (!frame) return;
-  const appraisal = settings.overlay() ? playback.appraisal : null;
+  const actionValues = settings.overlay() ? playback.actionValues : null;
   const turns = settings.everyAction() || frame.awaits_human || (settings.overlay() && !running);
-  const view = { numbers: $("numbers").checked, dots: $("dots").checked, turns, appraisal };
+  const view = { numbers: $("numbers").checked, dots: $("dots").checked, turns, actionValues };
   const measure = document.querySelector("#measure :checked").value;
   const wanted = [frame, frame.length, measure, ...Object.values(view)];
   if (wanted.some((part, place) => part !== drawn[place])) {
@@ -35,7 +35,7 @@ function redraw() {
     drawChart($("chart"), frame, measure, setup.style.colours);
     drawn = wanted;
   }
-  writeDecision(playback, appraisal);
+  writeDecision(playback, actionValues);
   writeCell(frame, pointer, board.room >= ROOM_FOR_NUMBERS);
   $("board").style.cursor = moveTo(pointer) ? "pointer" : "";
 }
@@ -130,9 +130,9 @@ on("new-seed", "click", () => {
   newGame();
 });
 on("error", "click", () => playback.pause());
-on("overlay", "change", () => playback.frame && playback.appraise());
+on("overlay", "change", () => playback.frame && playback.askForValues());
 on("map", "input", () => fitSizeToMap(setup.maps));
-for (const id of ["size", "max-rounds", "seed", "tiebreak", "fog", "map"]) on(id, "change", newGame);
+$("rules").parentElement.addEventListener("change", newGame);
 for (const id of ["left", "right", "helper", "rear", "fraction", "sight"]) {
   on(id, "input", () => playback.frame && playback.refresh());
 }

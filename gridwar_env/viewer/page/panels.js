@@ -69,7 +69,7 @@ export function makeMoveButtons(onMove) {
   }));
 }
 
-export function writeDecision({ frame }, appraisal) {
+export function writeDecision({ frame }, actionValues) {
   const hasHuman = settings.agents().includes(null);
   $("decision").hidden = frame.over || !(settings.overlay() || (hasHuman && frame.step === frame.length && !frame.ended));
   $("human").hidden = !hasHuman;
@@ -79,10 +79,10 @@ export function writeDecision({ frame }, appraisal) {
   const stack = frame.cells.visible[cell] ? amount(frame.cells.units[cell]) : "a stack";
   $("decision-title").textContent = `${SIDES[frame.player]} to move ${stack} at (${row}, ${col})`;
 
-  const scored = marks(appraisal);
+  const scored = marks(actionValues);
   [...$("moves").children].forEach((button, direction) => {
     const move = frame.moves.find((each) => each.direction === direction);
-    const [mark, chosen] = [scored.get(direction), appraisal?.choice === direction];
+    const [mark, chosen] = [scored.get(direction), actionValues?.choice === direction];
     const [, text, score] = button.children;
     text.textContent = !move ? "Off the board" : move.preview ? outcome(move.preview) : "";
     score.textContent = mark?.label ?? (chosen ? "best" : "");
@@ -94,8 +94,8 @@ export function writeDecision({ frame }, appraisal) {
   });
   $("decision-note").hidden = !settings.overlay();
   const role = settings.agents()[frame.player] ? "" : ", the helper";
-  const meaning = appraisal && (MEANINGS[appraisal.kind] ?? "only built-in agents and policies show their view.");
-  $("decision-note").textContent = appraisal ? appraisal.error ?? `${appraisal.agent}${role}: ${meaning}` : "…";
+  const meaning = actionValues && (MEANINGS[actionValues.kind] ?? "only built-in agents and policies show their view.");
+  $("decision-note").textContent = actionValues ? actionValues.error ?? `${actionValues.agent}${role}: ${meaning}` : "…";
 }
 
 export function writeCell(frame, pointer, numbersFit) {

@@ -8,7 +8,7 @@ const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * s
 export class Playback {
   game = null;
   frame = null;
-  appraisal = null;
+  actionValues = null;
   other = null; // a fork's original, or an original's fork, with the step at which it was left
   running = false;
   helpsInRound = 0;
@@ -17,7 +17,7 @@ export class Playback {
   #openings = 0;
   #opening = null;
   #thinking = null; // the request in which an agent plays. A game has one at a time.
-  #appraising = null;
+  #valuing = null;
   #seeking = null;
 
   /** `settings` reads the controls, and `changed` redraws. */
@@ -38,7 +38,7 @@ export class Playback {
         adopt(game);
         const frame = await api.frameAfter(game, "seek", { step, plan: this.settings.plan(0) });
         if (superseded()) return;
-        this.#thinking = this.#appraising = null;
+        this.#thinking = this.#valuing = null;
         Object.assign(this, { game, other, helpsInRound: 0 });
         this.#show(frame);
       } catch (error) {
@@ -136,19 +136,19 @@ export class Playback {
   }
 
   /** Fetch the agent's view of the frame on show, and of any that replaces it meanwhile. */
-  appraise() {
+  askForValues() {
     const { game, frame } = this;
-    if (this.#appraising || !this.settings.overlay() || frame.over) return this.#appraising;
-    const request = api.ask(game, "appraise", { step: frame.step, plan: this.#plan() })
+    if (this.#valuing || !this.settings.overlay() || frame.over) return this.#valuing;
+    const request = api.ask(game, "action_values", { step: frame.step, plan: this.#plan() })
       .catch((error) => ({ error: error.message }))
-      .then((appraisal) => {
-        if (this.#appraising !== request) return;
-        this.#appraising = null;
-        if (this.frame !== frame) return this.appraise();
-        this.appraisal = appraisal;
+      .then((actionValues) => {
+        if (this.#valuing !== request) return;
+        this.#valuing = null;
+        if (this.frame !== frame) return this.askForValues();
+        this.actionValues = actionValues;
         this.changed();
       });
-    return (this.#appraising = request);
+    return (this.#valuing = request);
   }
 
   get thinkingSince() {
@@ -173,7 +173,7 @@ export class Playback {
     while (current() && this.running && !this.frame.ended && !this.frame.awaits_human) {
       const began = performance.now();
       await this.#advance(current);
-      if (this.settings.everyAction()) await this.#appraising;
+      if (this.settings.everyAction()) await this.#valuing;
       if (this.frame.awaits_human) return;
       const spare = this.settings.secondsPerFrame() - (performance.now() - began) / 1000;
       if (spare > 0) await sleep(spare); // or else the server plays on while the browser paints
@@ -230,8 +230,8 @@ export class Playback {
   }
 
   #show(frame) {
-    Object.assign(this, { frame, appraisal: null });
-    if (!this.running || frame.awaits_human || this.settings.everyAction()) this.appraise();
+    Object.assign(this, { frame, actionValues: null });
+    if (!this.running || frame.awaits_human || this.settings.everyAction()) this.askForValues();
     this.changed();
   }
 }

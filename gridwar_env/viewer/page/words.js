@@ -33,9 +33,9 @@ export function outcome(preview) {
 }
 
 /** For each direction that an agent scored: a label, and a share from 0 to 1 to draw. */
-export function marks(appraisal) {
-  const scores = Object.entries(appraisal?.scores ?? {});
-  if (appraisal?.kind === "probability") {
+export function marks(actionValues) {
+  const scores = Object.entries(actionValues?.scores ?? {});
+  if (actionValues?.kind === "probability") {
     return new Map(scores.map(([way, share]) => [Number(way), { share, label: `${Math.round(100 * share)}%` }]));
   }
   const values = scores.map(([, value]) => value);

@@ -1,0 +1,74 @@
+"""An observation of the user's own."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gridwar_env._jit import kernel
+from gridwar_env._jit.buffers import pooled
+from gridwar_env.checks import InputError, shown
+from gridwar_env.encoding.board_simd import GRID_FIELDS, SIMD_CELLS, read_row
+from gridwar_env.game.chance import censor
+from gridwar_env.game.games import Games
+from gridwar_env.game.grid import index_of
+from gridwar_env.game.state import CELL, EnvIds, Seats, States, copy_game, unpack
+
+_SPARE_GAMES = 2  # `read_row` runs past the end of a row, which the next row then overwrites
+
+
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    """Pass it as `observation=`, to an env or to `observe`.
+
+    Args:
+        function: `function(games, players)` returns an array with what `players[i]` sees of
+            `games[i]`. `games` is a `GameBatch` of any length, in the board's frame. It is a copy
+            without the order to come, and under fog its unseen stacks are 0.
+        space: The space of one observation, such as a `Box`. Observations get its dtype.
+    """
+
+    function: Callable[[Any, Seats], ArrayLike]
+    space: gymnasium.Space[Any]
+
+    def __post_init__(self) -> None:
+        if not callable(self.function):
+            raise InputError(f"an Encoder needs a function, not {shown(self.function)}")
+        if not isinstance(self.space, gymnasium.Space) or self.space.shape is None:
+            raise InputError(
+                f"an Encoder's space must have one shape, as a Box does, not {shown(self.space)}"
+            )
+
+
+@kernel
+def _censor_each(
+    states: States, env_ids: EnvIds, players: Seats, copies: States, grids: Any
+) -> None:
+    """It reads each copy's arrays while the copy is in the cache, which is three times as fast."""
+    for place, player in enumerate(players):
+        header, cells = unpack(states, env_ids[place])
+        copy_game(header, cells, copies[place:])
+        header, cells = unpack(copies, place)
+        censor(header, cells, player)
+        for row in range(header.width):
+            for col in range(0, header.width, SIMD_CELLS):
+                at = (place * header.width + row) * header.width + col
+                read_row(cells, index_of(header, row, col), at, *grids)
+
+
+def encode(encoder: Encoder, games: Games, env_ids: EnvIds, players: Seats) -> NDArray[Any]:
+    count, room = len(env_ids), len(env_ids) + _SPARE_GAMES
+    states = pooled((room, games._states.shape[1]), games._states.dtype)
+    grids = {name: pooled((room, *games.shape), CELL[name]) for name in GRID_FIELDS}
+    _censor_each(games._states, env_ids, players, states, tuple(map(np.ravel, grids.values())))
+    known = games._holding(states[:count], games._rules)
+    known._grids = {name: grid[:count] for name, grid in grids.items()}
+    given = np.asarray(encoder.function(known, players.copy()))
+    if given.shape != (wanted := (count, *(encoder.space.shape or ()))):
+        raise InputError(f"the encoder must return shape {wanted}, not {given.shape}")
+    observations = pooled(wanted, np.dtype(encoder.space.dtype))
+    observations[:] = given  # a copy, as the function may well fill one buffer again and again
+    return observations

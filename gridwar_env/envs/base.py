@@ -1,0 +1,52 @@
+"""What the environments offer beyond their libraries' interfaces."""
+
+from typing import Any
+
+from gridwar_env.encoding.observations import Observations
+from gridwar_env.game.game import Game
+from gridwar_env.sim.game_batch import GameBatch
+from gridwar_env.sim.options import Start
+from gridwar_env.sim.simulator import Simulator
+
+
+class SimulatorEnv:
+    _simulator: Simulator
+
+    def set_start(self, start: Start) -> None:
+        """Change the option `start`, from each env's next game on. `None` is the usual start."""
+        self._simulator.set_start(start)
+
+    def close(self) -> None:
+        self._simulator.close()
+
+    def _frames(self) -> tuple[Any, ...]:
+        return self._simulator.renderer.frames(self._simulator.ready().games)
+
+
+class OneGameEnv(SimulatorEnv):
+    @property
+    def game(self) -> Game:
+        """The game in play, with all that is hidden. Make moves only through the env."""
+        return self._simulator.ready().live_game
+
+    def render(self) -> Any:
+        return self._frames()[0]
+
+
+class ManyGamesEnv(SimulatorEnv):
+    @property
+    def games(self) -> GameBatch:
+        """The games in play, with all that is hidden, to read or to gather from."""
+        return self._simulator.live_games()
+
+    def state(self) -> Observations:
+        """The "board" observation of each game, without fog."""
+        return self._simulator.states()
+
+    def render(self) -> Any:
+        return self._frames()
+
+
+def part_key(part: str) -> str:
+    """The key of `info` for a part of the reward."""
+    return f"reward_{part}"

@@ -1,0 +1,84 @@
+"""Joins a Ray, or starts a local one. It needs the `ray` extra."""
+
+import logging
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+from unittest import mock
+
+from gridwar_env.checks import InputError, needs_extra, whole_number
+from gridwar_env.evaluation.setup import MAX_WORKERS, ray_address
+
+with needs_extra("ray", "running on Ray"):
+    import ray
+
+_QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
+_OBJECT_STORE_BYTES = 2**28
+
+
+@contextmanager
+def _session(**options: Any) -> Iterator[None]:
+    """Ray installs a handler for SIGTERM, and would leave it behind."""
+    handler = signal.getsignal(signal.SIGTERM)
+    try:
+        ray.init(**options, **_QUIET)
+        try:
+            yield
+        finally:
+            ray.shutdown()
+    finally:
+        if handler is not None and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, handler)
+
+
+@contextmanager
+def local_ray(cores: int) -> Iterator[None]:
+    """A Ray that listens on 127.0.0.1 only, and contacts no other host."""
+    variables = {
+        "RAY_USAGE_STATS_ENABLED": "0",
+        # Read on Linux too. Without it, Ray swaps 127.0.0.1 for the public address.
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    }
+    with (
+        mock.patch.dict(os.environ, variables),
+        mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+        # Even with the dashboard and usage statistics off, Ray starts the dashboard's process,
+        # which asks the clouds' metadata addresses where it runs. No setting stops that.
+        mock.patch("ray._private.node.Node.start_api_server"),
+        # Under `uv run`, Ray would copy the working folder and install its project for the workers.
+        mock.patch("ray._private.ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
+        _session(
+            address="local",
+            num_cpus=cores,
+            num_gpus=0,
+            resources={"TPU": 0},  # a TPU would be looked up in the cloud's metadata
+            object_store_memory=_OBJECT_STORE_BYTES,
+            include_dashboard=False,
+            _node_ip_address="127.0.0.1",
+        ),
+    ):
+        yield
+
+
+@contextmanager
+def connected(address: str = "local", *, cores: int = 1) -> Iterator[None]:
+    """Use the Ray that this process is connected to, or else connect, or start a local one.
+
+    `cores` are those of a local one.
+    """
+    ray_address("a Ray's address", address)
+    cores = whole_number("cores", cores, 1, MAX_WORKERS)
+    with ExitStack() as cleanup:
+        if ray.is_initialized():
+            pass
+        elif address == "local":
+            cleanup.enter_context(local_ray(cores))
+        else:
+            try:
+                cleanup.enter_context(_session(address=address))
+            except (ConnectionError, ValueError, RuntimeError) as error:
+                raise InputError(f"cannot connect to Ray at {address!r}: {error}") from error
+        yield

@@ -1,0 +1,77 @@
+"""Chance: which cell acts next, and all else that the players do not know."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridwar_env._jit import inlined, kernel
+from gridwar_env.checks import InputError
+from gridwar_env.game.fog import draw_unseen, known_units
+from gridwar_env.game.games import Games, headers_of
+from gridwar_env.game.grid import index_of
+from gridwar_env.game.rounds import run_to_next_decision, take_turn, wait_for_chance
+from gridwar_env.game.state import Cells, Header, States, enemy_of, unpack
+from gridwar_env.game.streams import WORLD, Seeds, derive
+
+NO_CELL = -1  # as a row and a column
+
+
+@kernel
+def advance(states: States) -> None:
+    """Run each afterstate on to its next decision, in the game's own order."""
+    for env_id in range(len(states)):
+        header, cells = unpack(states, env_id)
+        if header.afterstate:
+            run_to_next_decision(header, cells)
+
+
+@kernel
+def _activate(states: States, chosen: NDArray[np.int64]) -> int:
+    """Return the first game whose cell cannot act, before any game has changed, or else −1."""
+    for is_checked in (False, True):
+        for env_id, (row, col) in enumerate(chosen):
+            header, cells = unpack(states, env_id)
+            if header.over or row == col == NO_CELL:
+                continue
+            index = index_of(header, row, col)  # with one NO_CELL, a cell of the border
+            if not (header.afterstate and cells[index].pending):
+                return env_id
+            if is_checked and not take_turn(header, cells, index):
+                wait_for_chance(header, cells)
+    return -1
+
+
+def activate(games: Games, chosen: NDArray[np.int64]) -> None:
+    """`chosen` has a row and a column for each game, which are on the board or `NO_CELL`."""
+    if (env_id := _activate(games._states, chosen)) >= 0:
+        is_afterstate = headers_of(games)["afterstate"][env_id]
+        why = "it is not pending" if is_afterstate else "the game waits for a move, not for chance"
+        where = f" in game {env_id}" if len(chosen) > 1 else ""
+        raise InputError(f"cannot activate {tuple(chosen[env_id].tolist())}{where}: {why}")
+
+
+@inlined
+def _forget_order(header: Header, cells: Cells, seed: np.uint64) -> None:
+    header.seed, header.turn = seed, 0
+    for place in range(header.width * header.width):
+        cells[place].order = 0
+
+
+@kernel
+def determinize(states: States, seeds: Seeds) -> None:
+    for env_id, seed in enumerate(seeds):
+        header, cells = unpack(states, env_id)
+        _forget_order(header, cells, derive(seed, WORLD))  # `seed` itself may be the true one
+        if header.fog:
+            draw_unseen(header, cells, header.seed)
+
+
+@inlined
+def censor(header: Header, cells: Cells, player: int) -> None:
+    """Erase what the player cannot know: the luck to come, and unseen stacks."""
+    _forget_order(header, cells, np.uint64(0))
+    header.observer = player
+    if header.fog:
+        header.units[enemy_of(player)] = 0.0
+        for index in range(len(cells)):
+            cells[index].units = known_units(header, cells[index], player)
+            header.units[enemy_of(player)] += cells[index].units * (cells[index].owner != player)

@@ -1,0 +1,221 @@
+"""Many games as arrays: what the envs hold, and what a user's search plays on."""
+
+import dataclasses
+from collections.abc import Iterable, Iterator
+from typing import Any, Self, Unpack, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gridwar_env._jit.buffers import pooled
+from gridwar_env.agents.factory import AgentLike, batch_player
+from gridwar_env.agents.protocol import NO_LIMIT, agent_seeds
+from gridwar_env.checks import InputError, flag, known_keys, shown, whole_number, whole_numbers
+from gridwar_env.encoding.actions import Masks, checked_fractions, count_actions, play_actions
+from gridwar_env.encoding.encoder import Encoder
+from gridwar_env.encoding.observations import Observations, checked_kind, observer
+from gridwar_env.game import chance
+from gridwar_env.game.game import Game, checked_game, game_at
+from gridwar_env.game.games import Games, blank_states, headers_of
+from gridwar_env.game.rules import RULE_NAMES, RuleKeywords, RuleOptions, Rules, largest_batch
+from gridwar_env.game.starts import start
+from gridwar_env.game.state import BOTH, NOBODY, EnvIds, Flags, Seats
+from gridwar_env.game.streams import (
+    PLAY_OUT,
+    WORLD,
+    Seeds,
+    checked_seed,
+    consecutive_seeds,
+    derive_seeds,
+)
+from gridwar_env.options import documents
+
+Index = slice | list[int] | range | NDArray[Any]
+Shares = tuple[float, ...]
+
+_QUICK_MOVES = 1000  # in each game of a playout, between the chances to notice Ctrl-C
+
+
+class BadIndexError(InputError, IndexError):
+    """Both what the manual promises for a mistake, and what Python does for an index."""
+
+
+@documents(RuleOptions)
+class GameBatch(Games):
+    """`num_games` games in arrays. Game `i` is `Game(seed=seed + i, **rules)`.
+
+    `games[3]` is a `Game`, `games[[0, 0, 5]]` a `GameBatch`, and both are copies. `games[ids] =
+    other` overwrites. The arrays are exact copies in the board's frame, with a row for each game.
+    Wrong input raises `ValueError` before any game has changed.
+    """
+
+    _is_live = False  # a view of an env's games
+
+    def __init__(
+        self, num_games: int, seed: int | None = None, **rules: Unpack[RuleKeywords]
+    ) -> None:
+        known_keys("option", rules, RULE_NAMES)
+        self._rules = Rules(**rules)  # type: ignore[arg-type]
+        count = whole_number("num_games", num_games, 1, largest_batch(self._rules))
+        self._states = blank_states(count, self._rules)
+        start(self, np.arange(count), consecutive_seeds(seed, count))
+
+    @classmethod
+    def of(cls, games: "Iterable[Game | GameBatch]") -> Self:
+        """Copies of games on boards of one shape. Each keeps its own rules."""
+        if not isinstance(games, Iterable) or not (parts := list(games)):
+            raise InputError(f"expected a list of one Game or more, not {shown(games)}")
+        rules = _covering(parts)
+        count = sum(len(part._states) for part in parts)
+        whole_number("the number of games", count, 0, largest_batch(rules))
+        return cls._holding(np.concatenate([part._states for part in parts]), rules)
+
+    def __len__(self) -> int:
+        return len(self._states)
+
+    def __iter__(self) -> Iterator[Game]:
+        return (game_at(self, place) for place in range(len(self)))
+
+    @overload
+    def __getitem__(self, index: int | np.integer[Any]) -> Game: ...
+    @overload
+    def __getitem__(self, index: Index) -> Self: ...
+    def __getitem__(self, index: Any) -> Game | Self:
+        if not (ids := self._ids(index)).ndim:
+            return game_at(self, int(ids))
+        states = pooled((len(ids), self._states.shape[1]), self._states.dtype)
+        return self._holding(self._states.take(ids, 0, states, "clip"), self._rules)
+
+    def __setitem__(self, index: int | Index, other: "Game | GameBatch") -> None:
+        ids, rules = self._own()._ids(index).reshape(-1), _covering([self, other])
+        if isinstance(other, GameBatch) and len(other) != len(ids):
+            raise InputError(f"cannot overwrite {len(ids):,} games with {len(other):,}")
+        self._states[ids], self._rules = other._states, rules
+
+    @property
+    def active(self) -> NDArray[np.int64]:
+        """The `(row, col)` of each cell to act, or `(-1, -1)` in an afterstate."""
+        headers = headers_of(self)
+        indices = headers["active"].astype(np.int64) * ~headers["afterstate"]
+        return np.stack(np.divmod(indices, self._rules.size + 2), axis=1) - 1
+
+    @property
+    def player(self) -> Seats:
+        """Who is to move, or -1 in an afterstate."""
+        headers = headers_of(self)
+        return np.where(headers["afterstate"], np.int8(NOBODY), headers["player"])
+
+    @property
+    def round(self) -> NDArray[np.int64]:
+        return headers_of(self)["round_number"].astype(np.int64)
+
+    @property
+    def over(self) -> Flags:
+        return headers_of(self)["over"].copy()
+
+    @property
+    def winner(self) -> Seats:
+        """-1 for a draw, and until the game is over."""
+        return headers_of(self)["winner"].copy()
+
+    def observe(
+        self, observation: str | Encoder = "local", fractions: Shares = (1.0,)
+    ) -> tuple[Observations, Masks]:
+        """The observations and masks that an env with these options shows each game's mover.
+
+        An afterstate is shown to the player who has just moved, and its mask allows only action 0.
+        """
+        actions = count_actions(checked_fractions(fractions))
+        seeing = observer(checked_kind(observation), self._rules.size, actions)
+        return seeing.many(self, np.arange(len(self)), headers_of(self)["player"].copy(), pooled)
+
+    def step(self, actions: ArrayLike, fractions: Shares = (1.0,), advance: bool = True) -> Flags:
+        """Play an action in each game, in its mover's frame. Finished games stay as they are.
+
+        As in an env, a masked action holds, and the result says which were masked. With
+        `advance=False`, each game stops in its afterstate.
+        """
+        shares, headers = np.array(checked_fractions(fractions)), headers_of(self._own())
+        checked = whole_numbers("action", actions, (len(self),), 0, count_actions(shares) - 1)
+        if len(waiting := (headers["afterstate"] > headers["over"]).nonzero()[0]):
+            raise InputError(f"game {waiting[0]} waits for chance: call activate() first")
+        return play_actions(self, np.arange(len(self)), checked, shares, flag("advance", advance))
+
+    def activate(self, cells: ArrayLike | None = None) -> None:
+        """As `Game.activate`, with a `(row, col)` for each game.
+
+        A finished game stays as it is, and so does one that gets `(-1, -1)`.
+        """
+        if cells is None:
+            chance.advance(self._own()._states)
+        else:
+            limits = chance.NO_CELL, self._rules.size - 1
+            chance.activate(self._own(), whole_numbers("cell", cells, (len(self), 2), *limits))
+
+    def determinize(self, seed: int | None) -> Self:
+        """A copy in which all that is hidden from each mover is drawn anew, for each game apart."""
+        worlds = self.copy()
+        chance.determinize(worlds._states, self._seeds(seed, WORLD))
+        return worlds
+
+    def play_out(self, agent: AgentLike, seed: int | None = 0, moves: int | None = None) -> None:
+        """Let `agent` play both sides of each game, to its end or for that many `moves`.
+
+        `seed` fixes the agent's choices. The order of the activations is each game's own.
+        """
+        left = NO_LIMIT if moves is None else whole_number("moves", moves, 0, NO_LIMIT)
+        seats = np.full(len(self._own()), BOTH, np.int8)
+        seeds, player = agent_seeds(self._seeds(seed, PLAY_OUT), seats), batch_player(agent, self)
+        player.reset(np.arange(len(self)), seeds)
+        self.activate()
+        at_once = _QUICK_MOVES if player.is_quick else 1
+        while left > 0 and player.play_turns(seats, min(left, at_once)):
+            left -= at_once
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_is_live": False}
+
+    def __repr__(self) -> str:
+        return f"<GameBatch of {len(self):,} games on {self._rules.size}x{self._rules.size}>"
+
+    def _own(self) -> Self:
+        """Call it before any change."""
+        if self._is_live:
+            raise InputError("an env's games change only through the env: play on games.copy()")
+        self._grids = None
+        return self
+
+    def _ids(self, index: Any) -> EnvIds:
+        try:
+            ids = np.arange(len(self))[index]
+        except (IndexError, OverflowError, TypeError, ValueError) as error:
+            raise BadIndexError(f"cannot index {len(self):,} games so: {error}") from None
+        if ids.ndim > 1 or ids.size > largest_batch(self._rules):
+            most = largest_batch(self._rules)
+            raise BadIndexError(f"expected a flat list of at most {most:,} games, not {ids.shape}")
+        return ids
+
+    def _seeds(self, seed: int | None, purpose: int) -> Seeds:
+        return derive_seeds(checked_seed(seed), purpose, np.arange(len(self)))
+
+
+def _covering(parts: list[Any]) -> Rules:
+    """The rules of a batch that holds all these games. It has fog if any of them has."""
+    for part in parts:
+        if not isinstance(part, Games):
+            raise InputError(f"expected a Game or a GameBatch, not {shown(part)}")
+        if part.shape != parts[0].shape:
+            raise InputError(f"a batch has one board shape, not {parts[0].shape} and {part.shape}")
+    rules = max((part._rules for part in parts), key=lambda each: each.fog or 0)
+    has_one_map = all(part._rules.map == rules.map for part in parts)
+    return rules if has_one_map else dataclasses.replace(rules, map=None)
+
+
+def observe(
+    game: Game, observation: str | Encoder = "local", fractions: Shares = (1.0,)
+) -> tuple[Observations, Masks]:
+    """The observation and mask that an env with these options shows `game.player`."""
+    games = GameBatch._holding(checked_game(game)._states, game.rules)
+    actions = count_actions(checked_fractions(fractions))
+    player = headers_of(game)["player"].item()  # in an afterstate, the last mover
+    return observer(checked_kind(observation), game.size, actions).one(games, player)

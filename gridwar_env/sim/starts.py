@@ -1,0 +1,53 @@
+"""The option `start=`, and the seeds of new episodes."""
+
+from typing import Any
+
+import numpy as np
+
+from gridwar_env.checks import InputError, shown
+from gridwar_env.game.games import Games, headers_of
+from gridwar_env.game.rules import IN_HEADER, Rules, write_rules
+from gridwar_env.game.state import NOBODY
+from gridwar_env.game.streams import START, Seeds, checked_seed, consecutive_seeds, derive_seeds
+from gridwar_env.sim.game_batch import GameBatch
+
+
+def rules_of_start(start: object) -> dict[str, Any]:
+    """The defaults of an env that is made with it."""
+    names = ("size", *IN_HEADER) if isinstance(start, Games) else ()
+    return {name: getattr(start._rules, name) for name in names}  # type: ignore[attr-defined]
+
+
+def checked_starts(start: Any, rules: Rules) -> GameBatch | None:
+    """A copy of the positions, under an env's rules."""
+    if start is None:
+        return None
+    if not isinstance(start, Games) or not len(start._states):
+        raise InputError(f"start must be a Game, or a GameBatch with games, not {shown(start)}")
+    if (size := start._rules.size) != rules.size:
+        raise InputError(f"the start has size {size}, and the env has size {rules.size}")
+    starts = GameBatch._holding(start._states.copy(), rules)
+    write_rules(rules, headers_of(starts))
+    headers_of(starts)["observer"] = NOBODY
+    (decisions := starts.copy()).activate()
+    if len(late := np.flatnonzero(decisions.over | (starts.round > rules.max_rounds))):
+        raise InputError(
+            f"start {late[0]} has no move left, in a game of {rules.max_rounds} rounds"
+        )
+    return starts
+
+
+def draw_starts(starts: GameBatch | None, seeds: Seeds) -> GameBatch | None:
+    return starts and starts[derive_seeds(seeds, START) % np.uint64(len(starts))]
+
+
+def checked_seeds(seed: Any, defaults: Seeds) -> Seeds:
+    """Env `i` gets `seed + i`, or `seed[i]` of a list. For `None` it gets its default."""
+    if isinstance(seed, np.ndarray):
+        seed = seed.tolist()
+    if not isinstance(seed, list | tuple | range):
+        return defaults if seed is None else consecutive_seeds(seed, len(defaults))
+    if len(seed) != len(defaults):
+        raise InputError(f"expected one seed or {len(defaults)} seeds, not {len(seed)}")
+    pairs = zip(seed, defaults.tolist(), strict=True)
+    return np.array([d if own is None else checked_seed(own) for own, d in pairs], np.uint64)
