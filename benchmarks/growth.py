@@ -6,7 +6,7 @@ from loops import BATCH, batch_steps
 from timing import Subject
 
 import gridwar_env as gw
-from gridwar_env._jit.records import Records
+from gridwar_env._jit import Records
 from gridwar_env.agents.compiled import Choose
 from gridwar_env.agents.rng import single_rng
 from gridwar_env.agents.scripted import greedy, random

@@ -5,16 +5,16 @@ import numpy as np
 from timing import Subject
 
 import gridwar_env as gw
-from gridwar_env._jit.records import Records
+from gridwar_env._jit import Records
+from gridwar_env.agents.compiled import Values
 from gridwar_env.agents.protocol import agent_seeds
 from gridwar_env.agents.rng import RNG
 from gridwar_env.agents.scripted import front_goal, greedy
-from gridwar_env.agents.scripted.steps import Values
 from gridwar_env.evaluation.setup import Setup
-from gridwar_env.game.games import blank_states
 from gridwar_env.game.rounds import play
 from gridwar_env.game.rules import Rules
 from gridwar_env.game.setup import begin, lay_out_halves
+from gridwar_env.game.starts import blank_states
 from gridwar_env.game.state import Seats, States, unpack
 from gridwar_env.game.streams import MATCH, Seeds
 

@@ -91,9 +91,10 @@ def flag(name: str, value: object) -> bool:
     return bool(value)
 
 
-def text(name: str, value: object) -> str:
-    if not isinstance(value, str):
-        raise InputError(f"{name} must be text, not {shown(value)}")
+def text(name: str, value: object, longest: int = 0) -> str:
+    if not isinstance(value, str) or 0 < longest < len(value):
+        limit = f" of at most {longest:,} characters" if longest else ""
+        raise InputError(f"{name} must be text{limit}, not {shown(value)}")
     return value
 
 

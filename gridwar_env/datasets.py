@@ -21,7 +21,7 @@ from gridwar_env.checks import InputError, known_keys, needs_extra, prefixed, sh
 from gridwar_env.encoding.actions import checked_fractions, to_action
 from gridwar_env.files import locked
 from gridwar_env.game.maps.choice import as_map
-from gridwar_env.game.streams import MAX_SEED, TRAINING, derive_seeds
+from gridwar_env.game.streams import MAX_SEED, TRAINING, hashed_seeds
 from gridwar_env.options import field_names
 from gridwar_env.sim.options import EnvOptions
 
@@ -54,7 +54,7 @@ def record_dataset(
     player, name = as_agent(agent), agent_name(agent)
     fractions = checked_fractions(options.get("fractions", (1.0,)))
     # Signed, as Minari stores them, and apart from the seeds of every match.
-    seeds = derive_seeds(seed, TRAINING, np.arange(games)) >> np.uint64(1)
+    seeds = hashed_seeds(seed, TRAINING, games) >> np.uint64(1)
     with (
         gymnasium.make("GridWar-v0", **_storable(options)) as env,
         _claimed(dataset_id, folder),

@@ -141,11 +141,17 @@ def read_text(path: Path, kind: str, max_bytes: int) -> str:
         raise InputError(f"{kind} {path} is not UTF-8 text: save it as UTF-8") from error
 
 
+class _Entries(dict[str, Any]):
+    def __missing__(self, key: str) -> Any:
+        raise InputError(f"it has no {key!r}")
+
+
 def json_object(content: bytes | str, what: str) -> dict[str, Any]:
+    """In it, and in the objects inside it, a missing key raises an `InputError`."""
     try:
-        entry = json.loads(content)
+        entry = json.loads(content, object_hook=_Entries)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{what} is not a JSON object, or is cut short ({error})") from None
+        raise InputError(f"{what} is not JSON, or is cut short ({error})") from None
     if not isinstance(entry, dict):
         raise InputError(f"{what} is not a JSON object")
     return entry

@@ -1,4 +1,4 @@
-"""How functions are compiled, and where the machine code is cached.
+"""How functions and their records are compiled, and where the machine code is cached.
 
 Python calls a `kernel`. A kernel calls `compiled` and `inlined` functions, which stay plain Python
 for every other caller. None of them allocates or checks bounds: Python does both beforehand.
@@ -12,16 +12,18 @@ from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast, get_type_hints
 
 import numba
 import numpy as np
 import platformdirs
 from numba.extending import register_jitable
+from numpy.typing import NDArray
 
 from gridwar_env._jit.notice import THE_GAME, notices
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Records = NDArray[np.record]  # the structs of compiled code
 
 # Casts to a machine word. An unsigned index spares Numba its check for a negative one.
 if TYPE_CHECKING:
@@ -38,6 +40,14 @@ _KERNEL_FOLDERS = ("_jit", "game", "encoding", "agents", "sim")
 
 # Without its runtime (`_nrt`), Numba does not count references to the arrays that it passes.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def record_dtype(fields: type) -> np.dtype[np.record]:
+    """The layout of a class whose fields are annotated as `Annotated[float, np.float64]`."""
+    hints = get_type_hints(fields, include_extras=True)
+    layout = np.dtype([(name, hint.__metadata__[0]) for name, hint in hints.items()], align=True)
+    # np.record keeps `cell.units` working with the JIT off.
+    return cast("np.dtype[np.record]", np.dtype((np.record, layout)))
 
 
 def compiled(function: Function) -> Function:

@@ -6,6 +6,7 @@ from typing import Any
 from numba.core import event
 
 THE_GAME = "the game"
+_NO_CACHE = "Set NUMBA_CACHE_DIR to a writable folder, or every run has to"
 
 _log = logging.getLogger("gridwar_env")
 
@@ -22,16 +23,10 @@ class _Notices(event.Listener):  # type: ignore[misc]
         topic = self.topics.get(started.data["dispatcher"])
         if topic is None or topic in self._told:
             return
-        if self._told:
-            _log.warning("GridWar is compiling %s.", topic)
-        else:
-            _log.warning(
-                "GridWar is compiling %s, which takes some seconds. %s.",
-                topic,
-                f"Later runs load it from {self.cache_folder}"
-                if self.cache_folder
-                else "Set NUMBA_CACHE_DIR to a writable folder, or every run has to",
-            )
+        cached = f"Later runs load it from {self.cache_folder}"
+        advice = cached if self.cache_folder else _NO_CACHE
+        more = "" if self._told else f", which takes some seconds. {advice}"
+        _log.warning("GridWar is compiling %s%s.", topic, more)
         self._told.add(topic)
 
     def on_end(self, ended: Any) -> None:

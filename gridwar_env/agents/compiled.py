@@ -1,5 +1,6 @@
 """Turns a bot's compiled `choose` function into an agent that also plays whole batches."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,22 +8,24 @@ from types import ModuleType
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gridwar_env._jit import Function, bound, specialised
-from gridwar_env._jit.records import Records
+from gridwar_env._jit import Function, Records, bound, specialised
 from gridwar_env.agents.fog import FogWorkspace, in_fog
 from gridwar_env.agents.protocol import NO_LIMIT, ActionValues, BatchAgent, BatchPlayer
 from gridwar_env.agents.rng import Rng
 from gridwar_env.game.game import Game, at_decision
-from gridwar_env.game.games import Games, blank_states
+from gridwar_env.game.games import Games
 from gridwar_env.game.move_log import record_move
 from gridwar_env.game.moves import Direction, Move
 from gridwar_env.game.rounds import play
 from gridwar_env.game.rules import Rules
+from gridwar_env.game.starts import blank_states
 from gridwar_env.game.state import Cells, Header, Seats, States, is_to_move, unpack
 from gridwar_env.options import checked_fields
 
 NoWorkspace = tuple[()]
+Values = NDArray[np.float64]  # by direction
 Choose = Callable[[Header, Cells, Rng, Any], int]
 
 
@@ -58,10 +61,6 @@ class Bot(NamedTuple):
     module: ModuleType
     options: type[Options] = Options
 
-    @property
-    def name(self) -> str:
-        return self.module.__name__.rpartition(".")[2]
-
 
 choose: Any = None  # each bot's kernels have their own
 
@@ -89,7 +88,7 @@ def _play_turns(
 class BotAgent(BatchAgent):
     def __init__(self, name: str, bot: Bot, options: Options, seed: int | None) -> None:
         super().__init__(name, seed)
-        self.bot, self.options = bot, options
+        self._module, self.options = bot.module.__name__, options  # a module cannot be pickled
         self._workspace: Any = ()
         self._workspace_fits: tuple[int, int | None] = (0, None)
 
@@ -102,8 +101,11 @@ class BotAgent(BatchAgent):
     def player(self, games: Games) -> BatchPlayer:
         return _BotPlayer(self, games)
 
+    def choose(self) -> Choose:
+        return self.options.choose(sys.modules[self._module])
+
     def kernel(self, template: Function, rules: Rules) -> Function:
-        own, topic = self.options.choose(self.bot.module), f"the bot {self.bot.name}"
+        own, topic = self.choose(), f"the bot {self._module.rpartition('.')[2]}"
         return specialised(template, topic, choose=in_fog(own) if rules.fog else own)
 
     def workspace(self, rules: Rules) -> Any:

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
+from gridwar_env._jit import Records
 from gridwar_env._jit.pickling import OwnsArrays
-from gridwar_env._jit.records import Records
 from gridwar_env.agents.rng import RNG, single_rng
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import Games

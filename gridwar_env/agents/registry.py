@@ -3,34 +3,15 @@
 from pathlib import Path
 
 from gridwar_env.agents.compiled import Bot
-from gridwar_env.agents.scripted import (
-    allocator,
-    front_goal,
-    greedy,
-    hold,
-    random,
-    rush,
-    scenario,
-    sector,
-)
-from gridwar_env.agents.scripted.allocations import AllocationOptions
+from gridwar_env.agents.scripted import SCRIPTED
 from gridwar_env.agents.search import expectimax, front_goal_duel_tree_x, planner, rollout
 
-_BOTS = (
-    Bot(hold),
-    Bot(random),
-    Bot(rush),
-    Bot(greedy),
-    Bot(front_goal, front_goal.FrontGoalOptions),
-    Bot(front_goal_duel_tree_x, front_goal_duel_tree_x.DuelOptions),
-    Bot(allocator, AllocationOptions),
-    Bot(sector, AllocationOptions),
-    Bot(scenario, scenario.ScenarioOptions),
-    Bot(rollout, rollout.RolloutOptions),
-    Bot(expectimax, expectimax.ExpectimaxOptions),
-    Bot(planner, planner.PlannerOptions),
-)
-BOTS = {bot.name: bot for bot in _BOTS}
+BOTS = SCRIPTED | {
+    "front_goal_duel_tree_x": Bot(front_goal_duel_tree_x, front_goal_duel_tree_x.DuelOptions),
+    "rollout": Bot(rollout, rollout.RolloutOptions),
+    "expectimax": Bot(expectimax, expectimax.ExpectimaxOptions),
+    "planner": Bot(planner, planner.PlannerOptions),
+}
 
 # Each is a file in `neural/shipped/`.
 POLICIES = {

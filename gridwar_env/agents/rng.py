@@ -4,8 +4,7 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from gridwar_env._jit import inlined
-from gridwar_env._jit.records import Records, record_dtype
+from gridwar_env._jit import Records, inlined, record_dtype
 from gridwar_env.game.streams import checked_seed, derive
 
 

@@ -59,11 +59,10 @@ def build_user_agent(source: str, class_name: str, options: dict[str, Any]) -> A
     if not callable(getattr(module, class_name, None)):
         hint = suggestion(class_name, dir(module))
         raise InputError(f"{shown(source)} has no class {shown(class_name)}.{hint}")
-    _check_options(class_name, getattr(module, class_name), options)
-    try:
-        agent = getattr(module, class_name)(**options)
-    except (Exception, SystemExit) as error:
-        raise InputError(f"cannot create {class_name}: {describe(error)}") from error
+    with prefixed(f"cannot create {class_name}: "):
+        _check_options(build := getattr(module, class_name), options)
+        with blamed_on("it"):
+            agent = build(**options)
     if not callable(getattr(agent, "act", None)):
         raise InputError(f"{class_name} is not an agent: it has no method act(game)")
     return agent
@@ -79,15 +78,14 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}{frames[-1] if frames else ''}"
 
 
-def _check_options(class_name: str, build: Any, options: dict[str, Any]) -> None:
+def _check_options(build: Any, options: dict[str, Any]) -> None:
     """Python's own error would suggest nothing."""
     try:
         parameters = inspect.signature(build, follow_wrapped=False).parameters
     except (TypeError, ValueError):  # a native class may have no signature
         return
     if all(each.kind != each.VAR_KEYWORD for each in parameters.values()):
-        with prefixed(f"cannot create {class_name}: "):
-            known_keys("option", options, parameters)
+        known_keys("option", options, parameters)
 
 
 def _run_file(path: Path) -> ModuleType:

@@ -1,25 +1,25 @@
-"""Actions and their masks. Action 0 holds, and `1 + 4*k + (direction - 1)` sends `fractions[k]`."""
+"""Actions and their masks. Action 0 holds, and `1 + 4*k + (direction - 1)` sends `fractions[k]`.
+
+This module avoids branches: under random play, the processor would guess each of them wrong.
+"""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env._jit import inlined, kernel, unsigned
-from gridwar_env._jit.records import Records
+from gridwar_env._jit import Records, inlined, kernel, unsigned
 from gridwar_env.checks import InputError, listed, positive_number, whole_number
 from gridwar_env.game.game import Game, at_decision, checked_game
 from gridwar_env.game.games import Games, headers_of
 from gridwar_env.game.grid import stays_on_board
 from gridwar_env.game.move_log import record_move
-from gridwar_env.game.moves import DIRECTIONS, HOLD, LEFT, RIGHT, UP, Direction, Move
+from gridwar_env.game.moves import DIRECTIONS, HOLD, LEFT, UP, Direction, Move, mirrored
 from gridwar_env.game.rounds import play
 from gridwar_env.game.state import Cells, EnvIds, Flags, Header, States, is_to_move, unpack
 
 MAX_FRACTIONS = 64
 
-# This module avoids branches: under random play, the processor would guess each of them wrong.
-_TO_OTHER_SIDE = np.array([0, 0, LEFT - RIGHT, 0, RIGHT - LEFT])
 
 Actions = NDArray[np.int64]
 Fractions = NDArray[np.float64]
@@ -33,17 +33,6 @@ def checked_fractions(fractions: Any) -> tuple[float, ...]:
 
 def count_actions(fractions: tuple[float, ...] | Fractions) -> int:
     return 1 + len(DIRECTIONS) * len(fractions)
-
-
-@inlined
-def mirrored(player: int, direction: int) -> int:
-    """Between the board's frame and the player's, either way: player 1 swaps left and right."""
-    return direction + player * _TO_OTHER_SIDE[unsigned(direction)]
-
-
-@inlined
-def mirrored_col(header: Header, player: int, col: int) -> int:
-    return col + player * (header.width - 1 - 2 * col)
 
 
 @inlined

@@ -4,12 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env._jit import IS_COMPILED, compiled, inlined, signed, unsigned
-from gridwar_env.encoding.actions import mirrored_col
 from gridwar_env.encoding.board_simd import SIMD_CELLS, write_row
 from gridwar_env.encoding.scales import HIGHEST, game_progress, scaled_units
 from gridwar_env.game.fog import is_visible
 from gridwar_env.game.grid import col_of, index_of, row_of
-from gridwar_env.game.moves import DOWN
+from gridwar_env.game.moves import DOWN, mirrored_col
 from gridwar_env.game.state import BOTH, Cells, Header, is_to_move
 
 PLANES = 8

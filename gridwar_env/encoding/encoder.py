@@ -44,10 +44,8 @@ class Encoder:
 
 
 @kernel
-def _censor_each(
-    states: States, env_ids: EnvIds, players: Seats, copies: States, grids: Any
-) -> None:
-    """It reads each copy's arrays while the copy is in the cache, which is three times as fast."""
+def _censor(states: States, env_ids: EnvIds, players: Seats, copies: States, grids: Any) -> None:
+    """Copy, censor and read each game in turn, while it is in the processor's cache."""
     for place, player in enumerate(players):
         header, cells = unpack(states, env_ids[place])
         copy_game(header, cells, copies[place:])
@@ -63,7 +61,7 @@ def encode(encoder: Encoder, games: Games, env_ids: EnvIds, players: Seats) -> N
     count, room = len(env_ids), len(env_ids) + _SPARE_GAMES
     states = pooled((room, games._states.shape[1]), games._states.dtype)
     grids = {name: pooled((room, *games.shape), CELL[name]) for name in GRID_FIELDS}
-    _censor_each(games._states, env_ids, players, states, tuple(map(np.ravel, grids.values())))
+    _censor(games._states, env_ids, players, states, tuple(map(np.ravel, grids.values())))
     known = games._holding(states[:count], games._rules)
     known._grids = {name: grid[:count] for name, grid in grids.items()}
     given = np.asarray(encoder.function(known, players.copy()))

@@ -7,14 +7,13 @@ from numpy.typing import NDArray
 
 from gridwar_env._jit import compiled, inlined, signed, unsigned
 from gridwar_env._jit.cpu_cache import prefetch
-from gridwar_env.encoding.actions import mirrored, mirrored_col
 from gridwar_env.encoding.scales import HIGHEST, game_progress, scaled_units
 from gridwar_env.game.activation import count_retreats, foresee_fight
 from gridwar_env.game.combat import ODDS_TO_FORCE_RETREAT
 from gridwar_env.game.fog import guess_enemy_units, is_visible, known_units
 from gridwar_env.game.front import nears_front
 from gridwar_env.game.grid import col_of, index_of, lines_near, neighbour, row_of
-from gridwar_env.game.moves import DIRECTIONS, DOWN, HOLD, LEFT
+from gridwar_env.game.moves import DIRECTIONS, DOWN, HOLD, LEFT, mirrored, mirrored_col
 from gridwar_env.game.state import OFF_BOARD, Cells, Header, enemy_of, is_to_move
 from gridwar_env.game.worth import attack_gain, known_lead
 

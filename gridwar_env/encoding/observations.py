@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gridwar_env._jit import bound, inlined, specialised
 from gridwar_env.checks import one_of
 from gridwar_env.encoding import board, local
-from gridwar_env.encoding.actions import Masks, write_mask
+from gridwar_env.encoding.actions import Masks, checked_fractions, count_actions, write_mask
 from gridwar_env.encoding.encoder import Encoder, encode
 from gridwar_env.game.games import Games
 from gridwar_env.game.state import Cells, EnvIds, Header, Seats, States, unpack
@@ -111,6 +111,7 @@ def observer(kind: str | Encoder, size: int, actions: int) -> Observer:
     return Observer(kind, size, actions)
 
 
-def checked_kind(observation: Any) -> str | Encoder:
-    is_own = isinstance(observation, Encoder)
-    return observation if is_own else one_of("observation", observation, KINDS)
+def checked_observer(observation: Any, size: int, fractions: Any) -> Observer:
+    if not isinstance(observation, Encoder):
+        one_of("observation", observation, KINDS)
+    return observer(observation, size, count_actions(checked_fractions(fractions)))

@@ -7,13 +7,12 @@ import gymnasium
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridwar_env._jit import kernel
-from gridwar_env._jit.records import Records
+from gridwar_env._jit import Records, kernel
 from gridwar_env.checks import InputError, prefixed, whole_numbers
-from gridwar_env.encoding.actions import Actions, Fractions, Masks, mirrored_col, play_action
+from gridwar_env.encoding.actions import Actions, Fractions, Masks, play_action
 from gridwar_env.game.games import Games
 from gridwar_env.game.grid import col_of, index_of, row_of
-from gridwar_env.game.moves import DOWN, LEFT, RIGHT, UP
+from gridwar_env.game.moves import DOWN, LEFT, RIGHT, UP, mirrored_col
 from gridwar_env.game.state import OFF_BOARD, Flags, States, unpack
 
 

@@ -7,6 +7,7 @@ from gridwar_env.game.game import Game
 from gridwar_env.sim.game_batch import GameBatch
 from gridwar_env.sim.options import Start
 from gridwar_env.sim.simulator import Simulator
+from gridwar_env.sim.starts import checked_starts
 
 
 class SimulatorEnv:
@@ -14,7 +15,7 @@ class SimulatorEnv:
 
     def set_start(self, start: Start) -> None:
         """Change the option `start`, from each env's next game on. `None` is the usual start."""
-        self._simulator.set_start(start)
+        self._simulator.starts = checked_starts(start, self._simulator.rules)
 
     def close(self) -> None:
         self._simulator.close()

@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
-import numpy as np
-
 from gridwar_env.checks import InputError, known_keys, positive_number, shown, whole_number
 from gridwar_env.game.rules import RuleOptions
-from gridwar_env.game.streams import Seed, derive_seeds
+from gridwar_env.game.streams import Seed, hashed_seeds
 from gridwar_env.options import checked_fields, field_names
 
 MAX_GAMES = 1_000_000  # in all pairings together
@@ -17,7 +15,7 @@ MAX_TIMEOUT = 86_400
 
 def ray_address(name: str, address: object) -> str:
     if not isinstance(address, str) or not address:  # or Ray would start one of its own kind
-        raise InputError(f"{name} must be an address, 'auto' or 'local', not {shown(address)}")
+        raise InputError(f"{name} must be 'auto', 'local' or a Ray's address, not {shown(address)}")
     return address
 
 
@@ -56,8 +54,7 @@ class Setup(RuleOptions):
         return cls(**checked_fields(cls, vars(given)) | given.rules.rule_options())
 
     def seeds(self, purpose: int) -> list[int]:
-        """Hashed, so that neighbouring seeds, and different purposes, share no games."""
-        return derive_seeds(self.seed, purpose, np.arange(self.games // 2)).tolist()
+        return hashed_seeds(self.seed, purpose, self.games // 2).tolist()
 
     def require_room_for(self, pairings: int) -> None:
         if pairings * self.games > MAX_GAMES:

@@ -1,5 +1,6 @@
 """One game, played from Python."""
 
+from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 from gridwar_env._jit import kernel
 from gridwar_env.checks import InputError, flag, shown, whole_number
 from gridwar_env.game import chance
-from gridwar_env.game.games import Games, blank_states, grids_of, headers_of
+from gridwar_env.game.games import Games, grids_of, headers_of
 from gridwar_env.game.grid import index_of, stays_on_board
 from gridwar_env.game.maps.choice import MapLike
 from gridwar_env.game.move_log import record_move
@@ -17,7 +18,7 @@ from gridwar_env.game.position import checked_cell, checked_position
 from gridwar_env.game.rounds import play
 from gridwar_env.game.rules import IN_HEADER, RuleOptions, Rules, read_rules
 from gridwar_env.game.setup import survey
-from gridwar_env.game.starts import start
+from gridwar_env.game.starts import blank_states, start
 from gridwar_env.game.state import BOTH, HEADER, NOBODY, States, is_to_move, unpack
 from gridwar_env.game.streams import checked_seed, consecutive_seeds
 from gridwar_env.options import documents
@@ -62,6 +63,10 @@ def play_checked(
         raise InputError(f"{Direction(way).name} from {cell} leaves the board")
 
 
+def _rule(name: str) -> Any:
+    return property(attrgetter(f"_rules.{name}"), doc=f"Short for `rules.{name}`.")
+
+
 @documents(RuleOptions)
 class Game(Games):
     """A game of GridWar. It waits at a decision, or after `move(advance=False)` for chance.
@@ -71,6 +76,11 @@ class Game(Games):
     """
 
     _shown = 0
+
+    size: int = _rule("size")
+    max_rounds: int = _rule("max_rounds")
+    tiebreak: str | None = _rule("tiebreak")
+    fog: int | None = _rule("fog")
 
     def __init__(
         self,
@@ -104,16 +114,16 @@ class Game(Games):
 
         `pending` is a grid that marks the cells still to activate: by default, all the others.
         """
-        position = checked_position(owner, units, active, pending)
-        rules = Rules(size=len(position.owner), max_rounds=max_rounds, tiebreak=tiebreak, fog=fog)
+        grids, cell = checked_position(owner, units, active, pending)
+        rules = Rules(size=len(grids["owner"]), max_rounds=max_rounds, tiebreak=tiebreak, fog=fog)
         game = cls._holding(blank_states(1, rules), rules)
         header = headers_of(game)[0]
         header.round_number = whole_number("round", round, 1, rules.max_rounds)
         header.seed = checked_seed(seed)
-        header.active = index_of(header, *position.active)
-        header.player = position.owner[position.active]
-        for field in ("owner", "units", "pending"):
-            grids_of(game, field)[:] = getattr(position, field)
+        header.active = index_of(header, *cell)
+        header.player = grids["owner"][cell]
+        for field, grid in grids.items():
+            grids_of(game, field)[:] = grid
         _survey(game._states)
         return game
 
@@ -121,22 +131,6 @@ class Game(Games):
     def rules(self) -> Rules:
         """It has each of the rules' options as an attribute."""
         return self._rules
-
-    @property
-    def size(self) -> int:
-        return self._rules.size
-
-    @property
-    def max_rounds(self) -> int:
-        return self._rules.max_rounds
-
-    @property
-    def tiebreak(self) -> str | None:
-        return self._rules.tiebreak
-
-    @property
-    def fog(self) -> int | None:
-        return self._rules.fog
 
     @property
     def round(self) -> int:

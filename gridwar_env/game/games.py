@@ -8,24 +8,23 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env._jit import kernel
+from gridwar_env._jit import Records, kernel
 from gridwar_env._jit.buffers import pooled
 from gridwar_env._jit.pickling import OwnsArrays
-from gridwar_env._jit.records import Records
 from gridwar_env.game.fog import is_visible, observer_of
 from gridwar_env.game.grid import index_of
 from gridwar_env.game.move_log import NO_LOG, new_move_log
-from gridwar_env.game.rules import Rules, write_rules
-from gridwar_env.game.state import (
-    CELL,
-    CELLS_START,
-    HEADER,
-    NOBODY,
-    OFF_BOARD,
-    Flags,
-    States,
-    unpack,
-)
+from gridwar_env.game.rules import Rules
+from gridwar_env.game.state import CELL, CELLS_START, HEADER, NOBODY, Flags, States, unpack
+
+
+def _grid(field: str, about: str) -> Any:
+    def copy_of(games: "Games") -> NDArray[Any]:
+        grids = (games._grids[field] if games._grids else grids_of(games, field))[games._shown]
+        np.copyto(copy := pooled(grids.shape, grids.dtype), grids)
+        return copy
+
+    return property(copy_of, doc=about)
 
 
 class Games(OwnsArrays):
@@ -37,6 +36,11 @@ class Games(OwnsArrays):
     _grids: dict[str, NDArray[Any]] | None = None  # read ahead of time, until a game changes
     _shown: int | slice = slice(None)  # the games that the arrays below show
 
+    owner: NDArray[np.int8] = _grid("owner", "The player who owns each cell.")
+    units: NDArray[np.float64] = _grid("units", "The stack in each cell.")
+    supplied: Flags = _grid("supplied", "The cells that are joined to their owner's home edge.")
+    pending: Flags = _grid("pending", "The cells that are still to activate in this round.")
+
     @classmethod
     def _holding(cls, states: States, rules: Rules) -> Self:
         games = object.__new__(cls)
@@ -47,23 +51,6 @@ class Games(OwnsArrays):
     def shape(self) -> tuple[int, int]:
         """The board's `(rows, cols)`."""
         return self._rules.size, self._rules.size
-
-    @property
-    def owner(self) -> NDArray[np.int8]:
-        return self._grid("owner")
-
-    @property
-    def units(self) -> NDArray[np.float64]:
-        return self._grid("units")
-
-    @property
-    def supplied(self) -> Flags:
-        return self._grid("supplied")
-
-    @property
-    def pending(self) -> Flags:
-        """The cells that are still to activate in this round."""
-        return self._grid("pending")
 
     @property
     def visible(self) -> Flags:
@@ -80,23 +67,6 @@ class Games(OwnsArrays):
         return self._holding(self._states.copy(), self._rules)
 
     __copy__ = copy
-
-    def _grid(self, field: str) -> NDArray[Any]:
-        grids = (self._grids[field] if self._grids else grids_of(self, field))[self._shown]
-        np.copyto(copy := pooled(grids.shape, grids.dtype), grids)
-        return copy
-
-
-def blank_states(count: int, rules: Rules) -> States:
-    """Room for games that are yet to start."""
-    stride = rules.size + 2
-    states = np.zeros((count, CELLS_START + stride**2 * CELL.itemsize), np.int8)
-    headers = headers_of(games := Games._holding(states, rules))
-    write_rules(rules, headers)
-    headers["width"], headers["offsets"] = rules.size, (0, -stride, 1, stride, -1)
-    headers["keeps_front"], headers["observer"] = True, NOBODY
-    cells_of(games)["owner"] = OFF_BOARD
-    return states
 
 
 def headers_of(games: Games) -> Records:

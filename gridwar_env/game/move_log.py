@@ -4,8 +4,7 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from gridwar_env._jit import inlined
-from gridwar_env._jit.records import Records, record_dtype
+from gridwar_env._jit import Records, inlined, record_dtype
 from gridwar_env.checks import InputError
 from gridwar_env.game.rules import Rules
 from gridwar_env.game.state import Header

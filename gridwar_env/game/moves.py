@@ -1,14 +1,17 @@
-"""Directions, as numbers for kernels and as names for users, and moves."""
+"""Directions, as numbers for kernels and as names for users, each player's frame, and moves."""
 
 from enum import IntEnum
 from typing import NamedTuple
 
-from gridwar_env._jit import inlined
+import numpy as np
+
+from gridwar_env._jit import inlined, unsigned
 from gridwar_env.checks import InputError, real_number, shown, whole_number
-from gridwar_env.game.state import enemy_of
+from gridwar_env.game.state import Header, enemy_of
 
 HOLD, UP, RIGHT, DOWN, LEFT = range(5)
 DIRECTIONS = (UP, RIGHT, DOWN, LEFT)
+_TO_OTHER_SIDE = np.array([0, 0, LEFT - RIGHT, 0, RIGHT - LEFT])  # a table, to spare a branch
 
 
 class Direction(IntEnum):
@@ -35,6 +38,17 @@ def forward(player: int) -> int:
 @inlined
 def homeward(player: int) -> int:
     return forward(enemy_of(player))
+
+
+@inlined
+def mirrored(player: int, direction: int) -> int:
+    """Between the board's frame and the player's, either way: player 1 swaps left and right."""
+    return direction + player * _TO_OTHER_SIDE[unsigned(direction)]
+
+
+@inlined
+def mirrored_col(header: Header, player: int, col: int) -> int:
+    return col + player * (header.width - 1 - 2 * col)
 
 
 def checked_parts(direction: object, fraction: object) -> tuple[int, float]:

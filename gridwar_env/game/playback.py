@@ -1,7 +1,6 @@
 """Plays logged moves again."""
 
-from gridwar_env._jit import kernel
-from gridwar_env._jit.records import Records
+from gridwar_env._jit import Records, kernel
 from gridwar_env.checks import prefixed
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import headers_of
@@ -28,12 +27,13 @@ def step_of(game: Game) -> int:
     return int(moves_made(headers_of(game)[0]))
 
 
-def play_back(game: Game, moves: Records, last_round: int | None = None) -> None:
+def play_back(game: Game, moves: Records, last_round: int | None = None) -> Game:
     """Play those of a game's `moves` that it has not yet made, up to the end of `last_round`.
 
-    Their directions and fractions must be in range.
+    Their directions and fractions must be in range. It returns the same game.
     """
     if not _play_back(game._states, moves, last_round or game.max_rounds):
         step = step_of(game)
         with prefixed(f"move {step + 1:,} cannot be played: "):
             game.move(moves["direction"][step], moves["fraction"][step])
+    return game

@@ -1,19 +1,12 @@
 """Checks on a position that a user describes."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gridwar_env.checks import InputError, shown, whole_number
 from gridwar_env.game.state import MAX_SIZE, MAX_UNITS, MIN_SIZE
-
-
-class Position(NamedTuple):
-    owner: NDArray[np.float64]
-    units: NDArray[np.float64]
-    pending: NDArray[np.float64]
-    active: tuple[int, int]
 
 
 def checked_cell(name: str, cell: Any, size: int) -> tuple[int, int]:
@@ -27,7 +20,8 @@ def checked_cell(name: str, cell: Any, size: int) -> tuple[int, int]:
 
 def checked_position(
     owner: ArrayLike, units: ArrayLike, active: Any, pending: ArrayLike | None
-) -> Position:
+) -> tuple[dict[str, NDArray[np.float64]], tuple[int, int]]:
+    """A grid for each field of the cells, and the active cell."""
     owners = _grid("owner", owner, None)
     _require("owner", owners, np.isin(owners, (0, 1)), "0 or 1")
     if owners.min() == owners.max():
@@ -47,7 +41,7 @@ def checked_position(
         _require("pending", waiting, np.isin(waiting, (0, 1)), "true or false")
         if waiting[cell]:
             raise InputError(f"the active cell {cell} is acting now, so it cannot be pending")
-    return Position(owners, stacks, waiting, cell)
+    return {"owner": owners, "units": stacks, "pending": waiting}, cell
 
 
 def _grid(name: str, values: ArrayLike, shape: tuple[int, ...] | None) -> NDArray[np.float64]:

@@ -4,11 +4,24 @@ import numpy as np
 
 from gridwar_env._jit import kernel
 from gridwar_env.game.chance import advance
-from gridwar_env.game.games import Games, grids_of, headers_of
+from gridwar_env.game.games import Games, cells_of, grids_of, headers_of
 from gridwar_env.game.maps.generator import generate
+from gridwar_env.game.rules import Rules, write_rules
 from gridwar_env.game.setup import begin, lay_out_halves
-from gridwar_env.game.state import EnvIds, States, unpack
+from gridwar_env.game.state import CELL, CELLS_START, NOBODY, OFF_BOARD, EnvIds, States, unpack
 from gridwar_env.game.streams import NEXT_GAME, Seeds, derive_seeds
+
+
+def blank_states(count: int, rules: Rules) -> States:
+    """Room for games that are yet to start."""
+    stride = rules.size + 2
+    states = np.zeros((count, CELLS_START + stride**2 * CELL.itemsize), np.int8)
+    headers = headers_of(games := Games._holding(states, rules))
+    write_rules(rules, headers)
+    headers["width"], headers["offsets"] = rules.size, (0, -stride, 1, stride, -1)
+    headers["keeps_front"], headers["observer"] = True, NOBODY
+    cells_of(games)["owner"] = OFF_BOARD
+    return states
 
 
 @kernel

@@ -10,8 +10,7 @@ from typing import Annotated, Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env._jit import inlined, pasted
-from gridwar_env._jit.records import record_dtype
+from gridwar_env._jit import inlined, pasted, record_dtype
 
 MIN_SIZE, MAX_SIZE = 2, 100
 MAX_UNITS = 1e12  # in one cell of a position that a user gives

@@ -71,5 +71,10 @@ def checked_seed(seed: object) -> int:
     return secrets.randbits(64) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
 
 
+def hashed_seeds(seed: object, purpose: int, count: int) -> Seeds:
+    """Neighbouring seeds, and different purposes, share none of them."""
+    return derive_seeds(checked_seed(seed), purpose, np.arange(count))
+
+
 def consecutive_seeds(seed: object, count: int) -> Seeds:
     return np.uint64(checked_seed(seed)) + np.arange(count, dtype=np.uint64)

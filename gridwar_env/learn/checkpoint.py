@@ -88,28 +88,3 @@ def part_of(tensors: Tensors, prefix: str) -> Tensors:
     """Undoes `within`."""
     start = f"{prefix}/"
     return {key.removeprefix(start): each for key, each in tensors.items() if key.startswith(start)}
-
-
-def training_state(network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> Tensors:
-    tensors = within("weights", network.state_dict())
-    for number, moments in optimizer.state_dict()["state"].items():
-        tensors |= within(f"optimizer/{number}", moments)
-    return tensors
-
-
-def restore_training(
-    tensors: Tensors, network: torch.nn.Module, optimizer: torch.optim.Optimizer
-) -> None:
-    state = optimizer.state_dict()
-    for key, tensor in part_of(tensors, "optimizer").items():
-        number, name = key.split("/")
-        state["state"].setdefault(int(number), {})[name] = tensor
-    network.load_state_dict(part_of(tensors, "weights"))
-    optimizer.load_state_dict(state)
-    for weight, moments in optimizer.state.items():  # torch would notice only in the next step
-        shapes = {name: tuple(each.shape) for name, each in moments.items()}
-        shape = tuple(weight.shape) if isinstance(weight, torch.Tensor) else None
-        if shapes != {"step": (), "exp_avg": shape, "exp_avg_sq": shape}:
-            raise ValueError(f"the optimizer has {shapes} for a weight of shape {shape}")
-        if any(moments[name].min() < 0 for name in ("step", "exp_avg_sq")):
-            raise ValueError("the optimizer has a negative count or square")

@@ -1,16 +1,10 @@
-"""Muon for the hidden layers, and Adam for the rest."""
+"""Muon for the hidden layers, and Adam for the rest, and the state of an optimizer."""
 
 import torch
 from torch import nn
 
 from gridwar_env.checks import whole_number
-from gridwar_env.learn.checkpoint import (
-    MAX_STEPS,
-    Tensors,
-    part_of,
-    restore_training,
-    training_state,
-)
+from gridwar_env.learn.checkpoint import MAX_STEPS, Tensors, part_of, within
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.networks import weighted
 
@@ -33,7 +27,7 @@ class Optimizer:
         self._momenta = [torch.zeros_like(matrix) for matrix in self._matrices]
         self._steps = torch.tensor(0)
 
-    def step(self, loss: torch.Tensor, progress: float) -> None:
+    def step(self, loss: torch.Tensor, progress: float) -> float:
         self._steps += 1
         warmth = int(self._steps) / WARM_UP_STEPS
         rate = min(self._config.learning_rate_at(progress), warmth * self._config.learning_rate)
@@ -43,6 +37,7 @@ class Optimizer:
             group["lr"] = rate
         self._adam.step()
         self._muon_step(MUON_RATE * rate)
+        return loss.item()
 
     def state(self) -> Tensors:
         """The network's weights too."""
@@ -77,3 +72,28 @@ def _orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
         gram = matrix @ matrix.T
         matrix = a * matrix + (b * gram + c * gram @ gram) @ matrix
     return matrix
+
+
+def training_state(network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> Tensors:
+    tensors = within("weights", network.state_dict())
+    for number, moments in optimizer.state_dict()["state"].items():
+        tensors |= within(f"optimizer/{number}", moments)
+    return tensors
+
+
+def restore_training(
+    tensors: Tensors, network: torch.nn.Module, optimizer: torch.optim.Optimizer
+) -> None:
+    state = optimizer.state_dict()
+    for key, tensor in part_of(tensors, "optimizer").items():
+        number, name = key.split("/")
+        state["state"].setdefault(int(number), {})[name] = tensor
+    network.load_state_dict(part_of(tensors, "weights"))
+    optimizer.load_state_dict(state)
+    for weight, moments in optimizer.state.items():  # torch would notice only in the next step
+        shapes = {name: tuple(each.shape) for name, each in moments.items()}
+        shape = tuple(weight.shape) if isinstance(weight, torch.Tensor) else None
+        if shapes != {"step": (), "exp_avg": shape, "exp_avg_sq": shape}:
+            raise ValueError(f"the optimizer has {shapes} for a weight of shape {shape}")
+        if any(moments[name].min() < 0 for name in ("step", "exp_avg_sq")):
+            raise ValueError("the optimizer has a negative count or square")

@@ -11,11 +11,12 @@ from stable_baselines3.common.vec_env import VecMonitor
 
 from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.envs.versus import Columns, info_rows
-from gridwar_env.learn.checkpoint import Tensors, part_of, restore_training, training_state, within
+from gridwar_env.learn.checkpoint import Tensors, part_of, within
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.learner import training_seed, usable_device
 from gridwar_env.learn.networks import BoardFeatures, export_policy, import_policy
 from gridwar_env.learn.opponent_pool import League, Mix
+from gridwar_env.learn.optimizer import restore_training, training_state
 from gridwar_env.sb3 import GridWarVecEnv
 
 CRITIC_FIRST = 8  # updates, in a run that starts from a policy: a new critic would mislead it

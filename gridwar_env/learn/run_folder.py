@@ -14,6 +14,7 @@ import tomli_w
 
 from gridwar_env.agents.neural.policy_file import RUN_POLICY, PolicyData, load_policy, save_policy
 from gridwar_env.checks import InputError, real_number, whole_number
+from gridwar_env.evaluation.reports.plots import curve_plot
 from gridwar_env.evaluation.reports.tables import Table
 from gridwar_env.files import DRAFTS, as_folder, locked, remove_drafts, write_atomically
 from gridwar_env.learn.checkpoint import (
@@ -27,7 +28,6 @@ from gridwar_env.learn.checkpoint import (
 )
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_file import RUN_CHECKPOINTS, RUN_CONFIG, config_table, load_config
-from gridwar_env.learn.curve import plot_curve
 from gridwar_env.options import field_names
 
 VERSIONS_FORMAT = 1
@@ -117,7 +117,7 @@ class RunFolder:
         write_atomically(self.path / "curve.csv", table.csv())
 
     def save_plot(self, evaluations: list[Evaluation], opponent: str) -> None:
-        write_atomically(self.path / "curve.png", plot_curve(evaluations, opponent))
+        write_atomically(self.path / "curve.png", curve_plot(evaluations, opponent))
 
     def has_report_for(self, config: TrainConfig) -> bool:
         stored = load_config(self.path / RUN_CONFIG)

@@ -15,9 +15,8 @@ def render_text(game: Drawable) -> str:
         symbol = _SYMBOLS[owner[row, col]]
         amount = f"{units[row, col]:.1f}" if units[row, col] else "."
         text = f"{symbol.upper() if supplied[row, col] else symbol} {amount:>{width}}"
-        return (
-            f"[{text}]" if (row, col) == active else f" {text}{'*' if pending[row, col] else ' '}"
-        )
+        mark = "*" if pending[row, col] else " "
+        return f"[{text}]" if (row, col) == active else f" {text}{mark}"
 
     span = range(game.size)
     rows = [" ".join(cell(row, col) for col in span).rstrip() for row in span]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env._jit.records import Records
+from gridwar_env._jit import Records
 from gridwar_env.files import as_folder, write_new
 from gridwar_env.game.game import Game, game_at
 from gridwar_env.game.games import Games, log_moves

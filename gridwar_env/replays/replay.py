@@ -2,18 +2,19 @@
 
 import base64
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
 
-from gridwar_env._jit.records import Records
+from gridwar_env._jit import Records
 from gridwar_env.checks import InputError, real_number, shown, whole_number
 from gridwar_env.files import as_path, read_bytes, write_atomically
 from gridwar_env.game.game import Game, at_decision
 from gridwar_env.game.move_log import MOVE, longest_game
 from gridwar_env.game.moves import Direction, Move, given_move
 from gridwar_env.game.playback import play_back
+from gridwar_env.options import checked_fields
 from gridwar_env.replays import replay_file
 from gridwar_env.replays.replay_file import Recording
 
@@ -37,7 +38,8 @@ class Replay:
     ) -> None:
         rules = at_decision(start).rules
         first, logged = replay_file.as_start(start), _logged(moves, longest_game(rules))
-        self._recording = Recording(first, logged, *replay_file.checked_texts(names, note))
+        texts = checked_fields(Recording, {"names": names, "note": note})
+        self._recording = Recording(first, logged, **texts)
         self._recording.end()  # refuses an illegal move
 
     @classmethod
@@ -98,13 +100,9 @@ class Replay:
         frames = whole_number("frames", frames, 2, MAX_FRAMES)
         seconds = real_number("seconds", seconds, 0, MAX_SECONDS, above=True)
         steps = np.unique(np.linspace(0, len(self), frames).round().astype(int))
-        return gif_of(self._games_at(steps.tolist()), self.names, seconds / len(steps))
-
-    def _games_at(self, steps: list[int]) -> Iterator[Game]:
-        game = self.game(0)
-        for step in steps:
-            play_back(game, self._recording.moves[:step])
-            yield game
+        game, moves = self.game(0), self._recording.moves
+        positions = (play_back(game, moves[:step]) for step in steps)
+        return gif_of(positions, self.names, seconds / len(steps))
 
 
 def _logged(moves: Iterable[Move], most: int) -> Records:

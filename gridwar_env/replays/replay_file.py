@@ -2,18 +2,28 @@
 
 import hashlib
 import json
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from gridwar_env._jit.records import Records
-from gridwar_env.checks import InputError, known_keys, real_number, shown, whole_number
+from gridwar_env._jit import Records
+from gridwar_env.checks import (
+    InputError,
+    known_keys,
+    listed,
+    prefixed,
+    real_number,
+    shown,
+    text,
+    whole_number,
+)
 from gridwar_env.files import check_version, json_object
 from gridwar_env.game.game import Game, seed_of
 from gridwar_env.game.move_log import MOVE, longest_game
 from gridwar_env.game.playback import play_back
 from gridwar_env.game.rules import RULE_NAMES, Rules
 from gridwar_env.game.streams import MAX_SEED
+from gridwar_env.options import checked_fields
 
 FORMAT, VERSION = "gridwar-replay", 1
 MAX_BYTES = 2**25
@@ -28,13 +38,11 @@ _POSITION = ("owner", "units", "pending", "active", "round")
 class Recording(NamedTuple):
     start: Game  # it counts its moves from 0, and is never played on
     moves: Records
-    names: tuple[str, str]
-    note: str = ""
+    names: Annotated[tuple[str, str], listed, 2, 2, text, MAX_TEXT]
+    note: Annotated[str, text, MAX_TEXT] = ""
 
     def game(self, step: int) -> Game:
-        game = self.start.copy()
-        play_back(game, self.moves[:step])
-        return game
+        return play_back(self.start.copy(), self.moves[:step])
 
     def end(self) -> Game:
         return self.game(len(self.moves))
@@ -43,17 +51,6 @@ class Recording(NamedTuple):
 def as_start(game: Game) -> Game:
     """The same position with the same future, as its file would give it back."""
     return _start(game.rules, seed_of(game), _position_of(game))
-
-
-def checked_texts(names: Any, note: Any) -> tuple[tuple[str, str], str]:
-    if not isinstance(names, tuple | list) or len(names) != 2:
-        raise InputError(f"names must be those of the two players, not {shown(names)}")
-    for text in (*names, note):
-        if not isinstance(text, str) or len(text) > MAX_TEXT:
-            raise InputError(
-                f"a name or note is text of at most {MAX_TEXT:,} characters, not {shown(text)}"
-            )
-    return (names[0], names[1]), note
 
 
 def encode(recording: Recording) -> bytes:
@@ -83,12 +80,8 @@ def decode(content: bytes, what: str) -> Recording:
     if entry.get("format") != FORMAT:
         raise InputError(f'{what} is not a GridWar replay: it lacks "format": "{FORMAT}"')
     check_version(entry.get("version"), VERSION, what)
-    try:
+    with prefixed(f"{what} is damaged: "):
         return _recording(entry)
-    except KeyError as error:
-        raise InputError(f"{what} is damaged: it has no {error}") from None
-    except InputError as error:
-        raise InputError(f"{what} is damaged: {error}") from None
 
 
 def _recording(entry: dict[str, Any]) -> Recording:
@@ -96,7 +89,7 @@ def _recording(entry: dict[str, Any]) -> Recording:
     seed = whole_number("seed", entry["seed"], 0, MAX_SEED)
     moves = _moves(entry["moves"], entry["fractions"], longest_game(rules))
     start = _start(rules, seed, entry["position"])
-    recording = Recording(start, moves, *checked_texts(entry["names"], entry["note"]))
+    recording = Recording(start, moves, **checked_fields(Recording, entry))
     if _summary(recording.end()) != entry["end"]:
         raise InputError("its moves do not lead to the end that it states")
     return recording

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any, Self, Unpack, overload
 
 import numpy as np
@@ -13,21 +14,14 @@ from gridwar_env.agents.protocol import NO_LIMIT, agent_seeds
 from gridwar_env.checks import InputError, flag, known_keys, shown, whole_number, whole_numbers
 from gridwar_env.encoding.actions import Masks, checked_fractions, count_actions, play_actions
 from gridwar_env.encoding.encoder import Encoder
-from gridwar_env.encoding.observations import Observations, checked_kind, observer
+from gridwar_env.encoding.observations import Observations, checked_observer
 from gridwar_env.game import chance
 from gridwar_env.game.game import Game, checked_game, game_at
-from gridwar_env.game.games import Games, blank_states, headers_of
+from gridwar_env.game.games import Games, headers_of
 from gridwar_env.game.rules import RULE_NAMES, RuleKeywords, RuleOptions, Rules, largest_batch
-from gridwar_env.game.starts import start
+from gridwar_env.game.starts import blank_states, start
 from gridwar_env.game.state import BOTH, NOBODY, EnvIds, Flags, Seats
-from gridwar_env.game.streams import (
-    PLAY_OUT,
-    WORLD,
-    Seeds,
-    checked_seed,
-    consecutive_seeds,
-    derive_seeds,
-)
+from gridwar_env.game.streams import PLAY_OUT, WORLD, consecutive_seeds, hashed_seeds
 from gridwar_env.options import documents
 
 Index = slice | list[int] | range | NDArray[Any]
@@ -125,9 +119,8 @@ class GameBatch(Games):
 
         An afterstate is shown to the player who has just moved, and its mask allows only action 0.
         """
-        actions = count_actions(checked_fractions(fractions))
-        seeing = observer(checked_kind(observation), self._rules.size, actions)
-        return seeing.many(self, np.arange(len(self)), headers_of(self)["player"].copy(), pooled)
+        seeing = checked_observer(observation, self._rules.size, fractions)
+        return seeing.many(self, self._places, headers_of(self)["player"].copy(), pooled)
 
     def step(self, actions: ArrayLike, fractions: Shares = (1.0,), advance: bool = True) -> Flags:
         """Play an action in each game, in its mover's frame. Finished games stay as they are.
@@ -139,7 +132,7 @@ class GameBatch(Games):
         checked = whole_numbers("action", actions, (len(self),), 0, count_actions(shares) - 1)
         if len(waiting := (headers["afterstate"] > headers["over"]).nonzero()[0]):
             raise InputError(f"game {waiting[0]} waits for chance: call activate() first")
-        return play_actions(self, np.arange(len(self)), checked, shares, flag("advance", advance))
+        return play_actions(self, self._places, checked, shares, flag("advance", advance))
 
     def activate(self, cells: ArrayLike | None = None) -> None:
         """As `Game.activate`, with a `(row, col)` for each game.
@@ -155,7 +148,7 @@ class GameBatch(Games):
     def determinize(self, seed: int | None) -> Self:
         """A copy in which all that is hidden from each mover is drawn anew, for each game apart."""
         worlds = self.copy()
-        chance.determinize(worlds._states, self._seeds(seed, WORLD))
+        chance.determinize(worlds._states, hashed_seeds(seed, WORLD, len(self)))
         return worlds
 
     def play_out(self, agent: AgentLike, seed: int | None = 0, moves: int | None = None) -> None:
@@ -165,18 +158,22 @@ class GameBatch(Games):
         """
         left = NO_LIMIT if moves is None else whole_number("moves", moves, 0, NO_LIMIT)
         seats = np.full(len(self._own()), BOTH, np.int8)
-        seeds, player = agent_seeds(self._seeds(seed, PLAY_OUT), seats), batch_player(agent, self)
-        player.reset(np.arange(len(self)), seeds)
+        seeds = agent_seeds(hashed_seeds(seed, PLAY_OUT, len(self)), seats)
+        (player := batch_player(agent, self)).reset(self._places, seeds)
         self.activate()
         at_once = _QUICK_MOVES if player.is_quick else 1
         while left > 0 and player.play_turns(seats, min(left, at_once)):
             left -= at_once
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_is_live": False}
+        return super().__getstate__() | {"_is_live": False}
 
     def __repr__(self) -> str:
         return f"<GameBatch of {len(self):,} games on {self._rules.size}x{self._rules.size}>"
+
+    @cached_property
+    def _places(self) -> EnvIds:
+        return np.arange(len(self))
 
     def _own(self) -> Self:
         """Call it before any change."""
@@ -187,16 +184,13 @@ class GameBatch(Games):
 
     def _ids(self, index: Any) -> EnvIds:
         try:
-            ids = np.arange(len(self))[index]
+            ids = self._places[index]
         except (IndexError, OverflowError, TypeError, ValueError) as error:
             raise BadIndexError(f"cannot index {len(self):,} games so: {error}") from None
         if ids.ndim > 1 or ids.size > largest_batch(self._rules):
             most = largest_batch(self._rules)
             raise BadIndexError(f"expected a flat list of at most {most:,} games, not {ids.shape}")
         return ids
-
-    def _seeds(self, seed: int | None, purpose: int) -> Seeds:
-        return derive_seeds(checked_seed(seed), purpose, np.arange(len(self)))
 
 
 def _covering(parts: list[Any]) -> Rules:
@@ -216,6 +210,5 @@ def observe(
 ) -> tuple[Observations, Masks]:
     """The observation and mask that an env with these options shows `game.player`."""
     games = GameBatch._holding(checked_game(game)._states, game.rules)
-    actions = count_actions(checked_fractions(fractions))
     player = headers_of(game)["player"].item()  # in an afterstate, the last mover
-    return observer(checked_kind(observation), game.size, actions).one(games, player)
+    return checked_observer(observation, game.size, fractions).one(games, player)

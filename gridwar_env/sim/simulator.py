@@ -12,31 +12,25 @@ from numpy.typing import ArrayLike, NDArray
 from gridwar_env._jit import bound
 from gridwar_env._jit.pickling import OwnsArrays
 from gridwar_env.checks import flag, known_keys, one_of, whole_number, whole_numbers
-from gridwar_env.encoding.actions import (
-    Actions,
-    checked_fractions,
-    count_actions,
-    play_actions,
-    refuse_masked,
-)
+from gridwar_env.encoding.actions import checked_fractions, play_actions, refuse_masked
 from gridwar_env.encoding.encoder import encode
-from gridwar_env.encoding.observations import STATE, Observations, checked_kind, observer
+from gridwar_env.encoding.observations import STATE, Observations, checked_observer, observer
 from gridwar_env.encoding.orders import play_round, reopen
 from gridwar_env.encoding.rewards import checked_weights, parts_under
 from gridwar_env.game.front import keep_front
 from gridwar_env.game.game import Game
-from gridwar_env.game.games import blank_states, headers_of
+from gridwar_env.game.games import headers_of
 from gridwar_env.game.move_log import NO_LOG
 from gridwar_env.game.moves import HOLD
 from gridwar_env.game.rules import largest_batch
-from gridwar_env.game.starts import next_seeds, start, start_from
+from gridwar_env.game.starts import blank_states, next_seeds, start, start_from
 from gridwar_env.game.state import BOTH, EnvIds, Flags, Seats
 from gridwar_env.game.streams import SEAT, Seeds, consecutive_seeds, derive_seeds
 from gridwar_env.options import field_names
 from gridwar_env.replays.recorder import Recorder
 from gridwar_env.sim.game_batch import GameBatch
 from gridwar_env.sim.opponents import Opponent, Opponents
-from gridwar_env.sim.options import EnvOptions, Start
+from gridwar_env.sim.options import EnvOptions
 from gridwar_env.sim.rendering import Renderer
 from gridwar_env.sim.starts import checked_seeds, checked_starts, draw_starts, rules_of_start
 from gridwar_env.sim.step import (
@@ -80,14 +74,14 @@ class Simulator(OwnsArrays):
         options = EnvOptions(**rules_of_start(given.get("start")) | dict(given))
         self.rules = rules = options.rules
         self.fractions = np.array(checked_fractions(options.fractions))
-        self.actions = count_actions(self.fractions)
-        self.observer = observer(checked_kind(options.observation), rules.size, self.actions)
+        self.observer = checked_observer(options.observation, rules.size, self.fractions)
+        self.actions = self.observer.actions
         self.state_observer = observer(STATE, rules.size, self.actions)
         self.parts = parts_under(rules) if flag("reward_parts", options.reward_parts) else []
         self._weights = checked_weights(options.reward, options.shaping, rules, self.parts)
         self.strict = flag("strict", options.strict)
         self.renderer = Renderer(options.render_mode)
-        self.set_start(options.start)
+        self.starts = checked_starts(options.start, rules)
         self._seat = one_of("seat", versus[1], (0, 1, "random")) if versus else BOTH
         self._autoreset, self._threads = autoreset, threads or 1
 
@@ -107,23 +101,19 @@ class Simulator(OwnsArrays):
         self.has_started = False
         self.is_ready = False  # a step or reset that raises half-way leaves this off
 
-    def set_start(self, start: Start) -> None:
-        self._starts = checked_starts(start, self.rules)
-
     def reset(self, seed: Any, options: Any = None, env_ids: EnvIds | None = None) -> None:
         """Start new episodes. An env without a seed goes on to the next of its own games."""
         env_ids, count = self.env_ids if env_ids is None else env_ids, len(self.env_ids)
         if len(env_ids) < count:
             self.ready()
-        following = next_seeds(self.games, self.env_ids)
-        seeds = checked_seeds(
-            seed, following if self.has_started else consecutive_seeds(None, count)
-        )
+        if not self.has_started:
+            headers_of(self.games)["seed"] = consecutive_seeds(None, count)
+        seeds = checked_seeds(seed, next_seeds(self.games, self.env_ids))
         starts = checked_starts((options or {}).get("start"), self.rules)
         if starts and len(starts) == count:
             self._start(env_ids, seeds[env_ids], starts[env_ids])
         else:
-            self._start(env_ids, own := seeds[env_ids], draw_starts(starts or self._starts, own))
+            self._start(env_ids, own := seeds[env_ids], draw_starts(starts or self.starts, own))
         self._finished[env_ids] = False
 
     def first_step(self, env_ids: EnvIds) -> Step:
@@ -151,9 +141,7 @@ class Simulator(OwnsArrays):
             self.opponents.play_turns()
             step = self._stepper.step(illegal=illegal)
         if encoder := self.observer.encoder:
-            step = step._replace(
-                observations=encode(encoder, self.games, self.env_ids, step.players)
-            )
+            step = Step(encode(encoder, self.games, self.env_ids, step.players), *step[1:])
         self._settle()
         if self._autoreset == AutoresetMode.SAME_STEP:
             restarting = step.terminated.nonzero()[0]
@@ -178,7 +166,7 @@ class Simulator(OwnsArrays):
             self._settle()
         return result
 
-    def step_round(self, orders: Actions) -> Flags:
+    def step_round(self, orders: NDArray[np.int64]) -> Flags:
         """`step_one` for a round's checked orders. It returns who had a masked one come up."""
         self.ready()
         illegal, self._is_whole_round = play_round(self.games, orders, self.fractions), True
@@ -218,7 +206,7 @@ class Simulator(OwnsArrays):
     def _restart(self, env_ids: EnvIds, step: Step) -> Restart:
         finished, names = self.games[env_ids], self.opponents.names[env_ids]
         last, seeds = Step._make([each[env_ids] for each in step]), next_seeds(self.games, env_ids)
-        self._start(env_ids, seeds, draw_starts(self._starts, seeds))
+        self._start(env_ids, seeds, draw_starts(self.starts, seeds))
         first = self.first_step(env_ids)
         step.observations[env_ids], step.masks[env_ids] = first.observations, first.masks
         return Restart(env_ids, finished, names, last, first)

@@ -31,9 +31,7 @@ def checked_starts(start: Any, rules: Rules) -> GameBatch | None:
     headers_of(starts)["observer"] = NOBODY
     (decisions := starts.copy()).activate()
     if len(late := np.flatnonzero(decisions.over | (starts.round > rules.max_rounds))):
-        raise InputError(
-            f"start {late[0]} has no move left, in a game of {rules.max_rounds} rounds"
-        )
+        raise InputError(f"start {late[0]} has no move left within {rules.max_rounds} rounds")
     return starts
 
 

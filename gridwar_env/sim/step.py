@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridwar_env._jit import bound, kernel, specialised
+from gridwar_env._jit import Records, bound, kernel, specialised
 from gridwar_env._jit.buffers import BufferPool, aligned_floats
 from gridwar_env._jit.cpu_cache import CACHE_LINE, STREAM_FLOATS, end_streams, prefetch, stream
-from gridwar_env._jit.records import Records
 from gridwar_env.encoding.actions import Actions, Fractions, Masks, play_action, write_mask
 from gridwar_env.encoding.observations import FLOAT, Observations, Observer
 from gridwar_env.encoding.rewards import Numbers, pay, potential
@@ -86,9 +85,8 @@ def _step_games(
     for env_id in range(first, end):
         header, cells = unpack(states, env_id)
         if len(actions):
-            step.illegal[env_id] = play_action(
-                states, log, env_id, actions[env_id], fractions, True
-            )
+            action = actions[env_id]
+            step.illegal[env_id] = play_action(states, log, env_id, action, fractions, True)
         pay(header, weights, potentials[env_id], step.rewards[env_id])
         step.terminated[env_id], step.winners[env_id] = header.over, header.winner
         step.players[env_id] = player = header.player if seats[env_id] == BOTH else seats[env_id]

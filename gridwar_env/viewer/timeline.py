@@ -4,7 +4,7 @@ import bisect
 import threading
 from typing import NamedTuple
 
-from gridwar_env._jit.records import Records
+from gridwar_env._jit import Records
 from gridwar_env.checks import whole_number
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import headers_of, log_moves
@@ -68,10 +68,8 @@ class Timeline:
         with self._seeking:
             if step_of(self._cursor) > earlier:
                 self._cursor = self.start.copy()
-            play_back(self._cursor, self.moves(earlier))
-            before, after = self._cursor.copy(), self._cursor.copy()
-        play_back(after, self.moves(step))
-        return before, after
+            before = play_back(self._cursor, self.moves(earlier)).copy()
+        return before, play_back(before.copy(), self.moves(step))
 
     def next_round(self, step: int) -> int:
         """The step at which the next round begins, or else the last."""

@@ -129,7 +129,7 @@ def test_minutes_end_a_run(gridwar, tmp_path):
         ("train --steps 1.5", "expected a whole number"),
         ("train --mix hold --mix rush", "give --mix once"),
         ("train --reward outcome --shaping 5", "shaping is a setting of reward 'shaped'"),
-        ("match hold hold --elo 0 20", "--elo does nothing without --sequential"),
+        ("match hold hold --elo 0 20", "elo does nothing without sequential"),
         ("match hold hold --sequential --budget-ms 5", "--budget-ms does nothing"),
         ("match hold hold --replays=", "must be a path"),
         ("leaderboard --rate", "--rate needs an agent"),

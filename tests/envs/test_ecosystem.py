@@ -44,7 +44,7 @@ def test_gymnasium_check_env(name, options):
 
 @with_ray
 def test_a_local_ray_ignores_uv_names_any_failure_and_gives_back_sigterm(monkeypatch):
-    def fail():
+    def fail(shared, job):
         raise ValueError(threading.Lock())
 
     finder = "ray._private.runtime_env.uv_runtime_env_hook._get_uv_run_cmdline"
@@ -54,12 +54,12 @@ def test_a_local_ray_ignores_uv_names_any_failure_and_gives_back_sigterm(monkeyp
         assert not ray.get_runtime_context().runtime_env
         cluster = Cluster("local", 1, fail)
         with pytest.raises(InputError, match=r"could not finish a job: .*ValueError"):
-            cluster.result_of(cluster.start())
+            cluster.start(None, [None])()
     assert signal.getsignal(signal.SIGTERM) is handler
 
 
 @pytest.mark.parametrize("arguments", [{"address": None}, {"address": ""}, {"cores": 0}])
 def test_ray_is_not_started_on_bad_arguments(arguments, monkeypatch):
     monkeypatch.setattr("ray.init", pytest.fail)
-    with pytest.raises(ValueError, match=r"address is text|cores must be"), connected(**arguments):
+    with pytest.raises(ValueError, match=r"address must be|cores must be"), connected(**arguments):
         pass

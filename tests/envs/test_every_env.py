@@ -102,7 +102,7 @@ def test_global_generators_are_untouched(kind):
         ({"observation": "lcoal"}, "Did you mean 'local'?"),
         ({"reward": None}, "reward must be one of"),
         ({"shaping": float("nan")}, "shaping must be"),
-        ({"fractions": 0.5}, "fractions must be a sequence"),
+        ({"fractions": 0.5}, "fractions must list"),
         ({"fractions": (0.5, 0)}, "each of fractions"),
         ({"strict": "yes"}, "strict must be true or false"),
     ],

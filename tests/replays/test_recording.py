@@ -105,7 +105,7 @@ def test_a_usual_start_is_stored_as_its_seed(tmp_path):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"replays": True}, "path of a folder"),
+        ({"replays": True}, "must be a path"),
         ({"replays": __file__}, "is a file"),
         ({"size": 100, "max_rounds": 501}, "max_rounds is at most 500"),
         ({"num_envs": 20_000}, "at most 10,485 games on 8x8"),

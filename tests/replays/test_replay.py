@@ -119,7 +119,7 @@ def test_an_oversized_replay_and_another_kind_of_file_are_refused(tmp_path, caps
         file.truncate(MAX_BYTES + 1)
     for path, cause in (
         (tmp_path / "huge.json", "larger than the limit"),
-        (__file__, "not a JSON"),
+        (__file__, "not JSON"),
     ):
         assert main(["replay", str(path)]) == 2
         assert cause in capsys.readouterr().err

@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env._jit import compiled, kernel
-from gridwar_env._jit.records import Records
+from gridwar_env._jit import Records, compiled, kernel
 from gridwar_env.agents.neural.convolution import board_features
 from gridwar_env.agents.neural.dense import Array, Dense, forward, pack, run
 from gridwar_env.agents.neural.policy_file import PolicyData
@@ -16,19 +15,12 @@ from gridwar_env.agents.protocol import ActionValues, BatchAgent, BatchPlayer
 from gridwar_env.agents.rng import Rng, draw
 from gridwar_env.checks import InputError
 from gridwar_env.encoding import local
-from gridwar_env.encoding.actions import (
-    Actions,
-    Masks,
-    count_actions,
-    mirrored,
-    play_actions,
-    to_move,
-)
+from gridwar_env.encoding.actions import Actions, Masks, count_actions, play_actions, to_move
 from gridwar_env.encoding.observations import Observations, Observer, observer
 from gridwar_env.game.game import Game, at_decision
 from gridwar_env.game.games import Games
 from gridwar_env.game.grid import stays_on_board
-from gridwar_env.game.moves import DIRECTIONS, HOLD, Direction, Move
+from gridwar_env.game.moves import DIRECTIONS, HOLD, Direction, Move, mirrored
 from gridwar_env.game.state import Cells, EnvIds, Header
 from gridwar_env.game.streams import uniform
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors
 import safetensors.numpy
+from safetensors import safe_open
 
 from gridwar_env.agents.neural.convolution import SIDE
 from gridwar_env.agents.neural.dense import Array, Layer
-from gridwar_env.checks import InputError, one_of, whole_number
+from gridwar_env.checks import InputError, one_of, prefixed, whole_number
 from gridwar_env.encoding.actions import checked_fractions, count_actions
 from gridwar_env.encoding.board import PLANES
 from gridwar_env.encoding.observations import KINDS, observer
@@ -82,7 +82,7 @@ def load_policy(path: Path) -> PolicyData:
         path /= RUN_POLICY
     check_file(path, "the policy file", MAX_BYTES)
     try:
-        with safetensors.safe_open(path, "numpy") as file:
+        with prefixed(f"cannot use the policy file {path}: "), safe_open(path, "numpy") as file:
             metadata = _parse_metadata(file.metadata() or {})
             names = file.keys()
             if any(file.get_slice(name).get_dtype() != "F32" for name in names):
@@ -90,8 +90,6 @@ def load_policy(path: Path) -> PolicyData:
             return _checked(metadata, {name: file.get_tensor(name) for name in names})
     except safetensors.SafetensorError as error:
         raise InputError(f"{path} is damaged, or is not a safetensors file ({error})") from error
-    except InputError as error:
-        raise InputError(f"cannot use the policy file {path}: {error}") from None
 
 
 def _parse_metadata(entries: dict[str, str]) -> dict[str, Any]:

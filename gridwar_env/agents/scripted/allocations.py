@@ -12,8 +12,7 @@ from typing import Annotated, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env._jit import compiled, inlined
-from gridwar_env._jit.records import Records, record_dtype
+from gridwar_env._jit import Records, compiled, inlined, record_dtype
 from gridwar_env.agents.compiled import Options
 from gridwar_env.agents.rng import Rng, draw
 from gridwar_env.checks import whole_number

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridwar_env._jit import compiled, inlined
-from gridwar_env.agents.compiled import Options
+from gridwar_env.agents.compiled import Options, Values
 from gridwar_env.agents.rng import Rng, draw
 from gridwar_env.agents.scripted.steps import (
-    Values,
     best_direction,
     can_capture,
     force_to_take,

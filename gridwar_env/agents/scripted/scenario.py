@@ -9,9 +9,8 @@ from gridwar_env.agents.compiled import Options
 from gridwar_env.agents.rng import Rng, draw
 from gridwar_env.agents.scripted.steps import can_capture, can_enter, step_to_front, step_toward
 from gridwar_env.checks import one_of
-from gridwar_env.encoding.actions import mirrored_col
 from gridwar_env.game.grid import col_of, index_of, lines_near, neighbour, on_home_edge, row_of
-from gridwar_env.game.moves import DIRECTIONS, DOWN, HOLD, UP, forward
+from gridwar_env.game.moves import DIRECTIONS, DOWN, HOLD, UP, forward, mirrored_col
 from gridwar_env.game.state import Cells, Header, enemy_of
 from gridwar_env.game.streams import below, derive, uniform
 

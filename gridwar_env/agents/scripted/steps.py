@@ -1,9 +1,7 @@
 """Single steps of the active stack."""
 
-import numpy as np
-from numpy.typing import NDArray
-
 from gridwar_env._jit import compiled, inlined
+from gridwar_env.agents.compiled import Values
 from gridwar_env.agents.rng import Rng, draw
 from gridwar_env.game.activation import count_retreats
 from gridwar_env.game.combat import force_to_beat
@@ -12,8 +10,6 @@ from gridwar_env.game.grid import neighbour, stays_on_board
 from gridwar_env.game.moves import DIRECTIONS, DOWN, HOLD, LEFT, RIGHT, UP
 from gridwar_env.game.state import Cells, Header, enemy_of
 from gridwar_env.game.streams import uniform
-
-Values = NDArray[np.float64]  # by direction
 
 
 @inlined

@@ -9,22 +9,14 @@ from typing import Annotated, NamedTuple, Protocol
 
 import numpy as np
 
-from gridwar_env._jit import compiled, inlined
-from gridwar_env._jit.records import Records, record_dtype
+from gridwar_env._jit import Records, compiled, inlined, record_dtype
+from gridwar_env.agents.compiled import Values
 from gridwar_env.agents.rng import Rng
-from gridwar_env.agents.scripted.steps import Values, best_direction, can_capture, step_to_front
+from gridwar_env.agents.scripted.steps import best_direction, can_capture, step_to_front
 from gridwar_env.agents.search.area import Indices, list_area, room_for_area
+from gridwar_env.agents.search.budget import WORLDS, Budget, SearchOptions, deadline_of, is_past
 from gridwar_env.agents.search.trial import TRIAL, take_back, try_move
-from gridwar_env.agents.search.worlds import (
-    WORLDS,
-    Budget,
-    SearchOptions,
-    balance,
-    deadline_of,
-    draw_turns,
-    enter_world,
-    is_past,
-)
+from gridwar_env.agents.search.worlds import balance, draw_turns, enter_world
 from gridwar_env.checks import whole_number
 from gridwar_env.game.front import distance_to_enemy
 from gridwar_env.game.grid import neighbour, on_home_edge, stays_on_board

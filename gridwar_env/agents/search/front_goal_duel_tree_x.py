@@ -10,12 +10,11 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from gridwar_env._jit import compiled
-from gridwar_env._jit.records import Records
-from gridwar_env.agents.compiled import Options
+from gridwar_env._jit import Records, compiled
+from gridwar_env.agents.compiled import Options, Values
 from gridwar_env.agents.rng import Rng
 from gridwar_env.agents.scripted.front_goal import SIGHT, score_steps
-from gridwar_env.agents.scripted.steps import Values, best_direction, can_capture, step_to_front
+from gridwar_env.agents.scripted.steps import best_direction, can_capture, step_to_front
 from gridwar_env.agents.search.area import Indices, list_area, room_for_area
 from gridwar_env.agents.search.trial import TRIAL, take_back, try_move
 from gridwar_env.agents.search.worlds import balance

@@ -9,28 +9,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridwar_env._jit import compiled, variant
-from gridwar_env._jit.records import Records
-from gridwar_env.agents.compiled import Bot, Choose
+from gridwar_env._jit import Records, compiled, variant
+from gridwar_env.agents.compiled import Bot, Choose, Values
 from gridwar_env.agents.rng import RNG, Rng
-from gridwar_env.agents.scripted.steps import Values, best_direction
+from gridwar_env.agents.scripted.steps import best_direction
 from gridwar_env.agents.search.area import Indices
-from gridwar_env.agents.search.worlds import (
-    WORLDS,
-    Budget,
-    SearchOptions,
-    balance,
-    deadline_of,
-    draw_turns,
-    enter_world,
-    is_past,
-)
+from gridwar_env.agents.search.budget import WORLDS, Budget, SearchOptions, deadline_of, is_past
+from gridwar_env.agents.search.worlds import balance, draw_turns, enter_world
 from gridwar_env.game.activation import carry_out
-from gridwar_env.game.games import blank_states
 from gridwar_env.game.grid import col_of, index_of, row_of, stays_on_board
 from gridwar_env.game.moves import LEFT
 from gridwar_env.game.rounds import end_round, stop_at_round_limit, take_turn
 from gridwar_env.game.rules import Rules
+from gridwar_env.game.starts import blank_states
 from gridwar_env.game.state import Cells, Header, States, copy_game, unpack
 from gridwar_env.game.streams import derive
 

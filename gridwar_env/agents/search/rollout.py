@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from gridwar_env.agents.compiled import Bot
-from gridwar_env.agents.scripted import random
+from gridwar_env.agents.scripted import SCRIPTED
 from gridwar_env.agents.search.playouts import PlayoutOptions
 from gridwar_env.checks import whole_number
 
@@ -19,4 +19,4 @@ class RolloutOptions(PlayoutOptions):
     rounds: Annotated[int, whole_number, 1, MAX_ROUNDS] = 5  # the present one counts
 
     def playouts(self) -> tuple[Bot, int]:
-        return Bot(random), self.rounds
+        return SCRIPTED["random"], self.rounds

@@ -5,8 +5,7 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from gridwar_env._jit import compiled
-from gridwar_env._jit.records import record_dtype
+from gridwar_env._jit import compiled, record_dtype
 from gridwar_env.game.activation import carry_out
 from gridwar_env.game.front import update_front
 from gridwar_env.game.grid import neighbour

@@ -1,66 +1,17 @@
 """Search over sampled worlds. A world is one guess at all that is hidden from the mover."""
 
-import math
-from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple
-
 import numpy as np
 
 from gridwar_env._jit import compiled, inlined
-from gridwar_env._jit.clock import now
-from gridwar_env.agents.compiled import Options
 from gridwar_env.agents.rng import Rng, draw
 from gridwar_env.agents.search.area import Indices
-from gridwar_env.checks import positive_number, whole_number
 from gridwar_env.game.fog import draw_unseen
-from gridwar_env.game.moves import LEFT
 from gridwar_env.game.state import NOBODY, Cells, Header, enemy_of
 from gridwar_env.game.streams import below, derive
 from gridwar_env.game.worth import worth
 
-DEFAULT_WORLDS = 16
-MAX_WORLDS = 100_000
-MAX_MS = 60_000
 WIN = 1e9  # no other position is valued above half of this
 SOONER = 0.01  # of that, at most, for a quick win
-
-WORLDS = LEFT + 1  # after a search's sums, the place that counts the worlds in them
-
-
-class Budget(NamedTuple):
-    worlds: int
-    seconds: float
-
-
-@dataclass(frozen=True)
-class SearchOptions(Options):
-    """The search stops at the first limit that it reaches. With `ms` alone, only time counts."""
-
-    searches = True
-
-    worlds: Annotated[int | None, whole_number, 1, MAX_WORLDS] = None
-    ms: Annotated[float | None, positive_number, MAX_MS] = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        vars(self)["worlds"] = self.worlds or (MAX_WORLDS if self.ms else DEFAULT_WORLDS)
-
-    def budget(self) -> Budget:
-        return Budget(self.worlds or 1, self.ms / 1000 if self.ms else math.inf)
-
-    def values(self, workspace: Any) -> list[float]:
-        worlds = workspace.values[WORLDS]
-        return (workspace.values[:WORLDS] / worlds).tolist() if worlds else []
-
-
-@inlined
-def deadline_of(budget: Budget) -> float:
-    return now() + budget.seconds if budget.seconds < math.inf else math.inf
-
-
-@inlined
-def is_past(deadline: float) -> bool:
-    return deadline < math.inf and now() > deadline
 
 
 @inlined

@@ -11,16 +11,21 @@ from gridwar_env.evaluation.execution.workers import RETRIES
 
 
 class Cluster:
-    """`start(...)` begins a call on one core. `share(value)` sends a common argument only once."""
+    """Each call of `function` gets one core."""
 
     def __init__(self, address: str, cores: int, function: Callable[..., Any]) -> None:
         self._cleanup = ExitStack()
         self._cleanup.enter_context(connected(address, cores=cores))
-        self.start = ray.remote(num_cpus=1, max_retries=RETRIES)(function).remote
-        self.share = ray.put
+        self._start = ray.remote(num_cpus=1, max_retries=RETRIES)(function).remote
         self._running: list[Any] = []
 
-    def result_of(self, task: Any) -> Any:
+    def start(self, shared: Any, jobs: list[Any]) -> Callable[[], list[Any]]:
+        """Begin `function(shared, job)` for each job. The result waits for theirs, in order."""
+        sent_once = ray.put(shared)
+        tasks = [self._start(sent_once, job) for job in jobs]
+        return lambda: list(map(self._result_of, tasks))
+
+    def _result_of(self, task: Any) -> Any:
         try:
             return ray.get(task)
         except ray.exceptions.RayError as error:
@@ -33,11 +38,11 @@ class Cluster:
         """The result of a call for each job, in any order."""
         while True:
             room = 2 * int(ray.cluster_resources().get("CPU", 1)) - len(self._running)
-            self._running += map(self.start, itertools.islice(jobs, max(room, 0)))
+            self._running += map(self._start, itertools.islice(jobs, max(room, 0)))
             if not self._running:
                 return
             (done,), self._running = ray.wait(self._running)
-            yield self.result_of(done)
+            yield self._result_of(done)
 
     def close(self) -> None:
         with self._cleanup:

@@ -3,7 +3,7 @@
 import dataclasses
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,21 +14,21 @@ from gridwar_env.evaluation.entrants import Entrant
 from gridwar_env.evaluation.execution.subprocess_agent import SubprocessAgent
 from gridwar_env.evaluation.execution.timeout import TimedAgent, TimedObject
 from gridwar_env.evaluation.records.record import GameRecord, Key
-from gridwar_env.game.games import blank_states, headers_of, log_moves
+from gridwar_env.game.games import headers_of, log_moves
 from gridwar_env.game.move_log import NO_LOG
 from gridwar_env.game.rules import Rules
-from gridwar_env.game.starts import start
+from gridwar_env.game.starts import blank_states, start
 from gridwar_env.game.state import NOBODY
 from gridwar_env.replays.recorder import recording_of
 from gridwar_env.sim.game_batch import GameBatch
 
 MAX_CAUSE = 500  # characters
+_RESULT = ("winner", "owned", "round_number", "moves")
 
 Fixture = tuple[int, int]  # a game's seed, and the first entrant's seat
 
 
-@dataclass(frozen=True)
-class Pairing:
+class Pairing(NamedTuple):
     entrants: tuple[Entrant, Entrant]
     rules: Rules
     move_timeout: float
@@ -43,8 +43,7 @@ class Pairing:
         return self.rules, self.move_timeout if self.has_users_agent else None, versions, seed
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     pairing: Pairing
     fixtures: list[Fixture]
 
@@ -74,7 +73,9 @@ class Runner:
         timeout, seated = pairing.move_timeout, {}
         for side, entrant in enumerate(pairing.entrants):
             if isinstance(entrant.agent, BatchAgent):
-                self._warm_up(entrant.version, entrant.agent, pairing.rules)
+                if entrant.version not in self._warm:  # so that compiling it is not timed
+                    GameBatch(1, 0, **pairing.rules.rule_options()).play_out(entrant.agent, moves=1)
+                    self._warm.add(entrant.version)
                 agents.append(entrant.agent)
             elif isinstance(entrant.agent, str):
                 key = (side, f"{entrant.name} {entrant.version}", timeout)
@@ -89,12 +90,6 @@ class Runner:
         for subprocess in seated.values():
             subprocess.start()
         return agents
-
-    def _warm_up(self, version: str, agent: BatchAgent, rules: Rules) -> None:
-        """Have it make a move, so that compiling it is not timed."""
-        if version not in self._warm:
-            GameBatch(1, 0, **rules.rule_options()).play_out(agent, moves=1)
-            self._warm.add(version)
 
     def _play_batch(self, pairing: Pairing, fixtures: list[Fixture]) -> list[GameRecord]:
         agents = self._agents(pairing)
@@ -149,10 +144,8 @@ def _records(
     forfeit: tuple[int, str] | None,
 ) -> list[GameRecord]:
     records, batched = [], not pairing.has_users_agent
-    fields = (
-        headers_of(games)[name].tolist() for name in ("winner", "owned", "round_number", "moves")
-    )
-    for (seed, seat), winner, owned, rounds, moves in zip(fixtures, *fields, strict=True):
+    results = zip(*(headers_of(games)[name].tolist() for name in _RESULT), strict=True)
+    for (seed, seat), (winner, owned, rounds, moves) in zip(fixtures, results, strict=True):
         if forfeit:
             winner, ending = 1 - forfeit[0], "forfeit"
         elif winner == NOBODY:

@@ -47,17 +47,14 @@ def init_subprocess() -> None:
     threading.Thread(target=_outlive_nobody, args=(os.getppid(),), daemon=True).start()
 
 
-def family(pid: int) -> list[psutil.Process]:
-    """All that a process has started, and then the process itself."""
-    try:
-        process = psutil.Process(pid)
-        return [*process.children(recursive=True), process]
-    except psutil.Error:
-        return []
-
-
-def kill(processes: list[psutil.Process]) -> None:
-    for process in processes:
+@contextlib.contextmanager
+def ending(pid: int) -> Iterator[None]:
+    """After the block, kill all that a process had started before it, and then the process."""
+    family = []
+    with contextlib.suppress(psutil.Error):
+        family = [*psutil.Process(pid).children(recursive=True), psutil.Process(pid)]
+    yield
+    for process in family:
         with contextlib.suppress(psutil.Error):
             process.kill()
 
@@ -65,4 +62,5 @@ def kill(processes: list[psutil.Process]) -> None:
 def _outlive_nobody(parent: int) -> None:
     while os.getppid() == parent and psutil.pid_exists(parent):
         time.sleep(_WATCH_SECONDS)
-    kill(family(os.getpid()))
+    with ending(os.getpid()):
+        pass

@@ -69,7 +69,7 @@ def connected(address: str = "local", *, cores: int = 1) -> Iterator[None]:
 
     `cores` are those of a local one.
     """
-    ray_address("a Ray's address", address)
+    ray_address("address", address)
     cores = whole_number("cores", cores, 1, MAX_WORKERS)
     with ExitStack() as cleanup:
         if ray.is_initialized():

@@ -14,12 +14,7 @@ from gridwar_env.agents.players import checked_move
 from gridwar_env.agents.user_class import AgentError, blamed_on
 from gridwar_env.checks import InputError
 from gridwar_env.evaluation.entrants import source_digest
-from gridwar_env.evaluation.execution.processes import (
-    family,
-    init_subprocess,
-    kill,
-    starting_processes,
-)
+from gridwar_env.evaluation.execution.processes import ending, init_subprocess, starting_processes
 from gridwar_env.evaluation.execution.stopwatch import Stopwatch
 from gridwar_env.evaluation.execution.timeout import OutOfTime, TimedAgent
 
@@ -57,10 +52,9 @@ class SubprocessAgent(TimedAgent):
 
     def close(self) -> None:
         if self._process is not None:
-            processes = family(self._process.pid)
-            self._pipe.close()
-            self._process.join(GRACE)
-            kill(processes)
+            with ending(self._process.pid):
+                self._pipe.close()
+                self._process.join(GRACE)
             self._process.join()
             self._process = None
 

@@ -82,8 +82,6 @@ def from_line(line: bytes) -> GameRecord:
     check_version(entry.get("version"), VERSION, "it")
     try:
         return _checked(entry)
-    except KeyError as error:
-        raise InputError(f"it has no {error}") from None
     except (TypeError, AttributeError):
         raise InputError("its rules or options are not those of a game") from None
 
@@ -107,8 +105,6 @@ def _rules(map: object = None, **others: Any) -> Rules:
 
 def _checked(entry: dict[str, Any]) -> GameRecord:
     rules, timeout = _rules(**entry["rules"]), entry["options"].get("move_timeout")
-    fields = checked_fields(
-        GameRecord, entry | {"move_timeout": timeout, "versions": entry["agents"]}
-    )
+    entry.update(move_timeout=timeout, versions=entry["agents"])
     rounds = whole_number("rounds", entry["rounds"], 1, rules.max_rounds)
-    return GameRecord(rules, rounds=rounds, **fields)
+    return GameRecord(rules, rounds=rounds, **checked_fields(GameRecord, entry))

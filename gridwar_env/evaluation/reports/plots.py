@@ -1,4 +1,4 @@
-"""The pictures of the reports, as PNG. Importing this loads matplotlib."""
+"""The charts of reports and runs, as PNG. Importing this loads matplotlib."""
 
 import io
 import itertools
@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, NullFormatter, PercentFormatter
+from matplotlib.ticker import EngFormatter, FuncFormatter, NullFormatter, PercentFormatter
 
 from gridwar_env.checks import one_line
 from gridwar_env.evaluation.stats.intervals import Interval
@@ -54,13 +54,13 @@ def heat_map(names: Sequence[str], scores: Sequence[Sequence[float | None]]) -> 
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     axes.set_title("The row's score against the column, in %")
-    return as_png(figure)
+    return _png(figure)
 
 
 def ratings_plot(points: Sequence[Point], title: str) -> bytes:
     figure, axes = _against_cost(points, [("C0", "o")] * len(points), title, "Elo above greedy")
     _place_labels(figure, axes, [_label(point.label) for point in points], _places(points))
-    return as_png(figure)
+    return _png(figure)
 
 
 def sweep_plot(points: Sequence[Point], title: str) -> bytes:
@@ -78,7 +78,24 @@ def sweep_plot(points: Sequence[Point], title: str) -> bytes:
     names = [_label(name) for name, *_ in keys]
     for text in figure.legend(handles, names, loc="outside right upper", frameon=False).get_texts():
         text.set_parse_math(False)
-    return as_png(figure)
+    return _png(figure)
+
+
+def curve_plot(evaluations: Sequence[Any], opponent: str) -> bytes:
+    """A run's score on the selection seeds, with its 95% interval."""
+    figure, axes = _chart(7, 4)
+    steps = [point.steps for point in evaluations]
+    lows, highs = [point.low for point in evaluations], [point.high for point in evaluations]
+    axes.fill_between(steps, lows, highs, alpha=0.2, linewidth=0, label="95% interval")
+    axes.plot(steps, [point.score for point in evaluations], marker=".", label="score")
+    best = max(reversed(evaluations), key=lambda point: point.score)
+    axes.plot(best.steps, best.score, "*", markersize=13, clip_on=False, label="best policy")
+    axes.set_title(f"Against {opponent}, on the selection seeds", parse_math=False)
+    axes.set(xlabel="Training steps", ylabel="Score (a draw is half)", ylim=(0, 1), xlim=(0, None))
+    axes.xaxis.set_major_formatter(EngFormatter())
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend(frameon=False)
+    return _png(figure)
 
 
 def _places(points: Sequence[Point]) -> list[tuple[float, float]]:
@@ -88,7 +105,7 @@ def _places(points: Sequence[Point]) -> list[tuple[float, float]]:
 def _against_cost(
     points: Sequence[Point], styles: list[tuple[str, str]], title: str, measure: str
 ) -> tuple[Figure, Axes]:
-    figure, axes = new_chart(8, 4.8)
+    figure, axes = _chart(8, 4.8)
     for point, (cost, value), (colour, shape) in zip(points, _places(points), styles, strict=True):
         axes.plot([cost, cost], point.interval or (value, value), color=colour, alpha=0.5)
         axes.plot(cost, value, shape, color=colour)
@@ -106,7 +123,7 @@ def _place_labels(
     figure: Figure, axes: Axes, labels: list[str], places: list[tuple[float, float]]
 ) -> None:
     """Put each label on the first side of its point where it covers nothing."""
-    as_png(figure)  # lays it out
+    _png(figure)  # lays it out
     taken: list[Any] = [line.get_window_extent().padded(1) for line in axes.lines[1::2]]
     frame = axes.get_window_extent()
     sides = [(across, up) for up in (0, 10, -10, 20, -20, 30, -30) for across in (6, -6)]
@@ -127,7 +144,7 @@ def _label(name: str) -> str:
     return name if len(name) <= _LONGEST_LABEL else f"…{name[1 - _LONGEST_LABEL :]}"
 
 
-def new_chart(width: float, height: float) -> tuple[Figure, Axes]:
+def _chart(width: float, height: float) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(width, height), layout="constrained")
     axes = figure.subplots()
     axes.spines[["top", "right"]].set_visible(False)
@@ -135,7 +152,7 @@ def new_chart(width: float, height: float) -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def as_png(figure: Figure) -> bytes:
+def _png(figure: Figure) -> bytes:
     picture = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):  # of letters that the font lacks
         figure.savefig(picture, format="png", dpi=120)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import loky
 
@@ -20,8 +21,7 @@ class Threads:
         # The learner's own thread is one of the cores: it joins in when it has trained.
         self._pool = ThreadPoolExecutor(cores - 1) if cores > 1 else None
 
-    def start(self, search: Search, positions: Positions) -> Pending:
-        jobs = _jobs(search.config, positions)
+    def start(self, search: Search, jobs: list[Positions]) -> Pending:
         if self._pool is None:
             return lambda: [label(search, job) for job in jobs]
         futures = [self._pool.submit(label, search, job) for job in jobs]
@@ -40,27 +40,17 @@ class Threads:
             self._pool.shutdown(cancel_futures=True)
 
 
-class RayTasks:
-    def __init__(self, address: str, cores: int) -> None:
-        from gridwar_env.evaluation.execution.cluster import Cluster  # it needs the `ray` extra
-
-        self._cluster = Cluster(address, cores, label)
-
-    def start(self, search: Search, positions: Positions) -> Pending:
-        shared = self._cluster.share(search)
-        tasks = [self._cluster.start(shared, job) for job in _jobs(search.config, positions)]
-        return lambda: list(map(self._cluster.result_of, tasks))
-
-    def close(self) -> None:
-        self._cluster.close()
-
-
-def labeller(config: TrainConfig) -> Threads | RayTasks:
+def labeller(config: TrainConfig) -> Any:
+    """`Threads`, or a `Cluster`, which has the same methods."""
     cores = config.workers or loky.cpu_count()
-    return RayTasks(config.ray, cores) if config.ray else Threads(cores)
+    if not config.ray:
+        return Threads(cores)
+    from gridwar_env.evaluation.execution.cluster import Cluster  # it needs the `ray` extra
+
+    return Cluster(config.ray, cores, label)
 
 
-def _jobs(config: TrainConfig, positions: Positions) -> list[Positions]:
+def split_up(config: TrainConfig, positions: Positions) -> list[Positions]:
     """Their size does not depend on the cores, as torch's rounding depends on the batch."""
     size = max(1, CELLS_IN_A_JOB // (config.size**2 * config.worlds))
     parts = (slice(first, first + size) for first in range(0, len(positions.games), size))

@@ -11,13 +11,14 @@ from gridwar_env.agents.neural.dense import Array, pack
 from gridwar_env.agents.neural.policy import choose_by_network
 from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.agents.search.area import list_area, room_for_area
+from gridwar_env.agents.search.budget import Budget
 from gridwar_env.agents.search.playouts import PlayoutWorkspace, play_out_by, playout_workspace
-from gridwar_env.agents.search.worlds import Budget
-from gridwar_env.encoding.actions import Fractions, decode, mirrored_col
+from gridwar_env.encoding.actions import Fractions, decode
 from gridwar_env.encoding.scales import scaled_units
 from gridwar_env.game.front import nears_front
 from gridwar_env.game.games import Games
 from gridwar_env.game.grid import index_of, on_home_edge
+from gridwar_env.game.moves import mirrored_col
 from gridwar_env.game.state import Cells, Flags, Header, States, copy_game, unpack
 from gridwar_env.game.streams import Seeds, derive
 from gridwar_env.game.worth import lead
@@ -93,8 +94,7 @@ class Playouts:
         choose: Choose = choose_by_network
         own_workspace: Any
         if isinstance(policy, BotAgent):
-            choose = policy.options.choose(policy.bot.module)
-            own_workspace = policy.options.workspace(size)
+            choose, own_workspace = policy.choose(), policy.options.workspace(size)
         else:
             own_workspace = pack(policy.layers)
         self._kernel = specialised(_play_out_each, "the playouts", play_out=play_out_by(choose))

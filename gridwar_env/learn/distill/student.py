@@ -11,7 +11,7 @@ from gridwar_env.checks import InputError
 from gridwar_env.learn.checkpoint import Tensors, part_of, within
 from gridwar_env.learn.config import SELF, TrainConfig
 from gridwar_env.learn.distill.examples import RecentExamples
-from gridwar_env.learn.distill.labellers import labeller
+from gridwar_env.learn.distill.labellers import labeller, split_up
 from gridwar_env.learn.distill.labels import Positions, Search
 from gridwar_env.learn.distill.leaves import PlayoutPolicy
 from gridwar_env.learn.distill.self_play import SelfPlay
@@ -52,7 +52,8 @@ class Student:
         while self._positions is None or not len(self._positions.games):
             self._positions, _ = self._games.play(policy, playouts)
         search = Search(self._config, playouts, self._value.frozen() if self._value else None)
-        count, pending = len(self._positions.games), self._labeller.start(search, self._positions)
+        self.steps += len(self._positions.games)
+        pending = self._labeller.start(search, split_up(self._config, self._positions))
 
         self._positions, moments = self._games.play(policy, playouts)
         metrics = {"train/learning_rate": self._config.learning_rate_at(progress)}
@@ -65,7 +66,6 @@ class Student:
         for examples in pending():
             self._examples.add(*examples)
             self._owed += self._config.epochs * len(examples.labels)
-        self.steps += count
         return metrics
 
     def export(self) -> PolicyData:
@@ -99,9 +99,7 @@ class Student:
             seen, labels, known = (torch.from_numpy(each).to(self._device) for each in drawn)
             errors = (self.actor(seen.float()) - labels) * known
             errors = errors - known * errors.sum(1, keepdim=True) / known.sum(1, keepdim=True)
-            loss = errors.square().sum(1).mean()
-            self._optimizer.step(loss, progress)
-            losses.append(loss.item())
+            losses.append(self._optimizer.step(errors.square().sum(1).mean(), progress))
         return losses
 
 

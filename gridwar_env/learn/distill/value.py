@@ -84,9 +84,7 @@ class ValueLearner:
             drawn = self._examples.draw(BATCH_SIZE, random)
             planes, leads, wanted = (torch.from_numpy(each).to(self._device) for each in drawn)
             values = self.network(planes.flip(1) if step % 2 else planes, leads)
-            loss = nn.functional.mse_loss(values, wanted)
-            self.optimizer.step(loss, progress)
-            losses.append(loss.item())
+            losses.append(self.optimizer.step(nn.functional.mse_loss(values, wanted), progress))
         return float(np.mean(losses))
 
 
