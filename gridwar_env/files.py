@@ -151,7 +151,7 @@ def json_object(content: bytes | str, what: str) -> dict[str, Any]:
     try:
         entry = json.loads(content, object_hook=_Entries)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{what} is not JSON, or is cut short ({error})") from None
+        raise InputError(f"{what} is not a JSON object, or is cut short ({error})") from None
     if not isinstance(entry, dict):
         raise InputError(f"{what} is not a JSON object")
     return entry

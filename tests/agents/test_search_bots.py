@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import gridwar_env as gw
-from gridwar_env.agents.search import expectimax, worlds
+from gridwar_env.agents.search import budget, expectimax, worlds
 from gridwar_env.agents.search.area import list_area
 from gridwar_env.game.activation import carry_out
 from gridwar_env.game.games import cells_of, headers_of
@@ -110,9 +110,9 @@ def test_planner_counts_the_tiebreak_in_the_last_round():
 def test_a_time_budget_ends_a_search_that_would_take_minutes(name):
     game = drawn(TWO_STEP_WIN.replace("o4", "o40"))
     agent = gw.make_agent(f"{name}:ms=2")
-    assert agent.options.worlds == worlds.MAX_WORLDS
+    assert agent.options.worlds == budget.MAX_WORLDS
     assert agent.act(game).direction in game.legal_directions()
-    assert agent._rngs["draws"][0] < worlds.MAX_WORLDS / 2
+    assert agent._rngs["draws"][0] < budget.MAX_WORLDS / 2
 
 
 def test_a_time_budget_cuts_into_a_deep_search():

@@ -109,7 +109,7 @@ def test_a_sequential_match_stops_early_on_the_first_games_of_the_fixed_one():
         ({"budget_ms": -1}, "budget_ms must be"),
         ({"elo": (5, 0)}, "below the second"),
         ({"elo": (0, 5)}, "elo does nothing without sequential"),
-        ({"ray": True}, "ray must be an address"),
+        ({"ray": True}, "ray must be .* address"),
     ],
 )
 def test_a_bad_option_is_named_before_anything_is_written(tmp_path, options, message):

@@ -83,8 +83,8 @@ def test_the_stored_replays_still_open():
         ({"format": None}, "not a GridWar replay"),
         ({"seed": -1}, "damaged: seed must be"),
         ({"seed": 1}, "damaged: move .* cannot be played"),
-        ({"names": ["a"]}, "damaged: names must be"),
-        ({"note": 1}, "damaged: a name or note is text"),
+        ({"names": ["a"]}, "damaged: names must list"),
+        ({"note": 1}, "damaged: note must be text"),
         ({"moves": "HHH"}, "damaged: its moves do not lead to the end that it states"),
         ({"moves": "HH☃"}, "damaged: move 3 is '☃'"),
         ({"moves": "H" * 5000}, "damaged: moves must be text of at most"),
@@ -119,7 +119,7 @@ def test_an_oversized_replay_and_another_kind_of_file_are_refused(tmp_path, caps
         file.truncate(MAX_BYTES + 1)
     for path, cause in (
         (tmp_path / "huge.json", "larger than the limit"),
-        (__file__, "not JSON"),
+        (__file__, "not a JSON"),
     ):
         assert main(["replay", str(path)]) == 2
         assert cause in capsys.readouterr().err

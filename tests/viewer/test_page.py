@@ -281,7 +281,7 @@ def test_a_damaged_replay_is_refused_and_the_game_stays(tab, tmp_path):
     file = tab.save(tmp_path / "saved.json")
     file.write_bytes(file.read_bytes()[:-20])
     tab["file"].set_input_files(file)
-    tab.shows("error", "The file is not JSON, or is cut short")
+    tab.shows("error", "The file is not a JSON object, or is cut short")
     tab["step"].click()
     tab.shows("steps", "8 / 8")
 
