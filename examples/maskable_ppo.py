@@ -1,16 +1,18 @@
-"""Plain MaskablePPO through `gymnasium.make`. It needs the `train` extra.
+"""MaskablePPO with its default settings on `GridWar-v1` with its own. It needs the `train` extra.
 
 python examples/maskable_ppo.py
 gridwar leaderboard --rate examples/maskable_ppo.py:Agent
 """
 
+import time
+
 import gymnasium
 import torch
 import tyro
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.env_util import make_vec_env
 
 import gridwar_env as gw
+from gridwar_env.sb3 import ActiveCellExtractor
 
 PATH = "runs/maskable-ppo.zip"
 
@@ -23,33 +25,21 @@ class Agent:
         self.model = MaskablePPO.load(path, device="cpu")
 
     def act(self, game: gw.Game) -> gw.Move:
-        observation, mask = gw.observe(game)
+        observation, mask = gw.observe(game, "planes")
         action, _ = self.model.predict(observation, action_masks=mask, deterministic=True)
         return gw.to_move(game, action.item())
 
 
-def main(steps: int = 400_000, games: int = 200, seed: int = 1000, path: str = PATH) -> None:
+def main(minutes: float = 10, games: int = 200, seed: int = 1000, path: str = PATH) -> None:
     torch.set_num_threads(1)
-    # This is the usual way. `gridwar_env.sb3.GridWarVecEnv` in its place is several times as fast.
-    envs = make_vec_env(
-        lambda: gymnasium.make("gridwar_env:GridWarLocal-v0", opponent="greedy", strict=True), 32
-    )
-    model = MaskablePPO(
-        "MlpPolicy",
-        envs,
-        n_steps=128,
-        batch_size=512,
-        n_epochs=3,
-        learning_rate=lambda left: 1e-3 * left,
-        gamma=0.98,
-        gae_lambda=0.8,
-        ent_coef=0.01,
-        seed=seed,
-        device="cpu",
-    )
-    model.learn(steps).save(path)
-    result = gw.match(Agent(path), "random", games=games)
-    print("Against random: {:.1%} ({:.1%} to {:.1%})".format(result.score, *result.score_interval))
+    deadline = time.monotonic() + 60 * minutes
+    env = gymnasium.make("gridwar_env:GridWar-v1")
+    extractor = {"features_extractor_class": ActiveCellExtractor}
+    model = MaskablePPO("MlpPolicy", env, policy_kwargs=extractor, seed=seed, device="cpu")
+    model.learn(10**9, lambda *_: time.monotonic() < deadline).save(path)
+    result = gw.match(Agent(path), "greedy", games=games)
+    print(f"After {model.num_timesteps:,} steps")
+    print("Against greedy: {:.1%} ({:.1%} to {:.1%})".format(result.score, *result.score_interval))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,8 @@
 The names below, the modules `sb3` and `ray`, and the command line are public. The rest is private.
 """
 
+import warnings as _warnings
+
 import gymnasium as _gymnasium
 import pettingzoo as _pettingzoo
 
@@ -21,6 +23,7 @@ from gridwar_env.evaluation.stats.summary import MatchResult, Sweep
 from gridwar_env.evaluation.sweep import sweep
 from gridwar_env.game.game import Game
 from gridwar_env.game.moves import Direction, Move
+from gridwar_env.game.terrain import Terrain
 from gridwar_env.replays.replay import Replay
 from gridwar_env.sim.game_batch import GameBatch, observe
 
@@ -39,6 +42,7 @@ __all__ = [
     "Move",
     "Replay",
     "Sweep",
+    "Terrain",
     "env",
     "leaderboard",
     "make_agent",
@@ -53,13 +57,15 @@ __all__ = [
 _pettingzoo.register("aec", "gridwar/gridwar-v0", env)
 _pettingzoo.register("parallel", "gridwar/gridwar-v0", parallel_env)
 
-for _id, _options in {
-    "GridWar-v0": {},
-    "GridWarLocal-v0": {"observation": "local", "reward": "shaped"},
-}.items():
-    _gymnasium.register(
-        _id,
-        entry_point="gridwar_env.envs.single:GridWarEnv",
-        vector_entry_point="gridwar_env.envs.vector:GridWarVectorEnv",
-        kwargs=_options,
-    )
+_V0 = "gridwar_env.envs.single:GridWarEnv", "gridwar_env.envs.vector:GridWarVectorEnv"
+_V1 = "gridwar_env.envs.v1:GridWarEnvV1", "gridwar_env.envs.v1:GridWarVectorEnvV1"
+for _id, (_single, _vector), _options in (
+    ("GridWar-v0", _V0, {}),
+    ("GridWarLocal-v0", _V0, {"observation": "local", "reward": "shaped"}),
+    ("GridWar-v1", _V1, {"observation": "planes", "reward": "shaped"}),
+    ("GridWarLocal-v1", _V1, {"observation": "local-v1", "reward": "shaped"}),
+):
+    _gymnasium.register(_id, entry_point=_single, vector_entry_point=_vector, kwargs=_options)
+
+# Version 0 stays supported, and a program that runs with warnings as errors must keep working.
+_warnings.filterwarnings("ignore", ".*GridWar(Local)?-v0 is out of date", DeprecationWarning)

@@ -10,7 +10,7 @@ from examples import batched_search
 from tests.boards import drawn
 
 TINY = {
-    "maskable_ppo": {"steps": 1},
+    "maskable_ppo": {"minutes": 0.001},
     "single_file_ppo": {"updates": 1},
     "start_positions": {"steps": 1},
     "parallel_ppo": {"updates": 1},

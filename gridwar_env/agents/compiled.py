@@ -19,6 +19,7 @@ from gridwar_env.game.games import Games
 from gridwar_env.game.move_log import record_move
 from gridwar_env.game.moves import Direction, Move
 from gridwar_env.game.rounds import play
+from gridwar_env.game.rule_checks import Size
 from gridwar_env.game.rules import Rules
 from gridwar_env.game.starts import blank_states
 from gridwar_env.game.state import Cells, Header, Seats, States, is_to_move, unpack
@@ -38,7 +39,7 @@ class Options:
     def __post_init__(self) -> None:
         checked_fields(type(self), vars(self))
 
-    def workspace(self, size: int) -> Any:
+    def workspace(self, size: Size) -> Any:
         """What `choose` gets as its last argument: a tuple of settings and working arrays."""
         return ()
 
@@ -90,7 +91,7 @@ class BotAgent(BatchAgent):
         super().__init__(name, seed)
         self._module, self.options = bot.module.__name__, options  # a module cannot be pickled
         self._workspace: Any = ()
-        self._workspace_fits: tuple[int, int | None] = (0, None)
+        self._workspace_fits: tuple[object, object] = (None, None)
 
     def act(self, game: Game) -> Move:
         if (fit := (at_decision(game).size, game.fog)) != self._workspace_fits:

@@ -11,6 +11,9 @@ from tyro.constructors import ConstructorRegistry, PrimitiveConstructorSpec, Pri
 
 from gridwar_env.checks import InputError, shown
 from gridwar_env.files import as_path
+from gridwar_env.game.rule_checks import Fog, Ranged, Size
+from gridwar_env.game.rules import RANGED, as_flag
+from gridwar_env.game.typed_options import is_number, typed_range
 
 Arguments = TypeVar("Arguments")
 
@@ -20,8 +23,24 @@ _registry = ConstructorRegistry()
 
 def parse(kind: type[Arguments], words: Sequence[str], command: str, about: Any) -> Arguments:
     return tyro.cli(
-        kind, args=words, prog=f"gridwar {command}", description=about, registry=_registry
+        kind,
+        args=_with_ranges_joined(words),
+        prog=f"gridwar {command}",
+        description=about,
+        registry=_registry,
     )
+
+
+def _with_ranges_joined(words: Sequence[str]) -> list[str]:
+    """`--reinforcement 1 2` is one range. To tyro, a list would swallow the agents after it."""
+    joined: list[str] = []
+    for word in words:
+        is_high_end = len(joined) > 1 and is_number(word) and is_number(joined[-1])
+        if is_high_end and set(flags_in(joined[-2:-1])) & set(RANGED):
+            joined[-1] += f"..{word}"
+        else:
+            joined.append(word)
+    return joined
 
 
 def flags_in(words: Sequence[str]) -> list[str]:
@@ -61,33 +80,44 @@ def _real(word: str) -> float:
         raise InputError(f"expected a number, such as 0.5 or 1e-3, not {shown(word)}") from None
 
 
-_READERS: dict[Any, Callable[[str], object]] = {
-    int: _whole,
-    float: _real,
-    str: str,
-    Path: lambda word: as_path("it", word),
+def _whole_or_text(word: str) -> int | str:
+    """The option's own check says what text it takes."""
+    try:
+        return _whole(word)
+    except InputError:
+        return word
+
+
+_READERS: dict[Any, tuple[Callable[[str], object], str]] = {
+    int: (_whole, "INT"),
+    float: (_real, "FLOAT"),
+    str: (str, "STR"),
+    Path: (lambda word: as_path("it", word), "PATH"),
+    Size: (_whole_or_text, "INT|ROWSxCOLS"),
+    Fog: (_whole_or_text, "INT|blind"),
+    Ranged: (typed_range, "FLOAT|LOW..HIGH"),
 }
 
 
 @_registry.primitive_rule
 def _rule(info: PrimitiveTypeInfo) -> PrimitiveConstructorSpec[Any] | None:
-    for kind, read in _READERS.items():
+    for kind, (read, metavar) in _READERS.items():
         if info.type in (kind, kind | None):
-            return _single(kind, read, is_optional=info.type != kind)
+            return _single(read, metavar, is_optional=info.type != kind)
     return _widths() if get_args(info.type) == (int, ...) else None
 
 
 def _single(
-    kind: type, read: Callable[[str], object], is_optional: bool
+    read: Callable[[str], object], metavar: str, is_optional: bool
 ) -> PrimitiveConstructorSpec[Any]:
     return PrimitiveConstructorSpec(
         nargs=1,
-        metavar=kind.__name__.upper(),
+        metavar=metavar,
         instance_from_str=lambda words: (
             None if is_optional and words[0].lower() == "none" else read(words[0])
         ),
-        is_instance=lambda value: isinstance(value, kind) or (is_optional and value is None),
-        str_from_instance=lambda value: [str(value)],
+        is_instance=lambda value: is_optional or value is not None,
+        str_from_instance=lambda value: [as_flag(value)],
     )
 
 

@@ -23,6 +23,7 @@ from gridwar_env.cli.output import (
 )
 from gridwar_env.cli.parsing import flags_in, parse, refuse_repeats
 from gridwar_env.evaluation.reports.tables import Table
+from gridwar_env.game.rules import as_flag
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_checks import check, check_resumes
 from gridwar_env.learn.config_file import RUN_CHECKPOINTS, RUN_CONFIG, load_config, overlaid
@@ -132,5 +133,5 @@ def _match_arguments(config: TrainConfig) -> str:
     words = [config.opponent]
     for name in config.rule_options():
         if getattr(config, name) != getattr(TrainConfig, name):
-            words += [f"--{name.replace('_', '-')}", str(getattr(config, name))]
+            words += [f"--{name.replace('_', '-')}", as_flag(getattr(config, name))]
     return shlex.join(words)

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from gridwar_env._jit import Records, inlined, kernel, unsigned
 from gridwar_env.checks import InputError, listed, positive_number, whole_number
-from gridwar_env.game.game import Game, at_decision, checked_game
-from gridwar_env.game.games import Games, headers_of
-from gridwar_env.game.grid import stays_on_board
+from gridwar_env.game.game import Game, at_decision, checked_game, why_illegal
+from gridwar_env.game.games import Games, headers_of, holds_terrain
+from gridwar_env.game.grid import is_legal
 from gridwar_env.game.move_log import record_move
 from gridwar_env.game.moves import DIRECTIONS, HOLD, LEFT, UP, Direction, Move, mirrored
 from gridwar_env.game.rounds import play
@@ -48,7 +48,7 @@ def write_mask(header: Header, cells: Cells, player: int, mask: Masks) -> None:
     to_move = is_to_move(header, player)
     mask[0] = 1
     for direction in range(UP, LEFT + 1):
-        mask[direction] = to_move & stays_on_board(header, cells, mirrored(player, direction))
+        mask[direction] = to_move & is_legal(header, cells, mirrored(player, direction))
     for action in range(LEFT + 1, len(mask)):
         mask[action] = mask[action - 4]
 
@@ -57,7 +57,7 @@ def write_mask(header: Header, cells: Cells, player: int, mask: Masks) -> None:
 def is_masked(header: Header, cells: Cells, action: int, fractions: Fractions) -> bool:
     if header.over:
         return action != 0
-    return not stays_on_board(header, cells, decode(header.player, action, fractions)[0])
+    return not is_legal(header, cells, decode(header.player, action, fractions)[0])
 
 
 @inlined
@@ -111,7 +111,11 @@ def refuse_masked(games: Games, env_ids: EnvIds, actions: Actions, fractions: Fr
     if (place := _first_masked(games._states, env_ids, actions, fractions)) >= 0:
         over = headers_of(games)["over"]
         where = f" in env {env_ids[place]}" if len(over) > 1 else ""
-        why = "the game is over" if over[env_ids[place]] else "it leaves the board"
+        why = (
+            "the game is over"
+            if over[env_ids[place]]
+            else "it leaves the board" + " or enters a mountain" * holds_terrain(games)
+        )
         raise InputError(f"action {actions[place]}{where} is masked ({why}), and strict=True")
 
 
@@ -135,7 +139,7 @@ def to_action(game: Game, move: Move, fractions: tuple[float, ...]) -> int:
     if direction == HOLD:
         return 0
     if direction not in game.legal_directions():
-        raise InputError(f"{direction.name} from {game.active} leaves the board")
+        raise InputError(why_illegal(game, direction))
     if fraction not in fractions:
         raise InputError(f"it sends {fraction:g} of a stack, and fractions is {fractions}")
     return 4 * fractions.index(fraction) + int(mirrored(game.player, direction))

@@ -6,7 +6,8 @@ from llvmlite import ir
 
 from gridwar_env._jit.simd import broadcast, lowers, vector_at
 from gridwar_env.encoding.scales import UNITS_SCALE
-from gridwar_env.game.state import CELL
+from gridwar_env.game.state import CELL, TERRAIN_SHIFT
+from gridwar_env.game.terrain import Terrain
 
 SIMD_CELLS = 8
 GRID_FIELDS = ("owner", "units", "supplied", "pending")
@@ -27,10 +28,11 @@ class _Row:
         floats = self._builder.fptrunc(self.holding(field, ir.DoubleType(), 8), _FLOATS)
         return self._builder.bitcast(self._in_frame(self._builder.bitcast(floats, _WORDS)), _FLOATS)
 
-    def byte(self, field: str) -> Any:
+    def bits(self, field: str) -> Any:
+        """A field of one or two bytes, without a sign."""
         words = self._in_frame(self.holding(field, _WORDS.element, 4))
         shifted = self._builder.lshr(words, _WORDS(8 * (_OFFSETS[field] % 4)))
-        return self._builder.and_(shifted, _WORDS(0xFF))
+        return self._builder.and_(shifted, _WORDS(256 ** CELL[field].itemsize - 1))
 
     def holding(self, field: str, kind: Any, width: int) -> Any:
         """Of each cell, the `width` bytes in which the field lies."""
@@ -68,17 +70,42 @@ def _write_row(
     row, unary = _Row(builder, cells, index, player), ir.FunctionType(_FLOATS, [_FLOATS])
     root = builder.module.declare_intrinsic(f"llvm.sqrt.v{SIMD_CELLS}f32", fnty=unary)
     units = builder.fmul(builder.call(root, [row.number("units")]), _FLOATS(UNITS_SCALE))
-    is_own = builder.icmp_unsigned("==", row.byte("owner"), row.player)
+    is_own = builder.icmp_unsigned("==", row.bits("owner"), row.player)
     by_plane = (  # in the order of the planes in `board`
         builder.select(is_own, _FLOATS(1), _FLOATS(0)),
         builder.select(is_own, units, _FLOATS(0)),
         builder.select(is_own, _FLOATS(0), units),
-        builder.sitofp(row.byte("supplied"), _FLOATS),
-        builder.sitofp(row.byte("pending"), _FLOATS),
+        builder.sitofp(row.bits("supplied"), _FLOATS),
+        builder.sitofp(row.bits("pending"), _FLOATS),
         _FLOATS(0),
         _FLOATS(1),
         broadcast(builder, builder.fptrunc(progress, _FLOATS.element), SIMD_CELLS),
     )
+    _store(builder, by_plane, planes, place, area)
+
+
+def write_terrain_row(*arguments: Any) -> None:
+    """As `planes._write_cells`. Only kernels can call it, with `_write_terrain_row`'s arguments."""
+
+
+@lowers(write_terrain_row)
+def _write_terrain_row(
+    builder: Any, cells: Any, index: Any, player: Any, planes: Any, place: Any, area: Any
+) -> None:
+    row = _Row(builder, cells, index, player)
+    kinds = builder.lshr(row.bits("packed"), _WORDS(TERRAIN_SHIFT))
+    marks = [
+        builder.icmp_unsigned("==", kinds, _WORDS(kind.value))
+        for kind in (Terrain.MOUNTAIN, Terrain.FORT, Terrain.CITY)
+    ]
+    nearness = builder.fdiv(_FLOATS(1), builder.sitofp(row.bits("front_distance"), _FLOATS))
+    by_plane = [builder.select(mark, _FLOATS(1), _FLOATS(0)) for mark in marks]
+    _store(
+        builder, [*by_plane, builder.select(marks[0], _FLOATS(0), nearness)], planes, place, area
+    )
+
+
+def _store(builder: Any, by_plane: Any, planes: Any, place: Any, area: Any) -> None:
     for values in by_plane:
         builder.store(values, vector_at(builder, planes, place, _FLOATS), align=4)
         place = builder.add(place, area)

@@ -51,9 +51,9 @@ def _censor(states: States, env_ids: EnvIds, players: Seats, copies: States, gri
         copy_game(header, cells, copies[place:])
         header, cells = unpack(copies, place)
         censor(header, cells, player)
-        for row in range(header.width):
-            for col in range(0, header.width, SIMD_CELLS):
-                at = (place * header.width + row) * header.width + col
+        for row in range(header.rows):
+            for col in range(0, header.cols, SIMD_CELLS):
+                at = (place * header.rows + row) * header.cols + col
                 read_row(cells, index_of(header, row, col), at, *grids)
 
 

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env._jit import bound, inlined, specialised
-from gridwar_env.checks import one_of
-from gridwar_env.encoding import board, local
+from gridwar_env.checks import InputError, one_of
+from gridwar_env.encoding import board, local, local_v1, planes
 from gridwar_env.encoding.actions import Masks, checked_fractions, count_actions, write_mask
 from gridwar_env.encoding.encoder import Encoder, encode
-from gridwar_env.game.games import Games
+from gridwar_env.game.games import Games, holds_terrain
+from gridwar_env.game.rule_checks import Size, shape_of
 from gridwar_env.game.state import Cells, EnvIds, Header, Seats, States, unpack
 
 Observations = NDArray[Any]
@@ -26,15 +27,20 @@ def _write_nothing(header: Header, cells: Cells, player: int, observation: Obser
     pass
 
 
-KINDS = ("board", "local")
-STATE = "state"  # the board without fog, which only a critic may see
+KINDS = ("board", "local", "planes", "local-v1")
+WHOLE_BOARD = ("board", "planes")
+WITH_TERRAIN = {"board": "planes", "local": "local-v1"}  # for each that cannot show it
+BOARD_STATE, PLANES_STATE = "board state", "planes state"  # without fog, for a critic alone
 MASKS_ONLY = "nothing"
 
-_WRITERS: dict[Any, tuple[Callable[..., None], Callable[[int], Any]]] = {
+_WRITERS: dict[Any, tuple[Callable[..., None], Callable[..., Any]]] = {
     "board": (board.write, board.bounds),
     "local": (local.write, local.bounds),
-    STATE: (board.write_without_fog, board.bounds),
-    MASKS_ONLY: (_write_nothing, lambda size: np.zeros((2, 0), np.float32)),
+    "planes": (planes.write, planes.bounds),
+    "local-v1": (local_v1.write, local_v1.bounds),
+    BOARD_STATE: (board.write_without_fog, board.bounds),
+    PLANES_STATE: (planes.write_without_fog, planes.bounds),
+    MASKS_ONLY: (_write_nothing, lambda shape: np.zeros((2, 0), np.float32)),
 }
 
 write: Any = None  # each kind's kernel has its own
@@ -61,11 +67,11 @@ class Observer:
     `write`, `shape` and `length` are those of the kernels, which for an encoder write nothing.
     """
 
-    def __init__(self, kind: str | Encoder, size: int, actions: int) -> None:
+    def __init__(self, kind: str | Encoder, size: Size, actions: int) -> None:
         self.kind, self.size, self.actions = kind, size, actions
         self.encoder = kind if isinstance(kind, Encoder) else None
         self.write, bounds = _WRITERS[MASKS_ONLY if self.encoder else kind]
-        self._low, self._high = bounds(size)
+        self._low, self._high = bounds(shape_of(size))
         self.shape, self.length = self._low.shape, self._low.size
         self._many = specialised(_observe, write=self.write)
 
@@ -76,6 +82,14 @@ class Observer:
         if self.encoder:
             return copy.deepcopy(self.encoder.space)
         return gymnasium.spaces.Box(self._low, self._high)
+
+    def refuse_terrain(self, games: Games) -> None:
+        """If the games have terrain that this kind would leave out."""
+        if self.kind in WITH_TERRAIN and holds_terrain(games):
+            raise InputError(
+                f"the observation {self.kind!r} cannot show terrain. Use observation='planes' for "
+                "the whole board, or 'local-v1' for the cells round the active one"
+            )
 
     def many(
         self, games: Games, env_ids: EnvIds, players: Seats, empty: Callable[..., Any] = np.empty
@@ -107,11 +121,13 @@ class Observer:
 
 
 @lru_cache(maxsize=64)
-def observer(kind: str | Encoder, size: int, actions: int) -> Observer:
+def observer(kind: str | Encoder, size: Size, actions: int) -> Observer:
     return Observer(kind, size, actions)
 
 
-def checked_observer(observation: Any, size: int, fractions: Any) -> Observer:
+def checked_observer(observation: Any, games: Games, fractions: Any) -> Observer:
     if not isinstance(observation, Encoder):
         one_of("observation", observation, KINDS)
-    return observer(observation, size, count_actions(checked_fractions(fractions)))
+    seeing = observer(observation, games._rules.size, count_actions(checked_fractions(fractions)))
+    seeing.refuse_terrain(games)
+    return seeing

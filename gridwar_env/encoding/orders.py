@@ -1,6 +1,5 @@
 """A player's orders for a round: an action for every cell, row by row, in its own frame."""
 
-import math
 from typing import Any
 
 import gymnasium
@@ -13,7 +12,7 @@ from gridwar_env.encoding.actions import Actions, Fractions, Masks, play_action
 from gridwar_env.game.games import Games
 from gridwar_env.game.grid import col_of, index_of, row_of
 from gridwar_env.game.moves import DOWN, LEFT, RIGHT, UP, mirrored_col
-from gridwar_env.game.state import OFF_BOARD, Flags, States, unpack
+from gridwar_env.game.state import Flags, States, is_open, unpack
 
 
 class OrderSpace(gymnasium.spaces.MultiDiscrete):
@@ -25,24 +24,33 @@ class OrderSpace(gymnasium.spaces.MultiDiscrete):
         return (self.np_random.random((len(self.nvec), self.nvec[0])) + mask).argmax(axis=1)
 
 
-def order_mask(size: int, actions: int) -> Masks:
-    """Any cell may be the player's by its turn, so only the edges forbid an order."""
-    mask = np.ones((size, size, actions), np.int8)
-    mask[0, :, UP::4] = mask[-1, :, DOWN::4] = mask[:, 0, LEFT::4] = mask[:, -1, RIGHT::4] = 0
+def order_mask(open_cells: Flags, actions: int) -> Masks:
+    """Any cell may be the player's by its turn, so only edges and mountains forbid an order."""
+    mask, near = np.ones((*open_cells.shape, actions), np.int8), np.pad(open_cells, 1)
+    beside = {
+        UP: near[:-2, 1:-1],
+        DOWN: near[2:, 1:-1],
+        LEFT: near[1:-1, :-2],
+        RIGHT: near[1:-1, 2:],
+    }
+    for direction, is_free in beside.items():
+        mask[:, :, direction::4] = (open_cells & is_free)[:, :, None]
     return mask.reshape(-1, actions)
 
 
-def checked_orders(agent: str, orders: ArrayLike, mask: Masks, strict: bool) -> Actions:
-    """They may also come as a grid."""
-    size = math.isqrt(len(mask))
+def checked_orders(
+    agent: str, orders: ArrayLike, shape: tuple[int, int], mask: Masks, strict: bool
+) -> Actions:
+    """They may also come as a grid of the board's `shape`."""
     with prefixed(f"in the orders of {agent}: "):
-        if getattr(orders, "shape", None) == (size, size):
+        if getattr(orders, "shape", None) == shape:
             orders = np.asarray(orders).ravel()
         checked = whole_numbers("action", orders, (len(mask),), 0, mask.shape[1] - 1)
     if strict and len(masked := np.flatnonzero(mask[np.arange(len(mask)), checked] == 0)):
+        cell = divmod(int(masked[0]), shape[1])
         raise InputError(
-            f"order {checked[masked[0]]} of {agent} for its cell {divmod(int(masked[0]), size)} "
-            "is masked (it leaves the board), and strict=True"
+            f"order {checked[masked[0]]} of {agent} for its cell {cell} is masked "
+            "(it leaves the board or meets a mountain), and strict=True"
         )
     return checked
 
@@ -56,7 +64,7 @@ def _play_round(
     while header.round_number == round_number and not header.over:
         player, row = header.player, row_of(header, header.active)
         col = mirrored_col(header, player, col_of(header, header.active))
-        action = orders[player, row * header.width + col]
+        action = orders[player, row * header.cols + col]
         masked[player] |= play_action(states, log, 0, action, fractions, True)
 
 
@@ -78,7 +86,7 @@ def reopen(states: States, whole_round: bool) -> None:
     for index, cell in enumerate(cells):
         if header.over:
             cell.pending = False
-        elif cell.owner != OFF_BOARD and (whole_round or index == header.active):
+        elif is_open(cell) and (whole_round or index == header.active):
             header.pending += not cell.pending
             cell.pending = True
     header.active, header.player = index_of(header, 0, 0), 0

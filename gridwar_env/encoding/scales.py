@@ -8,14 +8,43 @@ from gridwar_env.game.state import Header
 # Above any scaled quantity in a legal game. It is one number so that every size has one space.
 HIGHEST = 1e8
 UNITS_SCALE = 0.5
+KNEE = 2.0  # `bounded` changes nothing up to here, which is 16 units
+BOUND = 2 * KNEE
+RULE_VALUES = 4
 
 
 @inlined
-def scaled_units(units: float) -> np.float32:
+def units_scale(header: Header) -> np.float32:
+    """The factor of `scaled_units` that counts units in multiples of the reinforcement."""
+    return np.float32(UNITS_SCALE / np.sqrt(header.reinforcement))
+
+
+@inlined
+def scaled_units(units: float, scale: float | np.float32) -> np.float32:
     """A square root tells small stacks apart, and keeps large ones in a network's range."""
-    return np.float32(UNITS_SCALE) * np.sqrt(np.float32(units))
+    return np.float32(scale) * np.sqrt(np.float32(units))
+
+
+@inlined
+def bounded(value: np.float32) -> np.float32:
+    """Bends smoothly towards ±`BOUND`. Unlike clipping, it keeps large values apart."""
+    size = abs(value)
+    bent = np.float32(BOUND) - np.float32(KNEE * KNEE) / max(size, np.float32(KNEE))
+    return np.copysign(min(size, bent), value)
 
 
 @inlined
 def game_progress(header: Header) -> float:
     return header.round_number / header.max_rounds
+
+
+@inlined
+def rule_values(header: Header) -> tuple[float, float, float, float]:
+    """Each from 0 to 1."""
+    strength, gain = header.defender_strength, header.reinforcement
+    return (
+        header.attacker_break,
+        header.defender_break,
+        strength / (1 + strength),
+        gain / (1 + gain),
+    )

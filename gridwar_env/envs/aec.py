@@ -31,6 +31,7 @@ class GridWarAEC(TwoAgentEnv, AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self._start(seed, options)
+        self._has_stepped = True
         self.agent_selection = AGENTS[self.game.player]
         self.rewards = dict.fromkeys(AGENTS, 0.0)
         self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
@@ -47,8 +48,8 @@ class GridWarAEC(TwoAgentEnv, AECEnv):  # type: ignore[misc]
         return {"observation": observation, "action_mask": mask}
 
     def state(self) -> Observations:
-        """The "board" observation of player 0, without fog."""
-        return self._simulator.state_observer.one(self._simulator.ready().games, 0)[0]
+        """The whole board as player 0 sees it, without fog."""
+        return self._simulator.states(player=0)[0]
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self.agents:
@@ -65,7 +66,7 @@ class GridWarAEC(TwoAgentEnv, AECEnv):  # type: ignore[misc]
     def step(self, action: int | None) -> None:
         if not self.agents:
             self._require_agents()
-        mover = self.agent_selection
+        mover, self._has_stepped = self.agent_selection, True
         if self.terminations[mover] or self.truncations[mover]:
             self._was_dead_step(action)
             return
@@ -94,8 +95,10 @@ class _Turns:
     def __iter__(self) -> Iterator[str]:
         env, left = self._env, self._most
         while env.agents and left > 0:
-            left -= 1
+            left, env._has_stepped = left - 1, False
             yield env.agent_selection
+            if not env._has_stepped and left:
+                raise AssertionError("need to call step() or reset() in a loop over `agent_iter`")
 
 
 @documents(EnvOptions)

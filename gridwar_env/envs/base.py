@@ -7,7 +7,6 @@ from gridwar_env.game.game import Game
 from gridwar_env.sim.game_batch import GameBatch
 from gridwar_env.sim.options import Start
 from gridwar_env.sim.simulator import Simulator
-from gridwar_env.sim.starts import checked_starts
 
 
 class SimulatorEnv:
@@ -15,7 +14,7 @@ class SimulatorEnv:
 
     def set_start(self, start: Start) -> None:
         """Change the option `start`, from each env's next game on. `None` is the usual start."""
-        self._simulator.starts = checked_starts(start, self._simulator.rules)
+        self._simulator.starts = self._simulator.checked_starts(start)
 
     def close(self) -> None:
         self._simulator.close()
@@ -41,7 +40,7 @@ class ManyGamesEnv(SimulatorEnv):
         return self._simulator.live_games()
 
     def state(self) -> Observations:
-        """The "board" observation of each game, without fog."""
+        """Each game's whole board without fog: "planes" where terrain is shown, else "board"."""
         return self._simulator.states()
 
     def render(self) -> Any:

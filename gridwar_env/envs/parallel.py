@@ -25,14 +25,14 @@ class GridWarParallel(TwoAgentEnv, ParallelEnv):  # type: ignore[misc]
     metadata = METADATA | {"name": "gridwar_v0"}
 
     def __init__(self, **options: Unpack[EnvKeywords]) -> None:
-        if options.get("observation") == "local":
+        if options.get("observation") in ("local", "local-v1"):
             raise InputError(
-                "the parallel env has no active cell to centre on, so its observation is 'board'"
+                "the parallel env has no active cell to centre on, so its observation is 'board' "
+                "or 'planes'"
             )
         simulator = Simulator(1, options)
-        self._mask = order_mask(simulator.rules.size, simulator.actions)
-        super().__init__(simulator, self._mask.shape)
-        choices = [simulator.actions] * len(self._mask)
+        super().__init__(simulator, (simulator.rules.area, simulator.actions))
+        choices = [simulator.actions] * simulator.rules.area
         self.action_spaces = {agent: OrderSpace(choices) for agent in AGENTS}
         self.np_random = np.random.default_rng()  # the games do not use it, but wrappers do
 
@@ -40,6 +40,8 @@ class GridWarParallel(TwoAgentEnv, ParallelEnv):  # type: ignore[misc]
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[ByAgent, ByAgent]:
         self._start(seed, options)
+        is_open = self.game.owner >= 0
+        self._masks = [order_mask(is_open[:, ::way], self._simulator.actions) for way in (1, -1)]
         if seed is not None:
             self.np_random = np.random.default_rng(int(seed))
         return self._observations(), {agent: self._fresh_info.copy() for agent in AGENTS}
@@ -52,7 +54,10 @@ class GridWarParallel(TwoAgentEnv, ParallelEnv):  # type: ignore[misc]
             raise InputError(f"expected a dict with orders for both agents, not {shown(actions)}")
         known_keys("agent", actions, AGENTS)
         simulator = self._simulator
-        orders = [checked_orders(a, actions[a], self._mask, simulator.strict) for a in AGENTS]
+        orders = [
+            checked_orders(agent, actions[agent], simulator.rules.shape, mask, simulator.strict)
+            for agent, mask in zip(AGENTS, self._masks, strict=True)
+        ]
         illegal = simulator.step_round(np.stack(orders)).tolist()
         if over := self.game.over:
             self.agents = []
@@ -66,13 +71,16 @@ class GridWarParallel(TwoAgentEnv, ParallelEnv):  # type: ignore[misc]
         )
 
     def state(self) -> Observations:
-        """The "board" observation of player 0, without fog."""
-        return self._simulator.state_observer.one(self._simulator.before_any_turn(), 0)[0]
+        """The whole board as player 0 sees it, without fog."""
+        return self._simulator.states(self._simulator.before_any_turn(), 0)[0]
 
     def _observations(self) -> ByAgent:
         games, observe = self._simulator.before_any_turn(), self._simulator.observer.one
         return {
-            agent: {"observation": observe(games, player)[0], "action_mask": self._mask.copy()}
+            agent: {
+                "observation": observe(games, player)[0],
+                "action_mask": self._masks[player].copy(),
+            }
             for player, agent in enumerate(AGENTS)
         }
 

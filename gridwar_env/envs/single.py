@@ -10,6 +10,7 @@ from gridwar_env.encoding.actions import Masks
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.envs.base import OneGameEnv, part_key
 from gridwar_env.envs.versus import OUTCOMES, VersusEnv, info_rows
+from gridwar_env.game.state import EnvIds
 from gridwar_env.game.streams import checked_seed
 from gridwar_env.options import documents
 from gridwar_env.sim.opponents import Opponent
@@ -41,9 +42,8 @@ class GridWarEnv(OneGameEnv, VersusEnv, gymnasium.Env[Observations, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
-        simulator, seed = self._simulator, None if seed is None else checked_seed(seed)
-        simulator.reset(seed, options)
-        super().reset(seed=seed)
+        simulator = self._simulator
+        self._reset_games(seed, options, simulator.env_ids)
         first = simulator.first_step(simulator.env_ids)
         (self._info,) = info_rows(self._first_info(first, simulator.env_ids))
         self._terminated = False
@@ -69,5 +69,9 @@ class GridWarEnv(OneGameEnv, VersusEnv, gymnasium.Env[Observations, np.int64]):
         return super().action_masks()[0]
 
     def state(self) -> Observations:
-        """The "board" observation, without fog."""
+        """The whole board, without fog."""
         return self._simulator.states()[0]
+
+    def _reset_games(self, seed: Any, options: dict[str, Any] | None, env_ids: EnvIds) -> None:
+        self._simulator.reset(seed := None if seed is None else checked_seed(seed), options)
+        super().reset(seed=seed)

@@ -9,7 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from gridwar_env.checks import InputError, one_of
+from gridwar_env.checks import InputError, one_of, whole_number
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.envs.base import ManyGamesEnv
 from gridwar_env.envs.versus import Columns, VersusEnv
@@ -34,12 +34,15 @@ class GridWarVectorEnv(ManyGamesEnv, VersusEnv, VectorEnv[Observations, Any, Any
         opponent: Opponent = "greedy",
         seat: int | str = "random",
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
         **options: Unpack[EnvKeywords],
     ) -> None:
         if not isinstance(autoreset_mode, AutoresetMode):
             one_of("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
         self.autoreset_mode = mode = AutoresetMode(autoreset_mode)
         self._simulator = simulator = Simulator(num_envs, options, (opponent, seat), mode)
+        if max_episode_steps not in (None, -1):  # to Gymnasium, -1 is no limit
+            simulator.max_steps = whole_number("max_episode_steps", max_episode_steps, 1, 2**62)
         self.num_envs = len(simulator.env_ids)
         self.metadata = METADATA | {"autoreset_mode": mode}
         self.render_mode = simulator.renderer.mode
@@ -54,10 +57,7 @@ class GridWarVectorEnv(ManyGamesEnv, VersusEnv, VectorEnv[Observations, Any, Any
     ) -> tuple[Observations, Info]:
         """Env `i` gets `seed + i`. `options={"reset_mask": mask}` resets only some envs."""
         simulator, env_ids = self._simulator, self._to_reset((options or {}).get("reset_mask"))
-        simulator.reset(seed, options, env_ids)
-        if len(env_ids) and (seed[env_ids[0]] if np.ndim(seed) else seed) is not None:  # type: ignore
-            # The games do not use `np_random`, but wrappers may.
-            super().reset(seed=headers_of(simulator.games)["seed"].item(env_ids[0]))
+        self._reset_games(seed, options, env_ids)
         first = simulator.first_step(simulator.env_ids)
         info = self._first_info(first, simulator.env_ids)
         return first.observations, self._spread({key: info[key][env_ids] for key in info}, env_ids)
@@ -66,14 +66,14 @@ class GridWarVectorEnv(ManyGamesEnv, VersusEnv, VectorEnv[Observations, Any, Any
         self, actions: ArrayLike
     ) -> tuple[Observations, NDArray[np.float64], Flags, Flags, Info]:
         step, restart = self._simulator.step(actions)
-        rewards, columns = self._translated(step, self._simulator.opponents.names)
+        rewards, columns = self._translated(step, self._simulator.opponents.labels())
         if restart:
             for key, column in self._first_info(restart.first, restart.env_ids).items():
                 columns[key][restart.env_ids] = column
         info = self._spread(columns, self._simulator.env_ids)
         if restart and self.autoreset_mode == AutoresetMode.SAME_STEP:
             info = self._finals(restart) | info
-        return step.observations, rewards, step.terminated, np.zeros(self.num_envs, np.bool_), info
+        return step.observations, rewards, step.terminated, self._simulator.truncated.copy(), info
 
     def close(self, **kwargs: Any) -> None:
         super().close()
@@ -81,6 +81,12 @@ class GridWarVectorEnv(ManyGamesEnv, VersusEnv, VectorEnv[Observations, Any, Any
 
     def __del__(self) -> None:
         """Gymnasium 1.2 would close even a half-made env, or a copy that shares the window."""
+
+    def _reset_games(self, seed: Any, options: Info | None, env_ids: EnvIds) -> None:
+        self._simulator.reset(seed, options, env_ids)
+        if len(env_ids) and (seed[env_ids[0]] if np.ndim(seed) else seed) is not None:
+            # The games do not use `np_random`, but wrappers may.
+            super().reset(seed=headers_of(self._simulator.games)["seed"].item(env_ids[0]))
 
     def _to_reset(self, reset_mask: ArrayLike | None) -> EnvIds:
         mask = np.ones(self.num_envs, np.bool_) if reset_mask is None else np.asarray(reset_mask)

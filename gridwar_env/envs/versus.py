@@ -26,16 +26,17 @@ class VersusEnv(SimulatorEnv):
         masking = observer(MASKS_ONLY, simulator.rules.size, simulator.actions)
         return masking.many(simulator.games, simulator.env_ids, simulator.seats)[1]
 
-    def _translated(self, step: Step, names: NDArray[Any]) -> tuple[NDArray[Any], Columns]:
+    def _translated(self, step: Step, opponents: NDArray[Any]) -> tuple[NDArray[Any], Columns]:
         """The learner's rewards, and an array for each key of `info`."""
         seats = step.players.astype(np.int64)
         rewards, *parts = np.where(seats, step.rewards[:, :, 1].T, step.rewards[:, :, 0].T)
         info = {"action_mask": step.masks, "illegal": step.illegal, "seat": seats}
-        info |= {"opponent": names.copy(), "outcome": OUTCOMES[step.winners, seats]}
+        key = "opponent_index" if self._simulator.opponents.by_index else "opponent"
+        info |= {key: opponents, "outcome": OUTCOMES[step.winners, seats]}
         return rewards, info | dict(zip(map(part_key, self._simulator.parts), parts, strict=True))
 
     def _first_info(self, first: Step, env_ids: NDArray[np.intp]) -> Columns:
-        return self._translated(first, self._simulator.opponents.names[env_ids])[1]
+        return self._translated(first, self._simulator.opponents.labels()[env_ids])[1]
 
 
 def info_rows(info: Columns) -> list[dict[str, Any]]:

@@ -1,7 +1,7 @@
 """One activation: hold, merge or fight."""
 
 from gridwar_env._jit import compiled, inlined
-from gridwar_env.game.combat import Fight, resolve_combat
+from gridwar_env.game.combat import Defence, Fight, defence_of, force_to_beat, resolve_combat
 from gridwar_env.game.front import update_front
 from gridwar_env.game.grid import neighbour
 from gridwar_env.game.moves import DIRECTIONS, HOLD
@@ -19,8 +19,18 @@ def count_retreats(header: Header, cells: Cells, target: int) -> int:
 
 
 @inlined
+def defence_at(header: Header, cells: Cells, target: int) -> Defence:
+    return defence_of(cells[target], count_retreats(header, cells, target) > 0)
+
+
+@inlined
+def force_to_take(header: Header, cells: Cells, target: int) -> float:
+    return force_to_beat(header, cells[target].units, defence_at(header, cells, target))
+
+
+@inlined
 def foresee_fight(header: Header, cells: Cells, force: float, target: int) -> Fight:
-    return resolve_combat(force, cells[target].units, count_retreats(header, cells, target) > 0)
+    return resolve_combat(header, force, cells[target].units, defence_at(header, cells, target))
 
 
 @inlined
@@ -57,7 +67,7 @@ def attack(header: Header, cells: Cells, target: int, force: float) -> None:
 
 @inlined
 def carry_out(header: Header, cells: Cells, direction: int, fraction: float) -> None:
-    """Carry out the active cell's move, which must stay on the board."""
+    """Carry out the active cell's move, which must be legal."""
     source = cells[header.active]
     target = neighbour(header, header.active, direction)
     force = fraction * source.units * (direction != HOLD)  # to hold is to merge nothing

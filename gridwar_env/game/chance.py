@@ -8,7 +8,7 @@ from gridwar_env.checks import InputError
 from gridwar_env.game.fog import draw_unseen, known_units
 from gridwar_env.game.games import Games, headers_of
 from gridwar_env.game.grid import index_of
-from gridwar_env.game.rounds import run_to_next_decision, take_turn, wait_for_chance
+from gridwar_env.game.rounds import run_to_next_decision, set_order, take_turn, wait_for_chance
 from gridwar_env.game.state import Cells, Header, States, enemy_of, unpack
 from gridwar_env.game.streams import WORLD, Seeds, derive
 
@@ -52,8 +52,8 @@ def activate(games: Games, chosen: NDArray[np.int64]) -> None:
 @inlined
 def _forget_order(header: Header, cells: Cells, seed: np.uint64) -> None:
     header.seed, header.turn = seed, 0
-    for place in range(header.width * header.width):
-        cells[place].order = 0
+    for place in range(header.rows * header.cols):
+        set_order(cells, place, 0)
 
 
 @kernel

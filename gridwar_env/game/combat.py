@@ -1,15 +1,20 @@
-"""Lanchester's square law with equal effectiveness, stopped at the fight's first event."""
+"""Lanchester's square law, stopped at the fight's first event. A² − k·D² stays constant."""
 
 import math
 from typing import NamedTuple
 
-from gridwar_env._jit import inlined
+from gridwar_env._jit import inlined, unsigned
+from gridwar_env.game.state import Cell, Header
+from gridwar_env.game.terrain import FORT_STRENGTH, Terrain, has_kind
 
-ATTACKER_BREAKS_AT = 0.8
-DEFENDER_BREAKS_AT = 0.6
-ODDS_TO_FORCE_RETREAT = 4 / 3
-ODDS_TO_ELIMINATE = 5 / 3
 TIE_MARGIN = 1e-9  # exact ties are common, and rounding must not decide them
+
+
+class Defence(NamedTuple):
+    """What helps a cell's defenders, however many they are."""
+
+    can_retreat: bool
+    in_fort: bool
 
 
 class Fight(NamedTuple):
@@ -19,26 +24,53 @@ class Fight(NamedTuple):
 
 
 @inlined
-def force_to_beat(defenders: float, can_retreat: bool) -> float:
-    """An attack captures the cell if it sends more than this."""
-    odds = ODDS_TO_FORCE_RETREAT if can_retreat else ODDS_TO_ELIMINATE
-    return odds * defenders * (1 + TIE_MARGIN)
+def defence_of(cell: Cell, can_retreat: bool) -> Defence:
+    return Defence(can_retreat, has_kind(cell, Terrain.FORT))
 
 
 @inlined
-def _survivors(force: float, enemy_before: float, enemy_after: float) -> float:
-    """A² − D² is constant through a fight."""
+def _endurance(breaks_at: float) -> float:
+    """√(1 − breaks_at²), in per cent, where 0.8 and 0.6 give exactly 60 and 80."""
+    return math.sqrt((100 - 100 * breaks_at) * (100 + 100 * breaks_at))
+
+
+@inlined
+def set_odds(header: Header) -> None:
+    """The attackers for each defender that tie a fight on a plain: without a retreat, and with."""
+    for can_retreat in range(2):
+        ratio = _endurance(header.defender_break * can_retreat) / _endurance(header.attacker_break)
+        header.odds[can_retreat] = math.sqrt(header.defender_strength) * ratio
+
+
+@inlined
+def force_to_tie(header: Header, defenders: float, defence: Defence) -> float:
+    force = header.odds[unsigned(defence.can_retreat)] * defenders
+    return math.sqrt(FORT_STRENGTH) * force if defence.in_fort else force
+
+
+@inlined
+def force_to_beat(header: Header, defenders: float, defence: Defence) -> float:
+    """An attack captures the cell if it sends more than this."""
+    return force_to_tie(header, defenders, defence) * (1 + TIE_MARGIN)
+
+
+@inlined
+def _survivors(force: float, enemy_before: float, enemy_after: float, strength: float) -> float:
+    """`strength` is that of an enemy unit, where one of the force has 1."""
     if enemy_before == enemy_after:
         return force
-    return math.sqrt(force * force - (enemy_before * enemy_before - enemy_after * enemy_after))
+    spent = strength * (enemy_before * enemy_before - enemy_after * enemy_after)
+    return math.sqrt(max(force * force - spent, 0.0))
 
 
 @inlined
-def resolve_combat(attackers: float, defenders: float, can_retreat: bool) -> Fight:
-    if attackers > force_to_beat(defenders, can_retreat):
-        retreating = DEFENDER_BREAKS_AT * defenders if can_retreat else 0.0
-        return Fight(True, _survivors(attackers, defenders, retreating), retreating)
-    returning = ATTACKER_BREAKS_AT * attackers
-    if attackers >= ODDS_TO_ELIMINATE * defenders * (1 - TIE_MARGIN):
+def resolve_combat(header: Header, attackers: float, defenders: float, defence: Defence) -> Fight:
+    strength = header.defender_strength * (FORT_STRENGTH if defence.in_fort else 1.0)
+    if attackers > force_to_beat(header, defenders, defence):
+        retreating = header.defender_break * defenders if defence.can_retreat else 0.0
+        return Fight(True, _survivors(attackers, defenders, retreating, strength), retreating)
+    returning = header.attacker_break * attackers
+    to_the_last = force_to_tie(header, defenders, Defence(False, defence.in_fort))
+    if attackers >= to_the_last * (1 - TIE_MARGIN):
         return Fight(False, returning, 0.0)  # a tie with no retreat
-    return Fight(False, returning, _survivors(defenders, attackers, returning))
+    return Fight(False, returning, _survivors(defenders, attackers, returning, 1 / strength))

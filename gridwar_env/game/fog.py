@@ -3,10 +3,12 @@
 import numpy as np
 
 from gridwar_env._jit import compiled, inlined
-from gridwar_env.game.state import NOBODY, OFF_BOARD, Cell, Cells, Header, enemy_of
+from gridwar_env.game.rounds import income, reinforcement_of
+from gridwar_env.game.state import NOBODY, Cell, Cells, Header, enemy_of, is_open
 from gridwar_env.game.streams import UNSEEN, derive, uniform
 
-MAX_FOG = 200  # beyond any distance on the largest board
+MAX_FOG = 200  # beyond any distance on the largest open board
+BLIND = -1  # as `Header.fog`: every enemy cell is further away than this
 
 # Of holding a stack beyond the round's new unit. A cell that has acted has mostly moved it on.
 _CHANCE_IF_PENDING, _CHANCE_IF_ACTED, _CUT_OFF_FACTOR = 0.5, 0.4, 0.3
@@ -21,7 +23,7 @@ def observer_of(header: Header) -> int:
 
 @inlined
 def is_visible(header: Header, cell: Cell, player: int) -> bool:
-    if header.fog == 0 or cell.owner == player:
+    if header.fog == 0 or cell.owner != enemy_of(player):
         return True
     return cell.front_distance <= header.fog and header.owned[player] > 0
 
@@ -33,15 +35,23 @@ def known_units(header: Header, cell: Cell, player: int) -> float:
 
 @inlined
 def guess_enemy_units(header: Header, player: int) -> float:
-    """As many as the player's own, and more if the enemy has more supplied land."""
-    ratio = (header.supplied[enemy_of(player)] + 1) / (header.supplied[player] + 1)
+    """As many as the player's own, and more if the enemy has the larger income."""
+    ratio = (income(header, enemy_of(player)) + 1) / (income(header, player) + 1)
     return max(header.units[player], 0.0) * np.sqrt(ratio)
 
 
 @inlined
-def _new_unit(cell: Cell) -> float:
+def assumed_units(header: Header, cell: Cell, player: int) -> float:
+    """The known units. A blind player, who would know of none, assumes an even spread."""
+    if header.fog != BLIND:
+        return known_units(header, cell, player)
+    return guess_enemy_units(header, player) / header.owned[enemy_of(player)]
+
+
+@inlined
+def _new_units(header: Header, cell: Cell) -> float:
     """A supplied cell that has yet to act still holds this round's."""
-    return 1.0 if cell.supplied and cell.pending else 0.0
+    return reinforcement_of(header, cell) if cell.pending else 0.0
 
 
 @inlined
@@ -59,16 +69,19 @@ def draw_unseen(header: Header, cells: Cells, seed: np.uint64) -> None:
     Beyond their new units, they hold about as much for each cell as the observer's own rear does.
     """
     player, stream = observer_of(header), derive(seed, UNSEEN)
-    own_spare, own_rear = 1.0, 2.0  # a player with no rear expects half a unit a cell
+    own_spare, own_rear = header.reinforcement, 2.0  # with no rear, expect half of that a cell
     placed = unseen = weights = 0.0
     for index in range(len(cells)):
         cell = cells[index]
         if cell.owner == player:
             if cell.front_distance > header.fog:
-                own_spare, own_rear = own_spare + cell.units - _new_unit(cell), own_rear + 1
-        elif cell.owner != OFF_BOARD:
+                own_spare, own_rear = (
+                    own_spare + cell.units - _new_units(header, cell),
+                    own_rear + 1,
+                )
+        elif is_open(cell):
             if not is_visible(header, cell, player):
-                cell.units = _new_unit(cell)
+                cell.units = _new_units(header, cell)
                 unseen += 1.0 if cell.supplied else _CUT_OFF_FACTOR
                 weights += _weight(cell, derive(stream, index))
             placed += cell.units
@@ -76,6 +89,6 @@ def draw_unseen(header: Header, cells: Cells, seed: np.uint64) -> None:
     spare = expected * (1 + _DOUBT * (2 * uniform(stream) - 1))
     for index in range(len(cells) if spare else 0):
         cell = cells[index]
-        if cell.owner != OFF_BOARD and not is_visible(header, cell, player):
+        if not is_visible(header, cell, player):
             cell.units += spare * _weight(cell, derive(stream, index)) / weights
     header.units[enemy_of(player)] = placed + spare

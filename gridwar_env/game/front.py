@@ -1,11 +1,11 @@
-"""Each cell's distance to the nearest enemy cell. No rule uses it; bots and observations do."""
+"""Each cell's distance to the nearest enemy cell. Fog, bots and observations use it."""
 
 from gridwar_env._jit import compiled, inlined, kernel
-from gridwar_env.game.grid import index_of, neighbour
+from gridwar_env.game.grid import neighbour
 from gridwar_env.game.moves import DIRECTIONS
-from gridwar_env.game.state import END_OF_LIST, OFF_BOARD, UNLISTED, Cells, Header, States, unpack
+from gridwar_env.game.state import END_OF_LIST, UNLISTED, Cells, Header, States, is_open, unpack
 
-_FAR = 254  # beyond any distance on the largest board, and still a byte after one more step
+_FAR = 254  # only a maze has a longer way, which then counts as this long
 
 
 @inlined
@@ -14,7 +14,7 @@ def distance_to_enemy(cells: Cells, index: int, player: int) -> int:
     cell = cells[index]
     if cell.owner == player:
         return int(cell.front_distance)
-    return _FAR if cell.owner == OFF_BOARD else 0
+    return 0 if is_open(cell) else _FAR
 
 
 @inlined
@@ -27,7 +27,7 @@ def nears_front(header: Header, cells: Cells, index: int, direction: int) -> boo
 def _enqueue_neighbours(header: Header, cells: Cells, index: int, last: int) -> int:
     for direction in DIRECTIONS:
         other = neighbour(header, index, direction)
-        if cells[other].owner != OFF_BOARD and cells[other].link == UNLISTED:
+        if is_open(cells[other]) and cells[other].link == UNLISTED:
             cells[last].link = other
             cells[other].link = END_OF_LIST
             last = other
@@ -45,7 +45,7 @@ def update_front(header: Header, cells: Cells, changed: int) -> None:
     index = changed
     while index != END_OF_LIST:
         cell = cells[index]
-        nearest = _FAR
+        nearest = _FAR - 1
         for direction in DIRECTIONS:
             other = neighbour(header, index, direction)
             nearest = min(nearest, distance_to_enemy(cells, other, cell.owner))
@@ -60,7 +60,9 @@ def find_front(header: Header, cells: Cells) -> None:
     """Work out every distance anew."""
     for index in range(len(cells)):
         cells[index].front_distance = 0  # no true distance is 0, so the correction reaches them all
-    update_front(header, cells, index_of(header, 0, 0))
+    for index in range(len(cells)):
+        if is_open(cells[index]):
+            return update_front(header, cells, index)
 
 
 @kernel

@@ -9,31 +9,31 @@ from numpy.typing import ArrayLike
 from gridwar_env._jit import kernel
 from gridwar_env.checks import InputError, flag, shown, whole_number
 from gridwar_env.game import chance
-from gridwar_env.game.games import Games, grids_of, headers_of
-from gridwar_env.game.grid import index_of, stays_on_board
+from gridwar_env.game.games import Games, cells_of, headers_of, write_grids
+from gridwar_env.game.grid import index_of, is_legal, neighbour
 from gridwar_env.game.maps.choice import MapLike
 from gridwar_env.game.move_log import record_move
 from gridwar_env.game.moves import LEFT, Direction, checked_parts
 from gridwar_env.game.position import checked_cell, checked_position
 from gridwar_env.game.rounds import play
-from gridwar_env.game.rules import IN_HEADER, RuleOptions, Rules, read_rules
+from gridwar_env.game.rule_checks import Fog, Ranged, Size
+from gridwar_env.game.rules import IN_HEADER, RULE_NAMES, RuleOptions, Rules, as_board, read_rules
 from gridwar_env.game.setup import survey
-from gridwar_env.game.starts import blank_states, start
-from gridwar_env.game.state import BOTH, HEADER, NOBODY, States, is_to_move, unpack
+from gridwar_env.game.starts import blank_states, draw_rules, start
+from gridwar_env.game.state import BOTH, MOUNTAIN, NOBODY, OFFSETS, States, is_to_move, unpack
 from gridwar_env.game.streams import checked_seed, consecutive_seeds
 from gridwar_env.options import documents
 
-_OFFSETS = {name: field[1] for name, field in (HEADER.fields or {}).items()}  # in bytes
 _DIRECTIONS_BY_BITS = [[way for way in Direction if bits >> way & 1] for bits in range(32)]
 
 
 @kernel
 def _play_if_legal(states: States, env_id: int, way: int, fraction: float, advance: bool) -> bool:
     header, cells = unpack(states, env_id)
-    is_legal = is_to_move(header, BOTH) and stays_on_board(header, cells, way)
-    if is_legal:
+    may_play = is_to_move(header, BOTH) and is_legal(header, cells, way)
+    if may_play:
         play(header, cells, way, fraction, advance)
-    return is_legal
+    return may_play
 
 
 @kernel
@@ -41,7 +41,7 @@ def _legal_bits(states: States) -> int:
     header, cells = unpack(states, 0)
     bits = 0
     for direction in range(LEFT + 1):
-        bits += int(stays_on_board(header, cells, direction)) << direction
+        bits += int(is_legal(header, cells, direction)) << direction
     return bits if is_to_move(header, BOTH) else 0
 
 
@@ -59,8 +59,14 @@ def play_checked(
     if len(games._log):
         record_move(headers_of(games)[env_id], games._log, env_id, way, share)
     if not _play_if_legal(games._states, env_id, way, share, advance):
-        cell = at_decision(game_at(games, env_id)).active
-        raise InputError(f"{Direction(way).name} from {cell} leaves the board")
+        raise InputError(why_illegal(at_decision(game_at(games, env_id)), way))
+
+
+def why_illegal(game: "Game", direction: int) -> str:
+    header = headers_of(game)[0]
+    beyond = cells_of(game)["owner"][0, neighbour(header, header.active, direction)]
+    why = "runs into a mountain" if beyond == MOUNTAIN else "leaves the board"
+    return f"{Direction(direction).name} from {game.active} {why}"
 
 
 def _rule(name: str) -> Any:
@@ -77,24 +83,31 @@ class Game(Games):
 
     _shown = 0
 
-    size: int = _rule("size")
+    size: int | Any = _rule("size")  # on a rectangle, `shape`
     max_rounds: int = _rule("max_rounds")
     tiebreak: str | None = _rule("tiebreak")
-    fog: int | None = _rule("fog")
+    fog: Fog | None = _rule("fog")
 
     def __init__(
         self,
-        size: int | None = None,
+        size: Size | None = None,
         seed: int | None = None,
         max_rounds: int = 100,
         tiebreak: str | None = None,
-        fog: int | None = None,
+        fog: Fog | None = None,
         map: MapLike | None = None,
+        *,
+        terrain: float = Rules.terrain,
+        attacker_break: Ranged = Rules.attacker_break,
+        defender_break: Ranged = Rules.defender_break,
+        defender_strength: Ranged = Rules.defender_strength,
+        reinforcement: Ranged = Rules.reinforcement,
     ) -> None:
-        given: dict[str, Any] = {"size": size, "map": map}
-        self._rules = Rules(**given, max_rounds=max_rounds, tiebreak=tiebreak, fog=fog)
+        given = locals()
+        self._rules = Rules(**{name: given[name] for name in RULE_NAMES})
         self._states = blank_states(1, self._rules)
         start(self, np.arange(1), consecutive_seeds(seed, 1))
+        self._rules = rules_at(self, 0)
 
     @classmethod
     def from_position(
@@ -108,28 +121,36 @@ class Game(Games):
         *,
         max_rounds: int = 100,
         tiebreak: str | None = None,
-        fog: int | None = None,
+        fog: Fog | None = None,
+        terrain: ArrayLike | None = None,
+        attacker_break: Ranged = Rules.attacker_break,
+        defender_break: Ranged = Rules.defender_break,
+        defender_strength: Ranged = Rules.defender_strength,
+        reinforcement: Ranged = Rules.reinforcement,
     ) -> Self:
         """A game in mid-round, at the decision of `active`.
 
         `pending` is a grid that marks the cells still to activate: by default, all the others.
+        `terrain` is a grid like `game.terrain`: by default, all plains.
         """
-        grids, cell = checked_position(owner, units, active, pending)
-        rules = Rules(size=len(grids["owner"]), max_rounds=max_rounds, tiebreak=tiebreak, fog=fog)
+        given = locals()
+        grids, cell = checked_position(owner, units, active, pending, terrain)
+        rules = Rules(size=grids["owner"].shape, **{name: given[name] for name in IN_HEADER})
         game = cls._holding(blank_states(1, rules), rules)
         header = headers_of(game)[0]
         header.round_number = whole_number("round", round, 1, rules.max_rounds)
         header.seed = checked_seed(seed)
         header.active = index_of(header, *cell)
         header.player = grids["owner"][cell]
-        for field, grid in grids.items():
-            grids_of(game, field)[:] = grid
+        write_grids(game, np.arange(1), grids)
+        draw_rules(game, np.arange(1))
         _survey(game._states)
+        game._rules = rules_at(game, 0)
         return game
 
     @property
     def rules(self) -> Rules:
-        """It has each of the rules' options as an attribute."""
+        """Each of the rules' options as an attribute, with the value drawn from any range."""
         return self._rules
 
     @property
@@ -140,27 +161,27 @@ class Game(Games):
     @property
     def active(self) -> tuple[int, int] | Any:
         """The `(row, col)` of the cell to act, or `None` in an afterstate."""
-        row, col = divmod(headers_of(self)["active"].item(), self.size + 2)
+        row, col = divmod(headers_of(self)["active"].item(), self._rules.shape[1] + 2)
         return None if self.player is None else (row - 1, col - 1)
 
     @property
     def player(self) -> int | Any:
         """Who is to move, or `None` in an afterstate."""
         byte = self._states.item
-        return None if byte(_OFFSETS["afterstate"]) else byte(_OFFSETS["player"])
+        return None if byte(OFFSETS["afterstate"]) else byte(OFFSETS["player"])
 
     @property
     def over(self) -> bool:
-        return bool(self._states.item(_OFFSETS["over"]))
+        return bool(self._states.item(OFFSETS["over"]))
 
     @property
     def winner(self) -> int | None:
         """`None` for a draw, and until the game is over."""
-        winner = self._states.item(_OFFSETS["winner"])
+        winner = self._states.item(OFFSETS["winner"])
         return None if winner == NOBODY else winner
 
     def legal_directions(self) -> list[Direction]:
-        """`HOLD`, and each direction that stays on the board. Empty unless a move is due."""
+        """`HOLD`, and each direction to an open cell. Empty unless a move is due."""
         return _DIRECTIONS_BY_BITS[_legal_bits(self._states)].copy()
 
     def move(self, direction: Direction | int, fraction: float = 1.0, advance: bool = True) -> None:
@@ -168,7 +189,7 @@ class Game(Games):
 
         With `advance=False`, stop in the afterstate: before chance picks the next cell, and after
         any new round's reinforcement. Raises `ValueError`, and changes nothing, for a move off the
-        board, a fraction outside (0, 1], an afterstate or a finished game.
+        board or into a mountain, a fraction outside (0, 1], an afterstate or a finished game.
         """
         play_checked(self, 0, direction, fraction, flag("advance", advance))
 
@@ -183,7 +204,7 @@ class Game(Games):
         elif self.over:
             raise InputError("the game is over, so there is no cell to activate")
         else:
-            chance.activate(self, np.array([checked_cell("cell", cell, self.size)]))
+            chance.activate(self, np.array([checked_cell("cell", cell, self.shape)]))
 
     def determinize(self, seed: int | None) -> Self:
         """A copy in which everything hidden from the mover is drawn anew from `seed`."""
@@ -198,7 +219,7 @@ class Game(Games):
         status = f"player {self.player} to move {self.active}" if self.active else "an afterstate"
         if self.over:
             status = "drawn" if self.winner is None else f"won by player {self.winner}"
-        return f"<Game {self.size}x{self.size}, round {self.round}, {status}>"
+        return f"<Game {as_board(self.shape)}, round {self.round}, {status}>"
 
     def _repr_png_(self) -> bytes:
         """How a notebook shows it."""
@@ -207,10 +228,13 @@ class Game(Games):
         return png(self)
 
 
+def rules_at(games: Games, env_id: int) -> Rules:
+    return read_rules(games._rules, *map(headers_of(games)[env_id].__getitem__, IN_HEADER))
+
+
 def game_at(games: Games, env_id: int) -> Game:
     """A copy of one game."""
-    stored = map(headers_of(games)[env_id].__getitem__, IN_HEADER)
-    return Game._holding(games._states[env_id, None].copy(), read_rules(games._rules, *stored))
+    return Game._holding(games._states[env_id, None].copy(), rules_at(games, env_id))
 
 
 def seed_of(game: Game) -> int:

@@ -15,7 +15,18 @@ from gridwar_env.game.fog import is_visible, observer_of
 from gridwar_env.game.grid import index_of
 from gridwar_env.game.move_log import NO_LOG, new_move_log
 from gridwar_env.game.rules import Rules
-from gridwar_env.game.state import CELL, CELLS_START, HEADER, NOBODY, Flags, States, unpack
+from gridwar_env.game.state import (
+    CELL,
+    CELLS_START,
+    HEADER,
+    NOBODY,
+    OFFSETS,
+    TERRAIN_SHIFT,
+    EnvIds,
+    Flags,
+    States,
+    unpack,
+)
 
 
 def _grid(field: str, about: str) -> Any:
@@ -28,7 +39,7 @@ def _grid(field: str, about: str) -> Any:
 
 
 class Games(OwnsArrays):
-    """Games on boards of one size."""
+    """Games on boards of one shape."""
 
     _states: States
     _rules: Rules  # each header has the game's own, where the games' rules differ
@@ -36,7 +47,7 @@ class Games(OwnsArrays):
     _grids: dict[str, NDArray[Any]] | None = None  # read ahead of time, until a game changes
     _shown: int | slice = slice(None)  # the games that the arrays below show
 
-    owner: NDArray[np.int8] = _grid("owner", "The player who owns each cell.")
+    owner: NDArray[np.int8] = _grid("owner", "The player who owns each cell, or -1 for a mountain.")
     units: NDArray[np.float64] = _grid("units", "The stack in each cell.")
     supplied: Flags = _grid("supplied", "The cells that are joined to their owner's home edge.")
     pending: Flags = _grid("pending", "The cells that are still to activate in this round.")
@@ -50,7 +61,7 @@ class Games(OwnsArrays):
     @property
     def shape(self) -> tuple[int, int]:
         """The board's `(rows, cols)`."""
-        return self._rules.size, self._rules.size
+        return self._rules.shape
 
     @property
     def visible(self) -> Flags:
@@ -59,8 +70,8 @@ class Games(OwnsArrays):
 
     @property
     def terrain(self) -> NDArray[np.int8]:
-        """0 for a plain cell, as all cells are."""
-        return np.zeros_like(self.owner)
+        """0 for a plain, 1 for a mountain, 2 for a fort and 3 for a city, as in `Terrain`."""
+        return (grids_of(self, "packed")[self._shown] >> TERRAIN_SHIFT).astype(np.int8)
 
     def copy(self) -> Self:
         """An exact and independent copy, the order of the activations to come included."""
@@ -81,8 +92,22 @@ def cells_of(games: Games) -> Records:
 
 def grids_of(games: Games, field: str) -> NDArray[Any]:
     """A view of one field of the cells, in shape (games, rows, cols)."""
-    stride = games._rules.size + 2
-    return cells_of(games)[field].reshape(-1, stride, stride)[:, 1:-1, 1:-1]
+    rows, cols = games._rules.shape
+    return cells_of(games)[field].reshape(-1, rows + 2, cols + 2)[:, 1:-1, 1:-1]
+
+
+def write_grids(games: Games, env_ids: EnvIds, grids: dict[str, NDArray[Any]]) -> None:
+    """Into games that are yet to start. Each key is a field of the cells, or "terrain"."""
+    for field, grid in grids.items():
+        if field == "terrain":
+            field, grid = "packed", grid.astype(np.uint16) << TERRAIN_SHIFT
+        grids_of(games, field)[env_ids] = grid
+
+
+def holds_terrain(games: Games) -> bool:
+    """Whether a game has terrain, or is under rules that draw some."""
+    flags = games._states[:, OFFSETS["has_terrain"]]
+    return games._rules.has_terrain or bool(flags[0] if len(flags) == 1 else flags.any())
 
 
 def log_moves(games: Games) -> Records:

@@ -4,7 +4,7 @@ import numpy as np
 
 from gridwar_env._jit import inlined, signed, unsigned
 from gridwar_env.game.moves import homeward
-from gridwar_env.game.state import OFF_BOARD, Cells, Header
+from gridwar_env.game.state import OFF_BOARD, Cells, Header, is_open
 
 # No index has other bits. Saying so spares Numba its check for a negative one.
 _INDEX_BITS = 2**15 - 1
@@ -12,12 +12,12 @@ _INDEX_BITS = 2**15 - 1
 
 @inlined
 def index_of(header: Header, row: int, col: int) -> int:
-    return ((row + 1) * (header.width + 2) + col + 1) & _INDEX_BITS
+    return ((row + 1) * (header.cols + 2) + col + 1) & _INDEX_BITS
 
 
 @inlined
 def _rows_above(header: Header, index: int) -> int:
-    return signed(np.uint32(index) // np.uint32(header.width + 2))  # the fastest kind of division
+    return signed(np.uint32(index) // np.uint32(header.cols + 2))  # the fastest kind of division
 
 
 @inlined
@@ -27,13 +27,23 @@ def row_of(header: Header, index: int) -> int:
 
 @inlined
 def col_of(header: Header, index: int) -> int:
-    return index - _rows_above(header, index) * (header.width + 2) - 1
+    return index - _rows_above(header, index) * (header.cols + 2) - 1
 
 
 @inlined
-def lines_near(header: Header, centre: int, reach: int) -> range:
-    """The board's rows, or its columns, within `reach` of the row or column `centre`."""
-    return range(max(centre - reach, 0), min(centre + reach + 1, header.width))
+def twin_of(header: Header, index: int) -> int:
+    """The cell that a half turn of the board puts in this one's place."""
+    return index_of(header, header.rows - 1, header.cols - 1) + index_of(header, 0, 0) - index
+
+
+@inlined
+def rows_near(header: Header, row: int, reach: int) -> range:
+    return range(max(row - reach, 0), min(row + reach + 1, header.rows))
+
+
+@inlined
+def cols_near(header: Header, col: int, reach: int) -> range:
+    return range(max(col - reach, 0), min(col + reach + 1, header.cols))
 
 
 @inlined
@@ -47,5 +57,6 @@ def on_home_edge(header: Header, cells: Cells, index: int, player: int) -> bool:
 
 
 @inlined
-def stays_on_board(header: Header, cells: Cells, direction: int) -> bool:
-    return cells[neighbour(header, header.active, direction)].owner != OFF_BOARD
+def is_legal(header: Header, cells: Cells, direction: int) -> bool:
+    """Whether the active stack may move there: not off the board, and not into a mountain."""
+    return is_open(cells[neighbour(header, header.active, direction)])

@@ -6,7 +6,7 @@ import numpy as np
 
 from gridwar_env._jit import Records, inlined, record_dtype
 from gridwar_env.checks import InputError
-from gridwar_env.game.rules import Rules
+from gridwar_env.game.rules import Rules, as_board
 from gridwar_env.game.state import Header
 
 MAX_MOVES = 5_000_000  # in one game
@@ -24,11 +24,11 @@ NO_LOG: Records = np.zeros((0, 0), MOVE)
 
 def longest_game(rules: Rules) -> int:
     """In moves. A log has room for that many, so that no kernel has to grow one."""
-    moves = rules.size**2 * rules.max_rounds
+    moves = rules.area * rules.max_rounds
     if moves > MAX_MOVES:
         raise InputError(
-            f"a replay holds at most {MAX_MOVES:,} moves, so on {rules.size}x{rules.size} "
-            f"max_rounds is at most {MAX_MOVES // rules.size**2:,}, not {rules.max_rounds:,}"
+            f"a replay holds at most {MAX_MOVES:,} moves, so on {as_board(rules.shape)} "
+            f"max_rounds is at most {MAX_MOVES // rules.area:,}, not {rules.max_rounds:,}"
         )
     return moves
 

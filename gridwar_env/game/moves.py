@@ -48,7 +48,7 @@ def mirrored(player: int, direction: int) -> int:
 
 @inlined
 def mirrored_col(header: Header, player: int, col: int) -> int:
-    return col + player * (header.width - 1 - 2 * col)
+    return col + player * (header.cols - 1 - 2 * col)
 
 
 def checked_parts(direction: object, fraction: object) -> tuple[int, float]:

@@ -4,7 +4,7 @@ from gridwar_env._jit import Records, kernel
 from gridwar_env.checks import prefixed
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import headers_of
-from gridwar_env.game.grid import stays_on_board
+from gridwar_env.game.grid import is_legal
 from gridwar_env.game.move_log import moves_made
 from gridwar_env.game.rounds import play
 from gridwar_env.game.state import States, unpack
@@ -16,7 +16,7 @@ def _play_back(states: States, moves: Records, last_round: int) -> bool:
     header, cells = unpack(states, 0)
     while moves_made(header) < len(moves) and header.round_number <= last_round:
         move = moves[moves_made(header)]
-        if header.over or not stays_on_board(header, cells, move.direction):
+        if header.over or not is_legal(header, cells, move.direction):
             return False
         play(header, cells, move.direction, move.fraction, True)
     return True

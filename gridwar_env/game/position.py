@@ -6,42 +6,55 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gridwar_env.checks import InputError, shown, whole_number
-from gridwar_env.game.state import MAX_SIZE, MAX_UNITS, MIN_SIZE
+from gridwar_env.game.state import MAX_SIZE, MAX_UNITS, MIN_SIZE, MOUNTAIN
+from gridwar_env.game.terrain import Terrain, first_walled_off
 
 
-def checked_cell(name: str, cell: Any, size: int) -> tuple[int, int]:
+def checked_cell(name: str, cell: Any, shape: tuple[int, ...]) -> tuple[int, int]:
     try:
         row, col = cell
     except (TypeError, ValueError):
         raise InputError(f"{name} must be a (row, col) pair, not {shown(cell)}") from None
-    row = whole_number(f"{name} row", row, 0, size - 1)
-    return row, whole_number(f"{name} column", col, 0, size - 1)
+    row = whole_number(f"{name} row", row, 0, shape[0] - 1)
+    return row, whole_number(f"{name} column", col, 0, shape[1] - 1)
 
 
 def checked_position(
-    owner: ArrayLike, units: ArrayLike, active: Any, pending: ArrayLike | None
+    owner: ArrayLike,
+    units: ArrayLike,
+    active: Any,
+    pending: ArrayLike | None,
+    terrain: ArrayLike | None,
 ) -> tuple[dict[str, NDArray[np.float64]], tuple[int, int]]:
     """A grid for each field of the cells, and the active cell."""
     owners = _grid("owner", owner, None)
-    _require("owner", owners, np.isin(owners, (0, 1)), "0 or 1")
-    if owners.min() == owners.max():
-        raise InputError(f"player {owners.min():.0f} owns every cell, so the game is already over")
+    kinds = np.zeros_like(owners) if terrain is None else _grid("terrain", terrain, owners.shape)
+    _require("terrain", kinds, np.isin(kinds, list(Terrain)), "0, 1, 2 or 3")
+    is_open = kinds != Terrain.MOUNTAIN
+    is_valid = np.isin(owners, (0, 1)) | ((owners == MOUNTAIN) & ~is_open)
+    _require("owner", owners, is_valid, "0 or 1, or -1 where terrain has a mountain")
+    if len(players := np.unique(owners[is_open])) == 1:
+        raise InputError(f"player {players[0]:.0f} owns every cell, so the game is already over")
+    if apart := first_walled_off(kinds.astype(np.int8)):
+        raise InputError(f"mountains cut the board in two, so that {apart} cannot be reached")
     stacks = _grid("units", units, owners.shape)
     _require("units", stacks, (stacks >= 0) & (stacks <= MAX_UNITS), f"from 0 to {MAX_UNITS:g}")
+    _require("units", stacks, is_open | (stacks == 0), "0 on a mountain")
 
-    cell = checked_cell("active", active, len(owners))
+    cell = checked_cell("active", active, owners.shape)
     if stacks[cell] == 0:
         raise InputError(f"the active cell {cell} has no units, and an empty cell never acts")
 
     if pending is None:
-        waiting = np.ones_like(owners)
+        waiting = is_open.astype(np.float64)
         waiting[cell] = 0
     else:
         waiting = _grid("pending", pending, owners.shape)
         _require("pending", waiting, np.isin(waiting, (0, 1)), "true or false")
+        _require("pending", waiting, is_open | (waiting == 0), "false on a mountain")
         if waiting[cell]:
             raise InputError(f"the active cell {cell} is acting now, so it cannot be pending")
-    return {"owner": owners, "units": stacks, "pending": waiting}, cell
+    return {"owner": owners, "units": stacks, "pending": waiting, "terrain": kinds}, cell
 
 
 def _grid(name: str, values: ArrayLike, shape: tuple[int, ...] | None) -> NDArray[np.float64]:
@@ -53,9 +66,9 @@ def _grid(name: str, values: ArrayLike, shape: tuple[int, ...] | None) -> NDArra
         raise InputError(f"{name} must be a grid of numbers, not {shown(values)}")
     if shape is not None and grid.shape != shape:
         raise InputError(f"{name} must have the shape of owner, {shape}, not {grid.shape}")
-    if grid.ndim != 2 or grid.shape[0] != grid.shape[1] or not MIN_SIZE <= len(grid) <= MAX_SIZE:
+    if grid.ndim != 2 or min(grid.shape) < MIN_SIZE or max(grid.shape) > MAX_SIZE:
         raise InputError(
-            f"{name} must be a square grid of size {MIN_SIZE} to {MAX_SIZE}, "
+            f"{name} must be a grid of {MIN_SIZE} to {MAX_SIZE} rows and columns, "
             f"not of shape {grid.shape}"
         )
     return grid.astype(np.float64)

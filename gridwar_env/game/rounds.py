@@ -3,33 +3,56 @@
 from gridwar_env._jit import compiled, inlined
 from gridwar_env.game.activation import carry_out
 from gridwar_env.game.grid import index_of
-from gridwar_env.game.state import Cells, Header
+from gridwar_env.game.state import ORDER_BITS, Cell, Cells, Header, is_open
 from gridwar_env.game.streams import ORDER, below, derive
+from gridwar_env.game.terrain import CITY_REINFORCEMENT, Terrain, has_kind
+
+
+@inlined
+def income(header: Header, player: int) -> float:
+    """What a player gains each round, in multiples of the reinforcement."""
+    return header.supplied[player] + (CITY_REINFORCEMENT - 1) * header.supplied_cities[player]
+
+
+@inlined
+def reinforcement_of(header: Header, cell: Cell) -> float:
+    gain = header.reinforcement * cell.supplied
+    return CITY_REINFORCEMENT * gain if has_kind(cell, Terrain.CITY) else gain
 
 
 @inlined
 def reinforce(header: Header, cells: Cells) -> None:
-    """Every supplied cell gains a unit, and every cell is to activate again."""
-    for row in range(header.width):
+    """Every supplied cell gains units, and every open cell is to activate again."""
+    for row in range(header.rows):
         first = index_of(header, row, 0)
-        for index in range(first, first + header.width):
-            cells[index].units += cells[index].supplied
-            cells[index].pending = True
+        for index in range(first, first + header.cols):
+            cells[index].units += reinforcement_of(header, cells[index])
+            cells[index].pending = is_open(cells[index])
     for player in range(2):
-        header.units[player] += header.supplied[player]
-    header.pending = header.width * header.width
+        header.units[player] += header.reinforcement * income(header, player)
+    header.pending = header.owned[0] + header.owned[1]
+
+
+@inlined
+def order_at(cells: Cells, turn: int) -> int:
+    return cells[turn].packed & ORDER_BITS
+
+
+@inlined
+def set_order(cells: Cells, turn: int, index: int) -> None:
+    cells[turn].packed = (cells[turn].packed & (0xFFFF - ORDER_BITS)) | index
 
 
 @compiled
 def draw_order(header: Header, cells: Cells) -> None:
-    """Shuffle every coordinate, by the seed, the size and the round alone."""
+    """Shuffle every coordinate, by the seed, the board's shape and the round alone."""
     stream = derive(derive(header.seed, ORDER), header.round_number)
     placed = 0
-    for row in range(header.width):
-        for col in range(header.width):
+    for row in range(header.rows):
+        for col in range(header.cols):
             place = below(derive(stream, placed), placed + 1)
-            cells[placed].order = cells[place].order
-            cells[place].order = index_of(header, row, col)
+            set_order(cells, placed, order_at(cells, place))
+            set_order(cells, place, index_of(header, row, col))
             placed += 1
 
 
@@ -74,7 +97,7 @@ def run_to_next_decision(header: Header, cells: Cells) -> None:
         else:
             if header.turn == 0:
                 draw_order(header, cells)
-            index = cells[header.turn].order
+            index = order_at(cells, header.turn)
             header.turn += 1
             if take_turn(header, cells, index):
                 return
@@ -90,9 +113,19 @@ def wait_for_chance(header: Header, cells: Cells) -> None:
 
 
 @compiled
+def _has_units(cells: Cells) -> bool:
+    for index in range(len(cells)):  # noqa: SIM110 (Numba compiles no generator)
+        if cells[index].units > 0:
+            return True
+    return False
+
+
+@compiled
 def play(header: Header, cells: Cells, direction: int, fraction: float, advance: bool) -> None:
     header.moves[header.player] += 1
     carry_out(header, cells, direction, fraction)
+    if header.supplied[0] + header.supplied[1] == 0 and not (header.over or _has_units(cells)):
+        stop_at_round_limit(header)  # nobody can ever move again
     if advance:
         run_to_next_decision(header, cells)
     else:

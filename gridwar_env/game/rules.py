@@ -1,13 +1,26 @@
 """The rules' options. Keywords, flags, config keys, files and the viewer's form come from here."""
 
 import dataclasses
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, TypedDict
 
-from gridwar_env.checks import InputError, one_of, whole_number
-from gridwar_env.game.fog import MAX_FOG
+from gridwar_env.checks import InputError, one_of, real_number, whole_number
+from gridwar_env.game.fog import BLIND, MAX_FOG
 from gridwar_env.game.maps.choice import Map, MapLike, as_map
+from gridwar_env.game.maps.landscape import MAX_SHARE
+from gridwar_env.game.rule_checks import (
+    BLIND_NAME,
+    Fog,
+    Ranged,
+    Size,
+    board_size,
+    break_point,
+    fog_radius,
+    number_or_range,
+    shape_of,
+)
 from gridwar_env.game.state import HEADER, MAX_SIZE, MIN_SIZE
 from gridwar_env.options import checked_fields, checks_of, field_names, option
 
@@ -24,8 +37,10 @@ class RuleOptions:
     `label` names an option in the viewer. Kernels read it from the `Header` field of its name.
     """
 
-    size: Annotated[int | None, whole_number, MIN_SIZE, MAX_SIZE] = option(
-        None, "The side of the board. By default 8, or the map's.", label="Size"
+    size: Annotated[Size | None, board_size, MIN_SIZE, MAX_SIZE] = option(
+        None,
+        "The side of the board, or its rows and columns. By default 8, or the map's.",
+        label="Size",
     )
     max_rounds: Annotated[int, whole_number, 1, MAX_ROUNDS] = option(
         100, "The round limit.", label="Rounds"
@@ -35,11 +50,38 @@ class RuleOptions:
         "'territory' gives a game at the round limit to the player with more cells.",
         label="At the round limit, more cells win",
     )
-    fog: Annotated[int | None, whole_number, 1, MAX_FOG] = option(
-        None, "A player sees enemy stacks only within this many steps of its cells.", label="Fog"
+    fog: Annotated[Fog | None, fog_radius, 1, MAX_FOG] = option(
+        None,
+        "A player sees enemy stacks within this many steps of its cells, or with 'blind' none.",
+        label="Fog",
     )
     map: str | None = option(
         None, "A shipped map's name, a map file, or 'train' or 'test' for generated maps."
+    )
+    terrain: Annotated[float, real_number, 0, MAX_SHARE] = option(
+        0.0,
+        "About this share of the cells are random mountains, forts and cities.",
+        label="Terrain",
+    )
+    attacker_break: Annotated[Ranged, break_point, 0, 1] = option(
+        0.8,
+        "The attacker breaks off at this share of its force. A number or a range.",
+        label="Attacker break",
+    )
+    defender_break: Annotated[Ranged, break_point, 0, 1] = option(
+        0.6,
+        "The defender retreats at this share of its force. A number or a range.",
+        label="Defender break",
+    )
+    defender_strength: Annotated[Ranged, number_or_range, 0.01, 100] = option(
+        1.0,
+        "A defender's firepower, where an attacker's is 1. A number or a range.",
+        label="Defender strength",
+    )
+    reinforcement: Annotated[Ranged, number_or_range, 0.01, 100] = option(
+        1.0,
+        "The units that a supplied cell gains each round. A number or a range.",
+        label="Reinforcement",
     )
 
     def rule_options(self) -> dict[str, Any]:
@@ -53,32 +95,66 @@ class RuleOptions:
 class RuleKeywords(TypedDict, total=False):
     """The same for editors, which cannot read keywords from a dataclass. A test compares them."""
 
-    size: int | None
+    size: Size | None
     max_rounds: int
     tiebreak: str | None
-    fog: int | None
+    fog: Fog | None
     map: MapLike | None
+    terrain: float
+    attacker_break: Ranged
+    defender_break: Ranged
+    defender_strength: Ranged
+    reinforcement: Ranged
 
 
 RULE_NAMES = field_names(RuleOptions)
 CHOICES = {name: rest[0] for name, (c, rest, _) in checks_of(RuleOptions).items() if c is one_of}
 IN_HEADER = tuple(name for name in RULE_NAMES if name in (HEADER.names or ()))
+RANGED = ("attacker_break", "defender_break", "defender_strength", "reinforcement")
+ADDED_IN_VERSION_2 = {name: getattr(RuleOptions, name) for name in ("terrain", *RANGED)}
+_MEANS = {0: None, BLIND: BLIND_NAME}  # in a header
+_IN_HEADER_AS = {meaning: number for number, meaning in _MEANS.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rules(RuleOptions):
-    """The options of a game, checked."""
+    """The options, checked. Those of a `Game` have the values that it drew from any ranges."""
 
-    size: int = None  # type: ignore[assignment]
+    size: Size = None  # type: ignore[assignment]
     map: Map | None = None
 
     def __post_init__(self) -> None:
         chosen = None if self.map is None else as_map(self.map)
-        own_size = chosen.layout.size if chosen and chosen.layout else None
-        size = (own_size or DEFAULT_SIZE) if self.size is None else self.size
+        typed = chosen and chosen.layout
+        size = (typed.shape if typed else DEFAULT_SIZE) if self.size is None else self.size
         vars(self).update(checked_fields(RuleOptions, vars(self) | {"size": size}), map=chosen)
-        if own_size not in (None, self.size):
-            raise InputError(f"the map is {own_size}x{own_size}, so size cannot be {self.size}")
+        if typed and typed.shape != self.shape:
+            raise InputError(
+                f"the map is {as_board(typed.shape)}, so size cannot be {as_flag(self.size)}"
+            )
+        if typed and self.terrain:
+            raise InputError(
+                f"terrain={self.terrain:g} is drawn over the halves or a generated map, and not "
+                f"over the map {chosen}. Type the terrain into that map"
+            )
+
+    @cached_property
+    def shape(self) -> tuple[int, int]:
+        return shape_of(self.size)
+
+    @property
+    def area(self) -> int:
+        return self.shape[0] * self.shape[1]
+
+    @cached_property
+    def has_terrain(self) -> bool:
+        return bool(self.terrain or (self.map and self.map.layout and any(self.map.layout.terrain)))
+
+    @property
+    def format_version(self) -> int:
+        """The oldest version of a file that can hold these rules."""
+        is_new = isinstance(self.size, tuple) or self.fog == BLIND_NAME or self.has_terrain
+        return 2 if is_new or ADDED_IN_VERSION_2.items() - vars(self).items() else 1
 
     def __str__(self) -> str:
         extras = {
@@ -87,26 +163,55 @@ class Rules(RuleOptions):
             f"fog {self.fog}": self.fog,
             f"the map {self.map}": self.map,
         }
+        for name, default in ADDED_IN_VERSION_2.items():
+            ends = sorted(set(ends_of(value := getattr(self, name))))
+            extras[f"{name} {' to '.join(f'{end:.12g}' for end in ends)}"] = value != default
         listed = " and ".join(text for text, applies in extras.items() if applies)
-        return f"{self.size}x{self.size}" + (f" with {listed}" if listed else "")
+        return as_board(self.shape) + (f" with {listed}" if listed else "")
+
+
+def ends_of(value: Ranged) -> tuple[float, float]:
+    return value if isinstance(value, tuple) else (value, value)
+
+
+def as_board(shape: tuple[int, int]) -> str:
+    return f"{shape[0]}x{shape[1]}"
+
+
+def as_flag(value: Any) -> str:
+    """An option's value as it is typed."""
+    if isinstance(value, tuple):
+        return as_board(value) if isinstance(value[0], int) else f"{value[0]}..{value[1]}"
+    return str(value)
+
+
+def without_unused(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """For a file. It leaves out the defaults of newer options, so old rules are stored as ever."""
+    return {k: v for k, v in fields if k not in ADDED_IN_VERSION_2 or v != ADDED_IN_VERSION_2[k]}
 
 
 def largest_batch(rules: Rules) -> int:
-    return min(MAX_BATCH, MAX_BATCH_CELLS // (rules.size + 2) ** 2)
+    rows, cols = rules.shape
+    return min(MAX_BATCH, MAX_BATCH_CELLS // ((rows + 2) * (cols + 2)))
 
 
 def write_rules(rules: Rules, headers: Any) -> None:
-    """A header holds a choice as its place among the choices, and `None` as 0."""
-    for name in IN_HEADER:
+    """All but the `RANGED` options, which each game draws as it starts.
+
+    A header holds a choice as its place among the choices, and `None` as 0.
+    """
+    for name in set(IN_HEADER) - set(RANGED):
         value, choices = getattr(rules, name), CHOICES.get(name)
-        headers[name] = choices.index(value) if choices else value or 0
+        headers[name] = choices.index(value) if choices else _IN_HEADER_AS.get(value, value)
 
 
 @lru_cache(maxsize=256)
-def read_rules(others: Rules, *stored: int) -> Rules:
-    """Undoes `write_rules`. `others` has the options that a header does not hold."""
+def read_rules(others: Rules, *stored: Any) -> Rules:
+    """A game's own rules, from its header's `IN_HEADER`. `others` has the rest."""
     values: dict[str, Any] = {}
-    for name, value in zip(IN_HEADER, map(int, stored), strict=True):
-        choices = CHOICES.get(name)
-        values[name] = choices[value] if choices else value or None
+    for name, value in zip(IN_HEADER, (each.item() for each in stored), strict=True):
+        choices, is_plain = CHOICES.get(name), name in RANGED
+        values[name] = (
+            choices[value] if choices else value if is_plain else _MEANS.get(value, value)
+        )
     return dataclasses.replace(others, **values)

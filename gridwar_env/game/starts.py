@@ -1,27 +1,69 @@
 """Starting games: from the rules' own start, or from a user's positions."""
 
-import numpy as np
+from functools import lru_cache
 
-from gridwar_env._jit import kernel
+import numpy as np
+from numpy.typing import NDArray
+
+from gridwar_env._jit import inlined, kernel
 from gridwar_env.game.chance import advance
-from gridwar_env.game.games import Games, cells_of, grids_of, headers_of
+from gridwar_env.game.combat import set_odds
+from gridwar_env.game.games import Games, cells_of, headers_of, write_grids
 from gridwar_env.game.maps.generator import generate
-from gridwar_env.game.rules import Rules, write_rules
+from gridwar_env.game.maps.landscape import draw_terrain
+from gridwar_env.game.rules import RANGED, Rules, ends_of, write_rules
 from gridwar_env.game.setup import begin, lay_out_halves
 from gridwar_env.game.state import CELL, CELLS_START, NOBODY, OFF_BOARD, EnvIds, States, unpack
-from gridwar_env.game.streams import NEXT_GAME, Seeds, derive_seeds
+from gridwar_env.game.streams import NEXT_GAME, RULES, Seeds, derive, derive_seeds, uniform
 
 
 def blank_states(count: int, rules: Rules) -> States:
     """Room for games that are yet to start."""
-    stride = rules.size + 2
-    states = np.zeros((count, CELLS_START + stride**2 * CELL.itemsize), np.int8)
+    (rows, cols), stride = rules.shape, rules.shape[1] + 2
+    states = np.zeros((count, CELLS_START + (rows + 2) * stride * CELL.itemsize), np.int8)
     headers = headers_of(games := Games._holding(states, rules))
     write_rules(rules, headers)
-    headers["width"], headers["offsets"] = rules.size, (0, -stride, 1, stride, -1)
+    headers["rows"], headers["cols"], headers["offsets"] = rows, cols, (0, -stride, 1, stride, -1)
     headers["keeps_front"], headers["observer"] = True, NOBODY
     cells_of(games)["owner"] = OFF_BOARD
     return states
+
+
+@inlined
+def _drawn(seed: np.uint64, ranges: NDArray[np.float64], place: int, own: float) -> float:
+    low, high = ranges[place]
+    stream = derive(derive(seed, RULES), place)
+    luck = uniform(derive(stream, 0) ^ derive(stream, 1))  # one alone would give the seed away
+    return own if np.isnan(low) else min(low + (high - low) * luck, high)
+
+
+@kernel
+def _draw_rules(states: States, env_ids: EnvIds, ranges: NDArray[np.float64]) -> None:
+    for env_id in env_ids:
+        header, _ = unpack(states, env_id)
+        header.attacker_break = _drawn(header.seed, ranges, 0, header.attacker_break)
+        header.defender_break = _drawn(header.seed, ranges, 1, header.defender_break)
+        header.defender_strength = _drawn(header.seed, ranges, 2, header.defender_strength)
+        header.reinforcement = _drawn(header.seed, ranges, 3, header.reinforcement)
+        set_odds(header)
+
+
+@lru_cache(maxsize=64)
+def _ranges(rules: Rules, kept: tuple[str, ...]) -> NDArray[np.float64]:
+    return np.array([ends_of(np.nan if k in kept else getattr(rules, k)) for k in RANGED])
+
+
+def draw_rules(games: Games, env_ids: EnvIds, kept: tuple[str, ...] = ()) -> None:
+    """Give each game its value of each `RANGED` option but the `kept` ones, by its seed."""
+    _draw_rules(games._states, env_ids, _ranges(games._rules, kept))
+
+
+@kernel
+def _lay_out(states: States, env_ids: EnvIds, terrain: float) -> None:
+    for env_id in env_ids:
+        header, cells = unpack(states, env_id)
+        draw_terrain(header, cells, terrain)
+        lay_out_halves(header, cells)
 
 
 @kernel
@@ -32,29 +74,31 @@ def _generate(states: States, env_ids: EnvIds, which_set: int, levels: int) -> N
 
 
 @kernel
-def _begin(states: States, env_ids: EnvIds, in_halves: bool) -> None:
+def _begin(states: States, env_ids: EnvIds) -> None:
     for env_id in env_ids:
         header, cells = unpack(states, env_id)
-        if in_halves:
-            lay_out_halves(header, cells)
         begin(header, cells)
 
 
 def start(games: Games, env_ids: EnvIds, seeds: Seeds) -> None:
     headers_of(games)["seed"][env_ids] = seeds
+    draw_rules(games, env_ids)
     if (chosen := games._rules.map) and chosen.layout:
-        for field in ("owner", "units"):
-            grids, content = grids_of(games, field), getattr(chosen.layout, field)
-            grids[env_ids] = np.frombuffer(content, grids.dtype).reshape(games.shape)
-    elif chosen:
-        _generate(games._states, env_ids, *chosen.generator())
-    _begin(games._states, env_ids, chosen is None)
+        write_grids(games, env_ids, chosen.layout.grids())
+    else:
+        _lay_out(games._states, env_ids, games._rules.terrain)
+        if chosen:
+            _generate(games._states, env_ids, *chosen.generator())
+    _begin(games._states, env_ids)
 
 
-def start_from(games: Games, env_ids: EnvIds, seeds: Seeds, positions: Games) -> None:
+def start_from(
+    games: Games, env_ids: EnvIds, seeds: Seeds, positions: Games, kept: tuple[str, ...]
+) -> None:
     """Start each game at one of `positions`, with new luck. It uses the positions up."""
     headers = headers_of(positions)
     headers["seed"], headers["turn"], headers["moves"] = seeds, 0, 0
+    draw_rules(positions, np.arange(len(seeds)), kept)
     advance(positions._states)
     games._states[env_ids] = positions._states
 

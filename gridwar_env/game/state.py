@@ -1,7 +1,7 @@
 """The state of one game: a row of bytes, which holds a `Header` and then an array of `Cell`.
 
 The board is stored row by row inside a border of `OFF_BOARD` cells, so every cell on the board has
-four neighbours in the array.
+four neighbours in the array. Neither these nor mountains have a player as their owner.
 """
 
 from collections.abc import MutableSequence
@@ -17,37 +17,45 @@ MAX_UNITS = 1e12  # in one cell of a position that a user gives
 
 NOBODY = -1  # as a winner or a seat
 BOTH = 2  # as a seat
-OFF_BOARD = 2  # as an owner
+MOUNTAIN, OFF_BOARD = -1, -2  # as owners
 NOWHERE = 0  # as an index: a corner of the border
 
 # A search keeps its cells to visit in a list threaded through `Cell.link`.
 UNLISTED = 0
 END_OF_LIST = -1
 
+# Two numbers share `Cell.packed`, so that a cell fits 16 bytes. The high bits are the cell's
+# terrain. The low bits of cells[k] are the index of the k-th cell to act in this round.
+TERRAIN_SHIFT = 14
+ORDER_BITS = 2**TERRAIN_SHIFT - 1
+
 
 class Cell(Protocol):
     units: Annotated[float, np.float64]
-    order: Annotated[int, np.uint16]  # in cells[k], the index of the k-th cell to act this round
+    packed: Annotated[int, np.uint16]  # see `TERRAIN_SHIFT`
     link: Annotated[int, np.int16]
     owner: Annotated[int, np.int8]
     supplied: Annotated[bool, np.bool_]
     pending: Annotated[bool, np.bool_]
-    front_distance: Annotated[int, np.uint8]  # steps to the nearest enemy cell
+    front_distance: Annotated[int, np.uint8]  # steps to the nearest enemy cell, round mountains
 
 
 class Header(Protocol):
     seed: Annotated[np.uint64, np.uint64]
-    moves: Annotated[MutableSequence[int], (np.int64, 2)]  # this and the next three: by player
+    moves: Annotated[MutableSequence[int], (np.int64, 2)]  # this and the next four: by player
     units: Annotated[MutableSequence[float], (np.float64, 2)]
-    owned: Annotated[MutableSequence[int], (np.int32, 2)]
-    supplied: Annotated[MutableSequence[int], (np.int32, 2)]
-    offsets: Annotated[MutableSequence[int], (np.int16, 5)]  # to a neighbour's index, by direction
-    width: Annotated[int, np.int16]  # `size` and `round` would be hidden by NumPy's attributes
+    owned: Annotated[MutableSequence[int], (np.int16, 2)]
+    supplied: Annotated[MutableSequence[int], (np.int16, 2)]
+    supplied_cities: Annotated[MutableSequence[int], (np.int16, 2)]
     max_rounds: Annotated[int, np.int32]
-    round_number: Annotated[int, np.int32]
+    round_number: Annotated[int, np.int32]  # `round` would be hidden by NumPy's attribute
+    offsets: Annotated[MutableSequence[int], (np.int16, 5)]  # to a neighbour's index, by direction
+    rows: Annotated[int, np.int16]
+    cols: Annotated[int, np.int16]
     turn: Annotated[int, np.uint16]  # how much of the round's order is used up. At 0, none is drawn
     pending: Annotated[int, np.int16]
     active: Annotated[int, np.uint16]
+    fog: Annotated[int, np.int16]  # 0 for none, or BLIND
     player: Annotated[int, np.int8]
     winner: Annotated[int, np.int8]
     over: Annotated[bool, np.bool_]
@@ -55,7 +63,12 @@ class Header(Protocol):
     observer: Annotated[int, np.int8]  # whose view a censored copy holds, or NOBODY
     tiebreak: Annotated[bool, np.bool_]
     keeps_front: Annotated[bool, np.bool_]  # without it, `front_distance` goes stale
-    fog: Annotated[int, np.uint8]  # 0 for none
+    has_terrain: Annotated[bool, np.bool_]
+    reinforcement: Annotated[float, np.float64]
+    odds: Annotated[MutableSequence[float], (np.float64, 2)]  # of a capture: see `set_odds`
+    attacker_break: Annotated[float, np.float64]
+    defender_break: Annotated[float, np.float64]
+    defender_strength: Annotated[float, np.float64]
 
 
 class Cells(Protocol):
@@ -72,6 +85,7 @@ Flags = NDArray[np.bool_]
 CELL = record_dtype(Cell)
 HEADER = record_dtype(Header)
 _HEADER_END = HEADER.itemsize
+OFFSETS = {name: field[1] for name, field in (HEADER.fields or {}).items()}  # in bytes
 CELLS_START = _HEADER_END + -_HEADER_END % CELL.itemsize
 
 
@@ -85,6 +99,18 @@ def unpack(states: States, env_id: int) -> tuple[Header, Any]:
 @inlined
 def enemy_of(player: int) -> int:
     return 1 - player
+
+
+@inlined
+def is_open(cell: Cell) -> bool:
+    """Whether units can be there: it is on the board, and no mountain."""
+    return cell.owner >= 0
+
+
+@inlined
+def relative_units(header: Header, units: float) -> float:
+    """In multiples of the reinforcement, in which every rate of it makes the same game."""
+    return units / header.reinforcement
 
 
 @inlined

@@ -13,7 +13,7 @@ MAX_SEED = 2**64 - 1
 
 # The labels that split one seed into independent streams. Stored games depend on their values.
 ORDER, CENTRE, NEXT_GAME, WORLD, SEAT, AGENT, MIX, TRAINING, SELECTION, MATCH = range(10)
-MAP, UNSEEN, START, PLAY_OUT = range(10, 14)
+MAP, UNSEEN, START, PLAY_OUT, RULES, TERRAIN = range(10, 16)
 
 Seeds = NDArray[np.uint64]
 Seed = Annotated[int, whole_number, 0, MAX_SEED]

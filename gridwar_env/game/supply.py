@@ -3,7 +3,8 @@
 from gridwar_env._jit import compiled, inlined
 from gridwar_env.game.grid import neighbour, on_home_edge
 from gridwar_env.game.moves import DIRECTIONS, DOWN, LEFT, UP, forward, homeward
-from gridwar_env.game.state import END_OF_LIST, NOWHERE, UNLISTED, Cells, Header, enemy_of
+from gridwar_env.game.state import END_OF_LIST, NOWHERE, UNLISTED, Cell, Cells, Header, enemy_of
+from gridwar_env.game.terrain import Terrain, has_kind
 
 
 @inlined
@@ -23,11 +24,18 @@ def is_bottleneck(header: Header, cells: Cells, index: int) -> bool:
 
 
 @inlined
+def _count_supply(header: Header, cell: Cell, change: int) -> None:
+    header.supplied[cell.owner] += change
+    if has_kind(cell, Terrain.CITY):
+        header.supplied_cities[cell.owner] += change
+
+
+@inlined
 def _flip_and_push(header: Header, cells: Cells, index: int, top: int) -> int:
     """Turn a cell's supply on or off, and put it on the stack whose top is returned."""
     cell = cells[index]
     cell.supplied = not cell.supplied
-    header.supplied[cell.owner] += 1 if cell.supplied else -1
+    _count_supply(header, cell, 1 if cell.supplied else -1)
     cell.link = top
     return index
 
@@ -83,10 +91,10 @@ def change_hands(header: Header, cells: Cells, index: int) -> None:
     winner = enemy_of(loser)
     is_source = on_home_edge(header, cells, index, loser)
     may_cut = cell.supplied & (is_source | is_bottleneck(header, cells, index))
+    _count_supply(header, cell, -int(cell.supplied))
     cell.owner = winner
     header.owned[loser] -= 1
     header.owned[winner] += 1
-    header.supplied[loser] -= cell.supplied
     cell.supplied = False
 
     joined = on_home_edge(header, cells, index, winner)
@@ -99,7 +107,7 @@ def change_hands(header: Header, cells: Cells, index: int) -> None:
         spread_supply(header, cells, index)
     else:
         cell.supplied = joined
-        header.supplied[winner] += joined
+        _count_supply(header, cell, int(joined))
     if may_cut:
         for direction in DIRECTIONS:
             other_index = neighbour(header, index, direction)

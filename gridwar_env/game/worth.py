@@ -1,8 +1,13 @@
-"""What a position is worth to a side: the yardstick of the shaped reward and of the bots."""
+"""What a position is worth to a side: the yardstick of the shaped reward and of the bots.
+
+Units count in multiples of the reinforcement, and a supplied cell by what it gains each round.
+"""
 
 from gridwar_env._jit import compiled, inlined
 from gridwar_env.game.activation import foresee_fight
-from gridwar_env.game.state import Cells, Header, enemy_of
+from gridwar_env.game.combat import Fight
+from gridwar_env.game.rounds import income
+from gridwar_env.game.state import Cells, Header, enemy_of, relative_units
 from gridwar_env.game.supply import change_hands
 
 SUPPLIED_CELL_WORTH = 4.0
@@ -11,12 +16,12 @@ CELL_WORTH = 0.5
 
 @inlined
 def _land_worth(header: Header, player: int) -> float:
-    return SUPPLIED_CELL_WORTH * header.supplied[player] + CELL_WORTH * header.owned[player]
+    return SUPPLIED_CELL_WORTH * income(header, player) + CELL_WORTH * header.owned[player]
 
 
 @inlined
 def worth(header: Header, player: int) -> float:
-    return header.units[player] + _land_worth(header, player)
+    return relative_units(header, header.units[player]) + _land_worth(header, player)
 
 
 @inlined
@@ -50,9 +55,22 @@ def capture_gain(header: Header, cells: Cells, target: int) -> float:
     return after - before
 
 
+@inlined
+def exchange_gain(header: Header, attackers: float, defenders: float, fight: Fight) -> float:
+    """The defender's losses less the attacker's."""
+    return relative_units(header, (defenders - fight.defenders) - (attackers - fight.attackers))
+
+
+@inlined
+def fight_gain(
+    header: Header, cells: Cells, target: int, force: float, defenders: float, fight: Fight
+) -> float:
+    """How much a fight would add to the attacker's worth less the defender's."""
+    gain = exchange_gain(header, force, defenders, fight)
+    return gain + capture_gain(header, cells, target) if fight.captured else gain
+
+
 @compiled
 def attack_gain(header: Header, cells: Cells, force: float, target: int) -> float:
-    """How much an attack would add to the attacker's worth less the defender's."""
     fight = foresee_fight(header, cells, force, target)
-    gain = (cells[target].units - fight.defenders) - (force - fight.attackers)
-    return gain + capture_gain(header, cells, target) if fight.captured else gain
+    return fight_gain(header, cells, target, force, cells[target].units, fight)

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from gridwar_env.agents.neural.policy_file import MAX_WIDTH, NETWORKS
 from gridwar_env.checks import listed, one_of, positive_number, text, whole_number
 from gridwar_env.evaluation.setup import MAX_WORKERS, GameCount, RayAddress
+from gridwar_env.game.rule_checks import Size
 from gridwar_env.game.rules import DEFAULT_SIZE, RuleOptions
 from gridwar_env.game.streams import Seed
 from gridwar_env.options import Flag, Share, Text, option
@@ -43,14 +44,16 @@ class TrainConfig(RuleOptions):
     start_from: Annotated[str | None, text] = None
     """A run folder, policy file or shipped policy whose weights the run begins with."""
 
-    size: int = option(DEFAULT_SIZE, "The side of the board, unless a map has its own.")
+    size: Size = option(
+        DEFAULT_SIZE, "The side of the board, or its rows and columns, unless a map has its own."
+    )
     fractions: tuple[float, ...] = (1.0,)
     """The shares of a stack that an action can send."""
     observation: str = "local"
-    """'local' or 'board'."""
+    """'local' or 'board', or with terrain and the rules' values 'local-v1' or 'planes'."""
 
     network: Annotated[str, one_of, NETWORKS] = "mlp"
-    """'mlp', or 'conv' for the 'board' observation."""
+    """'mlp', or 'conv' for the observations 'board' and 'planes'."""
     channels: Widths = (16, 16, 16)
     """The 3x3 layers of a 'conv' network, before the hidden ones."""
     hidden: Widths = (128, 64)

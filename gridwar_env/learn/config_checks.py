@@ -7,7 +7,8 @@ from gridwar_env.agents.factory import make_agent
 from gridwar_env.agents.neural.convolution import SIDE
 from gridwar_env.checks import InputError, shown, whole_number
 from gridwar_env.encoding.actions import count_actions
-from gridwar_env.encoding.board import PLANES
+from gridwar_env.encoding.observations import WHOLE_BOARD
+from gridwar_env.encoding.planes import PLANES
 from gridwar_env.game.rules import largest_batch
 from gridwar_env.learn.config import MAX_NUMBERS, SELF, VALUE_EVERY, TrainConfig
 from gridwar_env.options import checked_fields
@@ -34,15 +35,15 @@ def check(config: TrainConfig) -> None:
     _check_network(config, inputs)
     rollout = config.num_envs * config.rollout_steps
     _check_room("a rollout", rollout * inputs, "num_envs or rollout_steps")
-    planes = config.size**2 * sum(config.channels) if config.network == "conv" else 0
+    planes = config.rules.area * sum(config.channels) if config.network == "conv" else 0
     step = config.batch_size if config.method == "distill" else min(config.batch_size, rollout)
     _check_room("a gradient step", step * (inputs + planes + sum(config.hidden)), "batch_size")
     if config.method == "distill":
         _check_room("the kept examples", config.replay_size * inputs, "replay_size")
-        boards = rollout * config.size**2 * max(BOARD_NUMBERS, *config.value_channels, 0)
+        boards = rollout * config.rules.area * max(BOARD_NUMBERS, *config.value_channels, 0)
         _check_room("a rollout's boards", boards // VALUE_EVERY, "num_envs or rollout_steps")
         actions = min(config.candidates, count_actions(config.fractions))
-        ends = actions * config.worlds * config.size**2 * BOARD_NUMBERS
+        ends = actions * config.worlds * config.rules.area * BOARD_NUMBERS
         _check_room("a position's playouts", ends, "worlds or candidates")
         whole_number("rollout_steps", config.rollout_steps, 2 * VALUE_EVERY, 2**20)
     elif rollout % config.batch_size == 1:
@@ -107,8 +108,8 @@ def _check_unused(config: TrainConfig) -> None:
 def _check_network(config: TrainConfig, inputs: int) -> None:
     weights = _filter_weights(config.value_channels)
     if config.network == "conv":
-        if config.observation != "board":
-            raise InputError("network 'conv' needs observation 'board'")
+        if config.observation not in WHOLE_BOARD:
+            raise InputError("network 'conv' needs observation 'board' or 'planes'")
         inputs, weights = 2 * config.channels[-1], weights + _filter_weights(config.channels)
     weights += sum(a * b for a, b in itertools.pairwise([inputs, *config.hidden]))
     if weights > MAX_WEIGHTS:

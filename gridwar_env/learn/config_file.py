@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
 from gridwar_env.checks import InputError, known_keys, prefixed
+from gridwar_env.encoding.observations import WITH_TERRAIN
 from gridwar_env.files import check_version, read_text
 from gridwar_env.game.maps.choice import as_map
+from gridwar_env.game.rules import RANGED, without_unused
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_checks import check_each
 from gridwar_env.options import field_names
 
-VERSION = 1
+VERSION = 2
 RUN_CONFIG = "config.toml"  # its name in a run folder
 RUN_CHECKPOINTS = "checkpoints"
 MAX_FILE_BYTES = 2**20
@@ -46,16 +48,25 @@ def overlaid(base: TrainConfig, values: dict[str, Any]) -> TrainConfig:
         values = {"steps": None, "minutes": None} | values  # a new budget replaces the old
     if values.get("map") is not None:
         chosen = as_map(values["map"])
-        size = chosen.layout.size if chosen.layout else base.size
+        size = chosen.layout.shape if chosen.layout else base.size
         # A run holds a user's map itself, as its file may change or move.
         values = {"size": size} | values | {"map": chosen.spec()}
-    return dataclasses.replace(base, **values)
+    config = dataclasses.replace(base, **values)
+    rules = config.rules
+    settled: dict[str, Any] = {name: getattr(rules, name) for name in ("size", "fog", *RANGED)}
+    if rules.has_terrain and "observation" not in values:
+        settled["observation"] = WITH_TERRAIN.get(base.observation, base.observation)
+    return dataclasses.replace(config, **settled)
 
 
 def _setting(key: str, value: object) -> object:
     """In TOML, 1e6 is a float, and there is no word for `None`."""
     kind = get_type_hints(TrainConfig)[key]
-    if kind in (int, int | None) and isinstance(value, float) and value.is_integer():
+    if (
+        (key in ("size", "fog") or kind in (int, int | None))
+        and isinstance(value, float)
+        and value.is_integer()
+    ):
         return int(value)
     if type(None) in get_args(kind) and isinstance(value, str) and value.lower() == "none":
         return None
@@ -64,5 +75,6 @@ def _setting(key: str, value: object) -> object:
 
 def config_table(config: TrainConfig) -> dict[str, Any]:
     """What `load_config` reads back. `None` is left out: it is the default wherever allowed."""
-    values = {key: value for key, value in dataclasses.asdict(config).items() if value is not None}
-    return {"version": VERSION} | values
+    values = without_unused(item for item in vars(config).items() if item[1] is not None)
+    version = config.rules.format_version if config.observation in WITH_TERRAIN else VERSION
+    return {"version": version} | values

@@ -11,7 +11,7 @@ from gridwar_env.agents.neural.dense import Layer
 from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.checks import InputError
 from gridwar_env.encoding.actions import count_actions
-from gridwar_env.encoding.board import ACTIVE, PLANES
+from gridwar_env.encoding.board import ACTIVE
 from gridwar_env.encoding.observations import observer
 from gridwar_env.learn.config import TrainConfig
 
@@ -25,7 +25,7 @@ class Tower(nn.Module):
         self.layers = nn.ModuleList(nn.Conv2d(a, b, SIDE, padding=SIDE // 2) for a, b in pairs)
 
     def forward(self, planes: torch.Tensor) -> torch.Tensor:
-        """From (boards, planes, size, size) to (boards, cells, channels)."""
+        """From (boards, planes, rows, cols) to (boards, cells, channels)."""
         values = planes.contiguous(memory_format=torch.channels_last)
         for number, layer in enumerate(self.layers):
             outputs = layer(values).relu_()
@@ -36,9 +36,9 @@ class Tower(nn.Module):
 class BoardFeatures(nn.Module):
     """A tower's channels at the active cell, and then their mean over the board."""
 
-    def __init__(self, channels: Sequence[int]) -> None:
+    def __init__(self, planes: int, channels: Sequence[int]) -> None:
         super().__init__()
-        self.tower = Tower(PLANES, channels)
+        self.tower = Tower(planes, channels)
         self.features_dim = 2 * channels[-1]  # the name that stable-baselines3 asks for
 
     def forward(self, boards: torch.Tensor) -> torch.Tensor:
@@ -56,9 +56,10 @@ def dense_layers(widths: Sequence[int]) -> list[nn.Module]:
 
 def policy_network(config: TrainConfig) -> nn.Module:
     first: nn.Module = nn.Flatten()
-    inputs = observer(config.observation, config.size, 1).length
+    seeing = observer(config.observation, config.size, 1)
+    inputs = seeing.length
     if config.network == "conv":
-        first = features = BoardFeatures(config.channels)
+        first = features = BoardFeatures(seeing.shape[0], config.channels)
         inputs = features.features_dim
     widths = [inputs, *config.hidden, count_actions(config.fractions)]
     return nn.Sequential(first, *dense_layers(widths))
@@ -84,6 +85,8 @@ def check_fits(policy: PolicyData, config: TrainConfig) -> None:
     """Whether `import_policy` can put the policy into this run's network."""
     own = {"observation": policy.observation, "fractions": policy.fractions}
     own["network"] = policy.network
+    if (policy.observation, config.observation) == ("local", "local-v1"):
+        del own["observation"]  # that begins with the same numbers
     if policy.filters:
         own["channels"] = _widths(policy.filters)
     if not policy.plays(config.size):

@@ -50,7 +50,9 @@ class PPO:
         torch.distributions.Distribution.set_default_validate_args(False)
         network: dict[str, Any] = {"net_arch": list(config.hidden), "activation_fn": torch.nn.ReLU}
         if config.network == "conv":
-            network["features_extractor_class"] = lambda _: BoardFeatures(config.channels)
+            network["features_extractor_class"] = lambda space: BoardFeatures(
+                space.shape[0], config.channels
+            )
         self.model = MaskablePPO(
             "MlpPolicy",
             VecMonitor(self._env),

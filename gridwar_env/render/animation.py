@@ -30,11 +30,12 @@ def gif_of(games: Iterable[Drawable], names: Names, seconds_each: float) -> byte
 def _palette() -> Image.Image:
     """One for all frames, so that colours do not flicker, and a frame holds only what changed."""
     inks = (style.TEXT, style.FAINT_TEXT, style.ACTIVE, *style.SIDES, *style.OUTLINES)
+    inks += (style.SIGN_COLOURS[3],)  # the other signs are in greys that the text has too
     dark, text = (ImageColor.getrgb(each) for each in (style.BACKGROUND, style.TEXT))
-    cells = style.COLOURS.reshape(-1, 3)
+    cells, rock = style.COLOURS[:2].reshape(-1, 3), style.COLOURS[2, 0, :1]
     edges = [np.linspace(dark, ImageColor.getrgb(ink), 6) for ink in inks]
     edges += [np.linspace(cell, text, 5)[1:-1] for cell in cells[::2]]
-    edges += [np.linspace(cell, dark, 5)[1:-1] for cell in style.COLOURS[:, :, -1].reshape(-1, 3)]
+    edges += [np.linspace(cell, dark, 5)[1:-1] for cell in style.COLOURS[:2, :, -1].reshape(-1, 3)]
     palette = Image.new("P", (1, 1))
-    palette.putpalette(np.concatenate([cells, *edges]).astype(np.uint8).tobytes())
+    palette.putpalette(np.concatenate([cells, rock, *edges]).astype(np.uint8).tobytes())
     return palette

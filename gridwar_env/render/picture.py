@@ -26,9 +26,8 @@ _SMOOTHING = 4
 
 def picture(game: Drawable, names: Names = SIDE_NAMES) -> Image.Image:
     image = Image.new("RGB", (WIDTH, HEIGHT), style.BACKGROUND)
-    board = _board(game, BOARD // game.size)
-    spare = (BOARD - board.width) // 2
-    image.paste(board, (MARGIN + spare, HEADER + spare))
+    board = _board(game, BOARD // max(game.shape))
+    image.paste(board, (MARGIN + (BOARD - board.width) // 2, HEADER + (BOARD - board.height) // 2))
     _write_header(image, game, names)
     return image
 
@@ -56,14 +55,19 @@ def _board(game: Drawable, side: int) -> Image.Image:
     owner, supplied = game.owner, game.supplied
     looks = owner, supplied.astype(np.intp), style.shades(game)
     cells = Image.fromarray(style.COLOURS[looks])
-    board = cells.resize((side * game.size,) * 2, Image.Resampling.NEAREST)
+    board = cells.resize((side * cells.width, side * cells.height), Image.Resampling.NEAREST)
     draw = ImageDraw.Draw(board)
     if side >= _SMALLEST_FOR_GRID:
-        for at in range(side, board.width, side):
-            draw.line([(at, 0), (at, board.width)], style.BACKGROUND)
+        for at in range(side, max(board.size), side):
+            draw.line([(at, 0), (at, board.height)], style.BACKGROUND)
             draw.line([(0, at), (board.width, at)], style.BACKGROUND)
     dots = np.kron(supplied.view(np.uint8), _dot(side))
     board.paste(style.DOT, mask=Image.fromarray(dots))
+    terrain = game.terrain
+    for kind in set(np.unique(terrain).tolist()) & style.SIGNS.keys():
+        for colour, spread in ((style.BACKGROUND, side / 40), (style.SIGN_COLOURS[kind], 0)):
+            signs = np.kron((terrain == kind).view(np.uint8), _sign(kind, side, spread))
+            board.paste(colour, mask=Image.fromarray(signs))
     for player, colour in enumerate(style.OUTLINES):
         _outline(draw, supplied & (owner == player), side, colour)
     if side >= _SMALLEST_FOR_NUMBERS:
@@ -97,7 +101,9 @@ def _outline(draw: ImageDraw.ImageDraw, land: NDArray[np.bool_], side: int, colo
 def _label(units: float) -> str:
     if units >= 1000:
         return f"{units / 1000:.0f}k" if units < 1e6 else f"{units:.0e}".replace("+0", "")
-    return f"{units:.0f}" if units >= 9.95 else f"{max(units, 0.1):.1f}".removesuffix(".0")
+    if units < 0.095:
+        return f"{max(units, 0.01):.2f}"[1:]
+    return f"{units:.0f}" if units >= 9.95 else f"{units:.1f}".removesuffix(".0")
 
 
 @cache
@@ -109,6 +115,19 @@ def _dot(side: int) -> Pixels:
     inside = np.hypot(steps[:, None], steps) <= radius
     cover = inside.reshape(side, _SMOOTHING, side, _SMOOTHING).mean(axis=(1, 3))
     return (cover * (190 if has_room else 110)).astype(np.uint8)
+
+
+@cache
+def _sign(kind: int, side: int, spread: float) -> Pixels:
+    """The opacity of a terrain's sign in a cell, widened by `spread` pixels."""
+    in_corner = kind != style.MOUNTAIN and side >= _SMALLEST_FOR_NUMBERS
+    *corner, share = style.SIGN_CORNER if in_corner else (0, 0, 1)
+    points = (np.array(style.SIGNS[kind]) * share / 10 + corner) * side * _SMOOTHING
+    draw = ImageDraw.Draw(mask := Image.new("L", (side * _SMOOTHING,) * 2))
+    draw.polygon(outline := points.ravel().tolist(), 255)
+    if spread and in_corner:
+        draw.line(outline + outline[:4], 255, round(2 * spread * _SMOOTHING), "curve")
+    return np.array(mask.reduce(_SMOOTHING))
 
 
 @lru_cache(maxsize=2048)

@@ -13,20 +13,34 @@ BACKGROUND, TEXT, FAINT_TEXT, DOT, ACTIVE = "#11151c", "#f2f5f9", "#9aa5b4", "#e
 SIDES = ("#6cc4ff", "#ffb454")  # for text and lines
 OUTLINES = ("#b5e3ff", "#ffe0a8")
 
-# By player: the colours of an empty cell, and of the largest stack.
-_SUPPLIED = (((24, 72, 132), (96, 190, 255)), ((134, 70, 14), (255, 184, 72)))
-_CUT_OFF = (((26, 42, 74), (104, 150, 196)), ((74, 50, 22), (196, 152, 88)))
+# The outline of each kind of terrain's sign, by its number, in a square of side 10.
+MOUNTAIN = 1
+SIGNS = {
+    MOUNTAIN: ((1, 8), (4, 2), (5.7, 5.4), (6.8, 3.8), (9, 8)),
+    2: (  # a fort's battlements
+        *((1, 9), (1, 1), (3, 1), (3, 3), (4, 3), (4, 1), (6, 1), (6, 3), (7, 3), (7, 1), (9, 1)),
+        *((9, 9), (6.2, 9), (6.2, 6), (3.8, 6), (3.8, 9)),
+    ),
+    3: ((1.5, 9), (1.5, 5), (0, 5), (5, 0.5), (10, 5), (8.5, 5), (8.5, 9)),  # a city's house
+}
+SIGN_COLOURS = {MOUNTAIN: "#8d97a5", 2: "#f2f5f9", 3: "#b9f27c"}
+SIGN_CORNER = (0.62, 0.09, 0.3)  # left, top and side, in a cell with room for its number too
 
-# Indexed by [player, supplied, shade].
+# By player, and last for a mountain: the colours of an empty cell, and of the largest stack.
+_ROCK = ((52, 57, 66),) * 2
+_SUPPLIED = (((24, 72, 132), (96, 190, 255)), ((134, 70, 14), (255, 184, 72)), _ROCK)
+_CUT_OFF = (((26, 42, 74), (104, 150, 196)), ((74, 50, 22), (196, 152, 88)), _ROCK)
+
+# Indexed by [owner, supplied, shade].
 COLOURS: NDArray[np.uint8] = np.array(
-    [[np.linspace(*ends[player], SHADES) for ends in (_CUT_OFF, _SUPPLIED)] for player in (0, 1)]
+    [[np.linspace(*ends[player], SHADES) for ends in (_CUT_OFF, _SUPPLIED)] for player in range(3)]
 ).astype(np.uint8)
 NEEDS_DARK_TEXT = COLOURS @ (0.21, 0.72, 0.07) > 128
 
 
 def shades(game: Drawable) -> NDArray[np.uint8]:
-    """Stacks grow with the board, and so does the one that gets the brightest shade."""
-    level = np.log1p(game.units / 2) / np.log1p(2 * game.size)
+    """Stacks grow with the board and the reinforcement, and so does the brightest shade's."""
+    level = np.log1p(game.units / game.rules.reinforcement / 2) / np.log1p(sum(game.shape))
     return np.ceil(np.minimum(level, 1) * (SHADES - 1)).astype(np.uint8)
 
 
@@ -35,6 +49,7 @@ def as_json() -> dict[str, object]:
         "cells": COLOURS.tolist(),
         "needs_dark_text": NEEDS_DARK_TEXT.tolist(),
         "outlines": OUTLINES,
+        "signs": {"shapes": SIGNS, "colours": SIGN_COLOURS, "corner": SIGN_CORNER},
         "colours": {
             "background": BACKGROUND,
             "text": TEXT,

@@ -4,23 +4,30 @@ from gridwar_env.render.drawable import Drawable
 
 _SYMBOLS = "xo"
 _LEGEND = "x: player 0, o: player 1, capitals: supplied, [ ]: active, *: pending"
+_TERRAIN_LETTERS = " ^fc"
+_TERRAIN_LEGEND = ", ^: mountain, f: fort, c: city"
 
 
 def render_text(game: Drawable) -> str:
     owner, units, supplied, pending = game.owner, game.units, game.supplied, game.pending
     active = None if game.over else game.active
-    width = len(f"{units.max():.1f}")
+    terrain, decimals = game.terrain, 1 if game.rules.reinforcement >= 0.1 else 2
+    width, has_terrain = len(f"{units.max():.{decimals}f}"), bool(terrain.any())
 
     def cell(row: int, col: int) -> str:
         symbol = _SYMBOLS[owner[row, col]]
-        amount = f"{units[row, col]:.1f}" if units[row, col] else "."
+        amount = f"{units[row, col]:.{decimals}f}" if units[row, col] else "."
         text = f"{symbol.upper() if supplied[row, col] else symbol} {amount:>{width}}"
+        if owner[row, col] < 0:
+            text = "^".ljust(len(text) + 1)
+        elif has_terrain:
+            text += _TERRAIN_LETTERS[terrain[row, col]]
         mark = "*" if pending[row, col] else " "
         return f"[{text}]" if (row, col) == active else f" {text}{mark}"
 
-    span = range(game.size)
-    rows = [" ".join(cell(row, col) for col in span).rstrip() for row in span]
-    return "\n".join([_status(game), *rows, _LEGEND]) + "\n"
+    down, across = map(range, game.shape)
+    rows = [" ".join(cell(row, col) for col in across).rstrip() for row in down]
+    return "\n".join([_status(game), *rows, _LEGEND + _TERRAIN_LEGEND * has_terrain]) + "\n"
 
 
 def _status(game: Drawable) -> str:

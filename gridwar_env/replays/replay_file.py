@@ -19,20 +19,28 @@ from gridwar_env.checks import (
 )
 from gridwar_env.files import check_version, json_object
 from gridwar_env.game.game import Game, seed_of
+from gridwar_env.game.games import holds_terrain
 from gridwar_env.game.move_log import MOVE, longest_game
 from gridwar_env.game.playback import play_back
-from gridwar_env.game.rules import RULE_NAMES, Rules
+from gridwar_env.game.rules import (
+    ADDED_IN_VERSION_2,
+    IN_HEADER,
+    RULE_NAMES,
+    Rules,
+    as_board,
+    without_unused,
+)
 from gridwar_env.game.streams import MAX_SEED
 from gridwar_env.options import checked_fields
 
-FORMAT, VERSION = "gridwar-replay", 1
+FORMAT, VERSION = "gridwar-replay", 2
 MAX_BYTES = 2**25
 MAX_TEXT = 5000  # characters in a name, or in the note
 
 _LETTERS = b"HURDL"  # by direction
 _DIRECTIONS = bytes(_LETTERS.index(byte) if byte in _LETTERS else 255 for byte in range(256))
 _OPTIONS = tuple(name for name in RULE_NAMES if name != "map")  # a map is stored as its position
-_POSITION = ("owner", "units", "pending", "active", "round")
+_POSITION = ("owner", "units", "pending", "active", "round", "terrain")
 
 
 class Recording(NamedTuple):
@@ -58,10 +66,10 @@ def encode(recording: Recording) -> bytes:
     partial = np.flatnonzero(moves["fraction"] != 1)
     entry = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": VERSION if holds_terrain(start) else start.rules.format_version,
         "names": recording.names,
         "note": recording.note,
-        "options": _options_of(start.rules),
+        "options": without_unused(_options_of(start.rules).items()),
         "seed": seed_of(start),
         "position": _position_of(start),
         "end": _summary(recording.end()),
@@ -85,7 +93,7 @@ def decode(content: bytes, what: str) -> Recording:
 
 
 def _recording(entry: dict[str, Any]) -> Recording:
-    rules = Rules(**_fields("option", entry["options"], _OPTIONS))
+    rules = Rules(**_fields("option", entry["options"], _OPTIONS, ADDED_IN_VERSION_2))
     seed = whole_number("seed", entry["seed"], 0, MAX_SEED)
     moves = _moves(entry["moves"], entry["fractions"], longest_game(rules))
     start = _start(rules, seed, entry["position"])
@@ -95,21 +103,26 @@ def _recording(entry: dict[str, Any]) -> Recording:
     return recording
 
 
-def _fields(kind: str, given: object, names: tuple[str, ...]) -> dict[str, Any]:
+def _fields(
+    kind: str, given: object, names: tuple[str, ...], defaults: dict[str, Any]
+) -> dict[str, Any]:
     if not isinstance(given, dict):
         raise InputError(f"expected an object with {', '.join(names)}, not {shown(given)}")
     known_keys(kind, given, names)
-    return {name: given[name] for name in names}
+    return {
+        name: given.get(name, defaults[name]) if name in defaults else given[name] for name in names
+    }
 
 
 def _start(rules: Rules, seed: int, position: object) -> Game:
     if position is None:
         return Game(seed=seed, **_options_of(rules))
-    fields = _fields("part of a position", position, _POSITION)
-    options = _options_of(rules)
-    size, game = options.pop("size"), Game.from_position(**fields, seed=seed, **options)
-    if game.size != size:
-        raise InputError(f"its position has size {game.size}, and its options size {size}")
+    fields = _fields("part of a position", position, _POSITION, {"terrain": None})
+    game = Game.from_position(**fields, seed=seed, **{k: getattr(rules, k) for k in IN_HEADER})
+    if game.shape != rules.shape:
+        raise InputError(
+            f"its position is {as_board(game.shape)}, and its options say {as_board(rules.shape)}"
+        )
     return game
 
 
@@ -124,6 +137,8 @@ def _position_of(game: Game) -> dict[str, Any] | None:
         return None
     position = {name: getattr(game, name) for name in _POSITION}
     position["pending"] = game.pending.astype(np.int8)
+    if not game.terrain.any():
+        del position["terrain"]
     return {name: np.asarray(value).tolist() for name, value in position.items()}
 
 

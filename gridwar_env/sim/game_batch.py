@@ -18,7 +18,16 @@ from gridwar_env.encoding.observations import Observations, checked_observer
 from gridwar_env.game import chance
 from gridwar_env.game.game import Game, checked_game, game_at
 from gridwar_env.game.games import Games, headers_of
-from gridwar_env.game.rules import RULE_NAMES, RuleKeywords, RuleOptions, Rules, largest_batch
+from gridwar_env.game.rules import (
+    RANGED,
+    RULE_NAMES,
+    RuleKeywords,
+    RuleOptions,
+    Rules,
+    as_board,
+    ends_of,
+    largest_batch,
+)
 from gridwar_env.game.starts import blank_states, start
 from gridwar_env.game.state import BOTH, NOBODY, EnvIds, Flags, Seats
 from gridwar_env.game.streams import PLAY_OUT, WORLD, consecutive_seeds, hashed_seeds
@@ -91,7 +100,7 @@ class GameBatch(Games):
         """The `(row, col)` of each cell to act, or `(-1, -1)` in an afterstate."""
         headers = headers_of(self)
         indices = headers["active"].astype(np.int64) * ~headers["afterstate"]
-        return np.stack(np.divmod(indices, self._rules.size + 2), axis=1) - 1
+        return np.stack(np.divmod(indices, self.shape[1] + 2), axis=1) - 1
 
     @property
     def player(self) -> Seats:
@@ -112,6 +121,11 @@ class GameBatch(Games):
         """-1 for a draw, and until the game is over."""
         return headers_of(self)["winner"].copy()
 
+    @property
+    def rule_values(self) -> dict[str, NDArray[np.float64]]:
+        """Each game's own value of the four options that take a range, by the option's name."""
+        return {name: headers_of(self)[name].copy() for name in RANGED}
+
     def observe(
         self, observation: str | Encoder = "local", fractions: Shares = (1.0,)
     ) -> tuple[Observations, Masks]:
@@ -119,7 +133,7 @@ class GameBatch(Games):
 
         An afterstate is shown to the player who has just moved, and its mask allows only action 0.
         """
-        seeing = checked_observer(observation, self._rules.size, fractions)
+        seeing = checked_observer(observation, self, fractions)
         return seeing.many(self, self._places, headers_of(self)["player"].copy(), pooled)
 
     def step(self, actions: ArrayLike, fractions: Shares = (1.0,), advance: bool = True) -> Flags:
@@ -142,8 +156,12 @@ class GameBatch(Games):
         if cells is None:
             chance.advance(self._own()._states)
         else:
-            limits = chance.NO_CELL, self._rules.size - 1
-            chance.activate(self._own(), whole_numbers("cell", cells, (len(self), 2), *limits))
+            chosen = whole_numbers(
+                "cell", cells, (len(self), 2), chance.NO_CELL, max(self.shape) - 1
+            )
+            for name, places, count in zip(("row", "column"), chosen.T, self.shape, strict=True):
+                whole_numbers(name, places, (len(self),), chance.NO_CELL, count - 1)
+            chance.activate(self._own(), chosen)
 
     def determinize(self, seed: int | None) -> Self:
         """A copy in which all that is hidden from each mover is drawn anew, for each game apart."""
@@ -169,7 +187,7 @@ class GameBatch(Games):
         return super().__getstate__() | {"_is_live": False}
 
     def __repr__(self) -> str:
-        return f"<GameBatch of {len(self):,} games on {self._rules.size}x{self._rules.size}>"
+        return f"<GameBatch of {len(self):,} games on {as_board(self.shape)}>"
 
     @cached_property
     def _places(self) -> EnvIds:
@@ -200,9 +218,17 @@ def _covering(parts: list[Any]) -> Rules:
             raise InputError(f"expected a Game or a GameBatch, not {shown(part)}")
         if part.shape != parts[0].shape:
             raise InputError(f"a batch has one board shape, not {parts[0].shape} and {part.shape}")
-    rules = max((part._rules for part in parts), key=lambda each: each.fog or 0)
-    has_one_map = all(part._rules.map == rules.map for part in parts)
-    return rules if has_one_map else dataclasses.replace(rules, map=None)
+    distinct = list({part._rules for part in parts})
+    if len(distinct) == 1:
+        return distinct[0]
+    rules = max((part._rules for part in parts), key=lambda each: bool(each.fog))
+    changes: dict[str, Any] = {}
+    for name in RANGED:
+        ends = [end for each in distinct for end in ends_of(getattr(each, name))]
+        changes[name] = min(ends), max(ends)
+    if any((each.map, each.terrain) != (rules.map, rules.terrain) for each in distinct):
+        changes |= {"map": None, "terrain": 0.0}
+    return dataclasses.replace(rules, **changes)
 
 
 def observe(
@@ -211,4 +237,4 @@ def observe(
     """The observation and mask that an env with these options shows `game.player`."""
     games = GameBatch._holding(checked_game(game)._states, game.rules)
     player = headers_of(game)["player"].item()  # in an afterstate, the last mover
-    return checked_observer(observation, game.size, fractions).one(games, player)
+    return checked_observer(observation, game, fractions).one(games, player)

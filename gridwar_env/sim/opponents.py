@@ -36,12 +36,19 @@ class _Member(OwnsArrays):
 class Opponents(OwnsArrays):
     """An opponent keeps a game to its end, so a change reaches each env at its next game."""
 
+    by_index = False
+
     def __init__(self, games: GameBatch, seeing: Observer, shares: Fractions, strict: bool) -> None:
         """The last three are the env's own, which a function as an opponent shares."""
         self._games, self._encoding = games, (seeing, shares, strict)
         self._members: list[_Member] = []
         self._mix: list[_Member] = []
         self.names: NDArray[np.object_] = np.full(len(games), None)
+        self.indices = np.zeros(len(games), np.int64)  # in the mix from which each game drew
+
+    def labels(self) -> NDArray[Any]:
+        """A new array, of what `info` says of each game's opponent."""
+        return (self.indices if self.by_index else self.names).copy()
 
     def change(self, opponent: Opponent, reload: bool = True) -> None:
         """Without `reload`, those already here are not built again, and keep their one batch."""
@@ -56,24 +63,24 @@ class Opponents(OwnsArrays):
             member.seats[env_ids] = NOBODY
         self._members = [member for member in self._members if member.seats.max() != NOBODY]
         if len(self._mix) == 1:
-            self._seat(self._mix[0], env_ids, game_seeds, seats)
+            self._seat(0, env_ids, game_seeds, seats)
             return
         chances = uniform(derive_seeds(game_seeds, MIX))  # type: ignore[arg-type]
         drawn = np.searchsorted(self._thresholds, chances, side="right")
         for number in np.unique(drawn):
             own = drawn == number
-            self._seat(self._mix[number], env_ids[own], game_seeds[own], seats[own])
+            self._seat(number, env_ids[own], game_seeds[own], seats[own])
 
     def play_turns(self) -> None:
         for member in self._members:
             member.player.play_turns(member.seats)
 
-    def _seat(self, member: _Member, env_ids: EnvIds, game_seeds: Seeds, seats: Seats) -> None:
-        if member not in self._members:
+    def _seat(self, index: int, env_ids: EnvIds, game_seeds: Seeds, seats: Seats) -> None:
+        if (member := self._mix[index]) not in self._members:
             self._members.append(member)
         member.seats[env_ids] = seats
         member.player.reset(env_ids, agent_seeds(game_seeds, seats))
-        self.names[env_ids] = member.name
+        self.names[env_ids], self.indices[env_ids] = member.name, index
 
     def _enlist(self, opponent: Single) -> _Member:
         games = self._games

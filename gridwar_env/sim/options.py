@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from gridwar_env.checks import InputError, known_keys
 from gridwar_env.encoding.encoder import Encoder
 from gridwar_env.game.game import Game
 from gridwar_env.game.rules import RuleKeywords, RuleOptions
-from gridwar_env.options import option
+from gridwar_env.options import field_names, option
 from gridwar_env.sim.game_batch import GameBatch
 
 Start = Game | GameBatch | None
@@ -21,7 +22,9 @@ class EnvOptions(RuleOptions):
 
     start: Start = option(None, "A Game to begin each episode at, or a GameBatch to draw one from.")
     fractions: Any = option((1.0,), "The shares of a stack that an action can send.")
-    observation: str | Encoder = option("board", "'board', 'local', or an Encoder of your own.")
+    observation: str | Encoder = option(
+        "board", "'board', 'local', 'planes', 'local-v1', or an Encoder of your own."
+    )
     reward: Reward = option("outcome", "'outcome', 'shaped', or a dict of weights for its parts.")
     shaping: float = option(10.0, "The weight of the change in the lead, in the shaped reward.")
     reward_parts: bool = option(False, "Report each part of the reward too.")
@@ -42,3 +45,18 @@ class EnvKeywords(RuleKeywords, total=False):
     strict: bool
     render_mode: str | None
     replays: str | os.PathLike[str] | None
+
+
+class UnknownOptionError(InputError, TypeError):
+    """Also what Python raises for a wrong keyword. TorchRL tries some, and reads the message."""
+
+
+def checked_names(given: Mapping[str, Any], others: tuple[str, ...]) -> None:
+    """`others` are the env's own options, beyond those of `EnvOptions`."""
+    for name in given:
+        try:
+            known_keys("option", [name], field_names(EnvOptions) + others)
+        except InputError as error:
+            raise UnknownOptionError(
+                f"{error} (got an unexpected keyword argument {name!r})"
+            ) from None

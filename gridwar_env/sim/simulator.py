@@ -11,26 +11,32 @@ from numpy.typing import ArrayLike, NDArray
 
 from gridwar_env._jit import bound
 from gridwar_env._jit.pickling import OwnsArrays
-from gridwar_env.checks import flag, known_keys, one_of, whole_number, whole_numbers
+from gridwar_env.checks import InputError, flag, one_of, whole_number, whole_numbers
 from gridwar_env.encoding.actions import checked_fractions, play_actions, refuse_masked
 from gridwar_env.encoding.encoder import encode
-from gridwar_env.encoding.observations import STATE, Observations, checked_observer, observer
+from gridwar_env.encoding.observations import (
+    BOARD_STATE,
+    PLANES_STATE,
+    WITH_TERRAIN,
+    Observations,
+    checked_observer,
+    observer,
+)
 from gridwar_env.encoding.orders import play_round, reopen
 from gridwar_env.encoding.rewards import checked_weights, parts_under
 from gridwar_env.game.front import keep_front
-from gridwar_env.game.game import Game
-from gridwar_env.game.games import headers_of
+from gridwar_env.game.game import Game, rules_at
+from gridwar_env.game.games import headers_of, holds_terrain
 from gridwar_env.game.move_log import NO_LOG
 from gridwar_env.game.moves import HOLD
-from gridwar_env.game.rules import largest_batch
+from gridwar_env.game.rules import RANGED, largest_batch
 from gridwar_env.game.starts import blank_states, next_seeds, start, start_from
 from gridwar_env.game.state import BOTH, EnvIds, Flags, Seats
 from gridwar_env.game.streams import SEAT, Seeds, consecutive_seeds, derive_seeds
-from gridwar_env.options import field_names
 from gridwar_env.replays.recorder import Recorder
 from gridwar_env.sim.game_batch import GameBatch
 from gridwar_env.sim.opponents import Opponent, Opponents
-from gridwar_env.sim.options import EnvOptions
+from gridwar_env.sim.options import EnvOptions, Start, checked_names
 from gridwar_env.sim.rendering import Renderer
 from gridwar_env.sim.starts import checked_seeds, checked_starts, draw_starts, rules_of_start
 from gridwar_env.sim.step import (
@@ -49,7 +55,7 @@ class Restart(NamedTuple):
 
     env_ids: EnvIds
     finished: GameBatch
-    opponents: NDArray[np.object_]  # their names, in the finished games
+    opponents: NDArray[Any]  # their labels, in the finished games
     last: Step
     first: Step
 
@@ -61,6 +67,9 @@ class Simulator(OwnsArrays):
     opponent does before the caller's first move is paid with that move, even if it ends the game.
     """
 
+    max_steps: int | None = None  # after which `step` truncates an episode
+    draw_seeds: Callable[[EnvIds], Seeds] | None = None  # for restarts. By default, `next_seeds`
+
     def __init__(
         self,
         count: int,
@@ -70,23 +79,30 @@ class Simulator(OwnsArrays):
         threads: int | None = None,
     ) -> None:
         own = ("opponent", "seat") * bool(versus) + ("threads",) * bool(threads)  # to suggest
-        known_keys("option", given, field_names(EnvOptions) + own)
+        checked_names(given, own)
         options = EnvOptions(**rules_of_start(given.get("start")) | dict(given))
         self.rules = rules = options.rules
+        self.env_ids = np.arange(count := whole_number("num_envs", count, 1, largest_batch(rules)))
+        self.games = GameBatch._holding(blank_states(count, rules), rules)
         self.fractions = np.array(checked_fractions(options.fractions))
-        self.observer = checked_observer(options.observation, rules.size, self.fractions)
+        self.observer = checked_observer(options.observation, self.games, self.fractions)
         self.actions = self.observer.actions
-        self.state_observer = observer(STATE, rules.size, self.actions)
         self.parts = parts_under(rules) if flag("reward_parts", options.reward_parts) else []
         self._weights = checked_weights(options.reward, options.shaping, rules, self.parts)
         self.strict = flag("strict", options.strict)
         self.renderer = Renderer(options.render_mode)
-        self.starts = checked_starts(options.start, rules)
+        self.starts = self.checked_starts(options.start)
+        self._kept = tuple(name for name in RANGED if self.starts and name not in given)
+        shows_terrain = self.observer.kind in WITH_TERRAIN.values() or holds_terrain(
+            self.starts or self.games
+        )
+        self.state_observer = observer(
+            PLANES_STATE if shows_terrain else BOARD_STATE, rules.size, self.actions
+        )
+
         self._seat = one_of("seat", versus[1], (0, 1, "random")) if versus else BOTH
         self._autoreset, self._threads = autoreset, threads or 1
 
-        self.env_ids = np.arange(count := whole_number("num_envs", count, 1, largest_batch(rules)))
-        self.games = GameBatch._holding(blank_states(count, rules), rules)
         if self.observer.kind == "board" and not (rules.fog or versus or count == 1):
             headers_of(self.games)["keeps_front"] = False  # until `live_games` needs it
         self.seats: Seats = np.full(count, BOTH, np.int8)
@@ -98,6 +114,7 @@ class Simulator(OwnsArrays):
         self._potentials = np.zeros((count, len(self._weights)))
         self.last_rewards = np.zeros((len(self._weights), 2))  # of `step_one`, by kind and player
         self._finished = np.zeros(count, np.bool_)  # and not yet restarted
+        self._steps, self.truncated = np.zeros(count, np.int64), np.zeros(count, np.bool_)
         self.has_started = False
         self.is_ready = False  # a step or reset that raises half-way leaves this off
 
@@ -109,12 +126,17 @@ class Simulator(OwnsArrays):
         if not self.has_started:
             headers_of(self.games)["seed"] = consecutive_seeds(None, count)
         seeds = checked_seeds(seed, next_seeds(self.games, self.env_ids))
-        starts = checked_starts((options or {}).get("start"), self.rules)
+        starts = self.checked_starts((options or {}).get("start"))
         if starts and len(starts) == count:
             self._start(env_ids, seeds[env_ids], starts[env_ids])
         else:
             self._start(env_ids, own := seeds[env_ids], draw_starts(starts or self.starts, own))
         self._finished[env_ids] = False
+
+    def checked_starts(self, start: Start) -> GameBatch | None:
+        if starts := checked_starts(start, self.rules):
+            self.observer.refuse_terrain(starts)
+        return starts
 
     def first_step(self, env_ids: EnvIds) -> Step:
         """What the caller gets from episodes in which it has not moved."""
@@ -143,11 +165,16 @@ class Simulator(OwnsArrays):
         if encoder := self.observer.encoder:
             step = Step(encode(encoder, self.games, self.env_ids, step.players), *step[1:])
         self._settle()
+        ended = (
+            step.terminated | self._truncate(step, restarting)
+            if self.max_steps
+            else step.terminated
+        )
         if self._autoreset == AutoresetMode.SAME_STEP:
-            restarting = step.terminated.nonzero()[0]
+            restarting = ended.nonzero()[0]
         else:
-            step.terminated[restarting] = False
-            self._finished = step.terminated.copy()
+            step.terminated[restarting] = ended[restarting] = False
+            self._finished = ended.copy()
         return step, self._restart(restarting, step) if len(restarting) else None
 
     def step_one(self, action: Any) -> OneStep:
@@ -183,8 +210,13 @@ class Simulator(OwnsArrays):
         """Whose view the caller gets in each game."""
         return (headers_of(self.games)["player"] if self._seat == BOTH else self.seats).copy()
 
-    def states(self) -> Observations:
-        return self.state_observer.many(self.ready().games, self.env_ids, self.players())[0]
+    def states(self, games: GameBatch | None = None, player: int | None = None) -> Observations:
+        """The whole board without fog: by default of the games in play, in the caller's frame."""
+        games = games or self.ready().games
+        if self.state_observer.kind == BOARD_STATE and holds_terrain(games):
+            raise InputError("state() cannot show terrain, as the env was made without any")
+        players = self.players() if player is None else np.full(len(games), player, np.int8)
+        return self.state_observer.many(games, self.env_ids, players)[0]
 
     def live_games(self) -> GameBatch:
         keep_front(self.ready().games._states)
@@ -203,9 +235,19 @@ class Simulator(OwnsArrays):
             raise ResetNeeded(f"{why}: call reset()")
         return self
 
+    def _truncate(self, step: Step, restarting: EnvIds) -> Flags:
+        """A truncated game goes on in the step that restarts its env, and that must not count."""
+        self._steps += 1
+        self.truncated = self._steps >= self.max_steps
+        self.truncated[restarting], step.rewards[restarting] = False, 0.0
+        if self._recorder:
+            self._recorder.save(np.flatnonzero(self.truncated))
+        return self.truncated
+
     def _restart(self, env_ids: EnvIds, step: Step) -> Restart:
-        finished, names = self.games[env_ids], self.opponents.names[env_ids]
-        last, seeds = Step._make([each[env_ids] for each in step]), next_seeds(self.games, env_ids)
+        finished, names = self.games[env_ids], self.opponents.labels()[env_ids]
+        last = Step._make([each[env_ids] for each in step])
+        seeds = self.draw_seeds(env_ids) if self.draw_seeds else next_seeds(self.games, env_ids)
         self._start(env_ids, seeds, draw_starts(self.starts, seeds))
         first = self.first_step(env_ids)
         step.observations[env_ids], step.masks[env_ids] = first.observations, first.masks
@@ -220,9 +262,9 @@ class Simulator(OwnsArrays):
         if positions is None:
             start(self.games, env_ids, seeds)
         else:
-            start_from(self.games, env_ids, seeds, positions)
+            start_from(self.games, env_ids, seeds, positions, self._kept)
         open_episodes(self.games._states, env_ids, self._weights, self._potentials)
-        self.has_started, self._is_whole_round = True, positions is None
+        self.has_started, self._is_whole_round, self._steps[env_ids] = True, positions is None, 0
         if self._seat != BOTH:
             is_drawn = self._seat == "random"
             self.seats[env_ids] = derive_seeds(seeds, SEAT) % 2 if is_drawn else self._seat
@@ -244,7 +286,7 @@ class Simulator(OwnsArrays):
     @cached_property
     def live_game(self) -> Game:
         """The game in play. Only for an env that holds one game."""
-        game = Game._holding(self.games._states, self.rules)
+        game = Game._holding(self.games._states, rules_at(self.games, 0))
         game._log = self.games._log
         return game
 

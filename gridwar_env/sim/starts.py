@@ -6,7 +6,7 @@ import numpy as np
 
 from gridwar_env.checks import InputError, shown
 from gridwar_env.game.games import Games, headers_of
-from gridwar_env.game.rules import IN_HEADER, Rules, write_rules
+from gridwar_env.game.rules import IN_HEADER, Rules, as_board, write_rules
 from gridwar_env.game.state import NOBODY
 from gridwar_env.game.streams import START, Seeds, checked_seed, consecutive_seeds, derive_seeds
 from gridwar_env.sim.game_batch import GameBatch
@@ -19,13 +19,15 @@ def rules_of_start(start: object) -> dict[str, Any]:
 
 
 def checked_starts(start: Any, rules: Rules) -> GameBatch | None:
-    """A copy of the positions, under an env's rules."""
+    """A copy of the positions, under an env's rules. Each episode draws the `RANGED` ones."""
     if start is None:
         return None
     if not isinstance(start, Games) or not len(start._states):
         raise InputError(f"start must be a Game, or a GameBatch with games, not {shown(start)}")
-    if (size := start._rules.size) != rules.size:
-        raise InputError(f"the start has size {size}, and the env has size {rules.size}")
+    if start.shape != rules.shape:
+        raise InputError(
+            f"the start is {as_board(start.shape)}, and the env is {as_board(rules.shape)}"
+        )
     starts = GameBatch._holding(start._states.copy(), rules)
     write_rules(rules, headers_of(starts))
     headers_of(starts)["observer"] = NOBODY
@@ -45,7 +47,11 @@ def checked_seeds(seed: Any, defaults: Seeds) -> Seeds:
         seed = seed.tolist()
     if not isinstance(seed, list | tuple | range):
         return defaults if seed is None else consecutive_seeds(seed, len(defaults))
-    if len(seed) != len(defaults):
-        raise InputError(f"expected one seed or {len(defaults)} seeds, not {len(seed)}")
-    pairs = zip(seed, defaults.tolist(), strict=True)
+    pairs = zip(seed_list(seed, len(defaults)), defaults.tolist(), strict=True)
     return np.array([d if own is None else checked_seed(own) for own, d in pairs], np.uint64)
+
+
+def seed_list(seeds: Any, count: int) -> list[Any]:
+    if len(seeds) != count:
+        raise InputError(f"expected one seed or {count} seeds, not {len(seeds)}")
+    return list(seeds)

@@ -16,11 +16,13 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from gridwar_env.agents.spec import parse_value
-from gridwar_env.checks import InputError, flag, one_of, whole_number
+from gridwar_env.checks import InputError, flag, one_of, prefixed, whole_number
 from gridwar_env.game.game import Game, seed_of
+from gridwar_env.game.games import headers_of
 from gridwar_env.game.move_log import NO_LOG
-from gridwar_env.game.rules import RULE_NAMES, RuleOptions, Rules
+from gridwar_env.game.rules import RANGED, RULE_NAMES, RuleOptions, Rules, as_flag
 from gridwar_env.game.streams import MAX_SEED
+from gridwar_env.game.typed_options import typed_range
 from gridwar_env.options import checks_of
 from gridwar_env.render import style
 from gridwar_env.replays import replay_file
@@ -34,10 +36,12 @@ from gridwar_env.viewer.sessions import Sessions
 
 PAGE = Path(__file__).parent / "page"
 
+_TEXT_FIELDS = ("size", "fog", *RANGED)  # they take more than a number
 _RULES_FORM = {
     f.name: {
         "value": getattr(Rules(), f.name),
         "limits": checks_of(RuleOptions)[f.name][1],
+        "is_text": f.name in _TEXT_FIELDS,
         **f.metadata,
     }
     for f in dataclasses.fields(RuleOptions)
@@ -57,7 +61,7 @@ class _Routes:
                 "agents": self._lineup.names,
                 "first_choices": self._lineup.first_choices,
                 "maps": {
-                    name: each.layout and each.layout.size
+                    name: each.layout and as_flag(Rules(map=each).size)
                     for name, each in self._lineup.maps.items()
                 },
                 "first_map": self._lineup.first_map,
@@ -117,18 +121,28 @@ class _Routes:
         self._sessions.make_room()
         recording = await run_in_threadpool(source)
         session = await run_in_threadpool(Session, recording, self._lineup, is_replay)
-        about = {"key": self._sessions.add(session), "is_replay": is_replay}
+        about: dict[str, Any] = {"key": self._sessions.add(session), "is_replay": is_replay}
         options = recording.start.rules.rule_options() | {"seed": str(seed_of(recording.start))}
+        about["odds"] = headers_of(recording.start)["odds"][0].tolist()
         return _json(about | {"names": recording.names, "note": recording.note} | options)
 
 
 def _unplayed(given: dict[str, Any], lineup: Lineup) -> Recording:
     seed = parse_value(str(given.get("seed")))  # text, as JavaScript's numbers lack the digits
-    rules = {name: given[name] for name in RULE_NAMES if name in given}
+    rules = {name: _option(name, given[name]) for name in RULE_NAMES if name in given}
     if rules.get("map") is not None:
         rules["map"] = lineup.maps[one_of("map", rules["map"], lineup.maps)]
     game = Game(seed=whole_number("seed", seed, 0, MAX_SEED), **rules)
     return Recording(replay_file.as_start(game), NO_LOG.ravel(), ("", ""))
+
+
+def _option(name: str, value: Any) -> Any:
+    if name not in _TEXT_FIELDS or not isinstance(value, str):
+        return value
+    if name == "fog" and value.strip().lower() in ("", "0", "off", "none"):
+        return None
+    with prefixed(f"{name}: "):
+        return typed_range(value) if name in RANGED else parse_value(value.strip())
 
 
 def _json(content: dict[str, Any], status: int = 200) -> Response:

@@ -26,7 +26,8 @@ def frame_of(timeline: Timeline, step: int, plan: Plan) -> dict[str, Any]:
     if step and visible[before.active]:
         last = {"cell": before.active, "direction": int(timeline.moves(step)["direction"][-1])}
     return {
-        "size": game.size,
+        "rows": game.shape[0],
+        "cols": game.shape[1],
         "step": step,
         "length": latest.step,
         "over": game.over,
@@ -57,7 +58,8 @@ def _known(totals: Totals, seer: int | None) -> dict[str, Any]:
 
 def _cells(game: Game, visible: NDArray[np.bool_]) -> dict[str, str]:
     grids = {
-        "owner": game.owner,
+        "owner": game.owner % 3,  # a mountain is last among the colours
+        "terrain": game.terrain,
         "supplied": game.supplied,
         "pending": game.pending,
         "visible": visible,

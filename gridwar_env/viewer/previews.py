@@ -3,6 +3,7 @@
 from typing import Any
 
 from gridwar_env.game.activation import foresee_fight
+from gridwar_env.game.fog import is_visible
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import cells_of, headers_of
 from gridwar_env.game.grid import neighbour
@@ -19,6 +20,8 @@ def preview(game: Game, direction: Direction, fraction: float) -> dict[str, Any]
             "kind": "merge" if direction else "hold",
             "stack": defenders + force * bool(direction),
         }
+    if not is_visible(header, cells[target], game.player):
+        return {"kind": "unseen", "stack": force}
     fight = foresee_fight(header, cells, force, target)
     (after := game.copy()).move(direction, fraction, advance=False)
     return {

@@ -20,41 +20,50 @@ SIZES = (2, 3, 4, 5, 6, 7, 8, 8, 8, 9, 11, 12, 16, 17, 33, 64, 100)
 EVERY_MOVE_UP_TO = 17  # on a larger board, a check costs hundreds of moves
 ROUNDS_A_BOUT = 40
 SEARCHES = ("rollout", "expectimax", "planner")
+RANGES = {
+    "attacker_break": (0, 0.999),
+    "defender_break": (0, 0.999),
+    "defender_strength": (0.01, 10),
+    "reinforcement": (0.01, 100),
+}
 
 
 def draw_rules(chance):
     start = chance.choice([None, None, None, "train", "test", chance.choice(SHIPPED)])
-    return {
-        "size": None if start in SHIPPED else chance.choice(SIZES),
+    size = chance.choice(SIZES)
+    ranges = {name: ends for name, ends in RANGES.items() if chance.random() < 0.4}
+    return ranges | {
+        "size": None if start in SHIPPED else (chance.choice([size, chance.choice(SIZES)]), size),
+        "terrain": 0 if start in SHIPPED else chance.choice([0, 0, 0.2, 0.5]),
         "map": start,
         "max_rounds": chance.choice([1, 3, 20, 100, 100, 1000]),
         "tiebreak": chance.choice([None, "territory"]),
-        "fog": chance.choice([None, None, 1, 2, 5]),
+        "fog": chance.choice([None, None, 1, 2, 5, "blind"]),
     }
 
 
-def games_at_once(size, activations):
-    return max(1, activations // (ROUNDS_A_BOUT * size**2))
+def games_at_once(rules, activations):
+    return max(1, activations // (ROUNDS_A_BOUT * rules.area))
 
 
 def bout_of_agents(rules, names, seed, activations, tally):
     """On a large board, the games are checked after each agent's run of moves, now and then."""
     is_slow = any(name in SEARCHES for name in names)
-    env_ids = np.arange(2 if is_slow else games_at_once(rules.size, activations))
+    env_ids = np.arange(2 if is_slow else games_at_once(rules, activations))
     batch = gw.GameBatch(len(env_ids), **rules.rule_options())
     seeds = np.random.default_rng(seed).integers(2**63, size=len(batch), dtype=np.uint64)
     start(batch, env_ids, seeds)
     players, inspector = [batch_player(name, batch) for name in names], Inspector(batch)
     for player in players:
         player.reset(env_ids, seeds)
-    is_small, made = rules.size <= EVERY_MOVE_UP_TO, 0
+    is_small, made = max(rules.shape) <= EVERY_MOVE_UP_TO, 0
     if is_slow or (rules.fog and not is_small):
         activations //= 500
     for turn in itertools.count():
         seats = ((env_ids + turn) % 2).astype(np.int8)
         moves = players[turn % 2].play_turns(seats, 1 if is_small else 100)
         made += moves
-        if is_small or turn % rules.size == 0:
+        if is_small or turn % max(rules.shape) == 0:
             inspector.check()
             tally["checks"] += moves if is_small else len(batch)
         if len(ended := np.flatnonzero(batch.over)):
@@ -68,12 +77,13 @@ def bout_of_agents(rules, names, seed, activations, tally):
 
 def bout_of_env(rules, chance, activations, tally):
     """Random actions, masked ones too."""
-    size = Rules(**rules).size
-    count, is_small = games_at_once(size, activations), size <= EVERY_MOVE_UP_TO
+    checked = Rules(**rules)
+    size, kinds = max(checked.shape), ["planes", "local-v1", "board", "local"]
+    count, is_small = games_at_once(checked, activations), size <= EVERY_MOVE_UP_TO
     env = gw.BatchEnv(
         count,
         threads=chance.choice([1, 1, 2, 3]),
-        observation=chance.choice(["board", "local"]),
+        observation=chance.choice(kinds[:2] if checked.has_terrain else kinds),
         reward=chance.choice(["outcome", "shaped"]),
         fractions=chance.choice([(1.0,), (0.5, 1.0), (1e-9, 0.3, 0.999999)]),
         **rules,

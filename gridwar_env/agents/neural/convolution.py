@@ -14,7 +14,7 @@ _CELLS_AT_ONCE = 2**12  # which bounds the memory of their patches
 
 def board_features(filters: Sequence[Dense], boards: Array) -> Array:
     """The last layer's channels at the active cell, and then their mean over the board."""
-    games_at_once = max(1, _CELLS_AT_ONCE // boards.shape[-1] ** 2)
+    games_at_once = max(1, _CELLS_AT_ONCE // (boards.shape[-2] * boards.shape[-1]))
     parts = np.split(boards, range(games_at_once, len(boards), games_at_once))
     return np.concatenate([_features(filters, part) for part in parts])
 

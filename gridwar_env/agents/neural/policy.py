@@ -1,12 +1,14 @@
 """An exported policy as an agent. It needs no torch."""
 
 import math
-from functools import cached_property
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env._jit import Records, compiled, kernel
+from gridwar_env._jit import Records, kernel, variant
+from gridwar_env.agents.compiled import Choose
 from gridwar_env.agents.neural.convolution import board_features
 from gridwar_env.agents.neural.dense import Array, Dense, forward, pack, run
 from gridwar_env.agents.neural.policy_file import PolicyData
@@ -14,28 +16,35 @@ from gridwar_env.agents.players import PythonPlayer
 from gridwar_env.agents.protocol import ActionValues, BatchAgent, BatchPlayer
 from gridwar_env.agents.rng import Rng, draw
 from gridwar_env.checks import InputError
-from gridwar_env.encoding import local
+from gridwar_env.encoding import local, local_v1
 from gridwar_env.encoding.actions import Actions, Masks, count_actions, play_actions, to_move
 from gridwar_env.encoding.observations import Observations, Observer, observer
 from gridwar_env.game.game import Game, at_decision
-from gridwar_env.game.games import Games
-from gridwar_env.game.grid import stays_on_board
+from gridwar_env.game.games import Games, holds_terrain
+from gridwar_env.game.grid import is_legal
 from gridwar_env.game.moves import DIRECTIONS, HOLD, Direction, Move, mirrored
+from gridwar_env.game.rules import as_flag
 from gridwar_env.game.state import Cells, EnvIds, Header
-from gridwar_env.game.streams import uniform
+from gridwar_env.game.streams import Seeds, uniform
+
+write: Any = None  # each local observation has a variant of its own
 
 
-@compiled
-def choose_by_network(header: Header, cells: Cells, rng: Rng, network: Dense) -> int:
-    """A dense policy on the "local" observation, in the form of a bot's `choose`."""
-    local.write(header, cells, header.player, network.values[0, : network.widths[0]])
+def _choose_by_network(header: Header, cells: Cells, rng: Rng, network: Dense) -> int:
+    """A dense policy on a local observation, in the form of a bot's `choose`."""
+    write(header, cells, header.player, network.values[0, : network.widths[0]])
     forward(network)
     logits, best = network.values[-1], HOLD
     for action in DIRECTIONS:
-        allowed = stays_on_board(header, cells, mirrored(header.player, action))
+        allowed = is_legal(header, cells, mirrored(header.player, action))
         if allowed and logits[action] > logits[best]:
             best = action
     return mirrored(header.player, best)
+
+
+@cache
+def choose_by_network(observation: str) -> Choose:
+    return variant(_choose_by_network, write=(local if observation == "local" else local_v1).write)
 
 
 @kernel
@@ -64,18 +73,24 @@ class PolicyAgent(BatchAgent):
         return pack(self.data.layers), [pack([layer]) for layer in self.data.filters]
 
     def act(self, game: Game) -> Move:
-        observation, mask = self.observer(at_decision(game).size).one(game, game.player)
+        observation, mask = self.observer(at_decision(game)).one(game, game.player)
         actions = self.actions(observation[None], mask[None], self._rngs, np.arange(1))
         return to_move(game, actions[0], self.data.fractions)
 
     def player(self, games: Games) -> BatchPlayer:
         return _PolicyPlayer(self, games)
 
-    def observer(self, size: int) -> Observer:
-        if not self.data.plays(size):
+    def observer(self, games: Games) -> Observer:
+        """A policy on "local" plays on terrain too, where mountains look like the board's edge."""
+        if self.data.observation == "board" and holds_terrain(games):
+            raise InputError(
+                f"{self.name} sees the observation 'board', which cannot show terrain. "
+                "Train a policy with the observation 'planes' or 'local-v1'"
+            )
+        if not self.data.plays(size := games._rules.size):
             raise InputError(
                 f"{self.name} is a dense network on the whole board, so it plays size "
-                f"{self.data.size} only, not size {size}"
+                f"{as_flag(self.data.size)} only, not size {as_flag(size)}"
             )
         return observer(self.data.observation, size, count_actions(self.data.fractions))
 
@@ -97,8 +112,12 @@ class PolicyAgent(BatchAgent):
 class _PolicyPlayer(PythonPlayer):
     def __init__(self, agent: PolicyAgent, games: Games) -> None:
         super().__init__(games)
-        self._agent, self._observer = agent, agent.observer(games.shape[0])
+        self._agent, self._observer = agent, agent.observer(games)
         self._fractions = np.array(agent.data.fractions)
+
+    def reset(self, env_ids: EnvIds, seeds: Seeds) -> None:
+        super().reset(env_ids, seeds)
+        self._agent.observer(self.games)  # a start position may have brought terrain
 
     def play_once(self, env_ids: EnvIds) -> None:
         actions = self._agent.actions(*self.observe(self._observer, env_ids), self.rngs, env_ids)

@@ -14,12 +14,12 @@ from gridwar_env.agents.neural.convolution import SIDE
 from gridwar_env.agents.neural.dense import Array, Layer
 from gridwar_env.checks import InputError, one_of, prefixed, whole_number
 from gridwar_env.encoding.actions import checked_fractions, count_actions
-from gridwar_env.encoding.board import PLANES
-from gridwar_env.encoding.observations import KINDS, observer
+from gridwar_env.encoding.observations import KINDS, WHOLE_BOARD, WITH_TERRAIN, observer
 from gridwar_env.files import check_file, check_version, json_object, write_atomically
+from gridwar_env.game.rule_checks import Size, board_size
 from gridwar_env.game.state import MAX_SIZE, MIN_SIZE
 
-VERSION = 1
+VERSION = 2
 RUN_POLICY = "policy.safetensors"  # the policy that a run folder stands for
 MAX_BYTES = 2**28
 MAX_LAYERS = 64
@@ -36,7 +36,7 @@ class PolicyData:
     layers: list[Layer]
     observation: str
     fractions: tuple[float, ...]
-    size: int  # of the board that it was trained on
+    size: Size  # of the board that it was trained on
     training: dict[str, Any] = field(default_factory=dict)  # where it comes from, for people
     filters: list[Layer] = field(default_factory=list)  # convolutions before the dense layers
 
@@ -44,8 +44,8 @@ class PolicyData:
     def network(self) -> str:
         return "conv" if self.filters else "mlp"
 
-    def plays(self, size: int) -> bool:
-        return self.observation == "local" or self.network == "conv" or size == self.size
+    def plays(self, size: Size) -> bool:
+        return self.observation not in WHOLE_BOARD or self.network == "conv" or size == self.size
 
     def with_arrays(self, arrays: dict[str, Array]) -> "PolicyData":
         """Undoes `arrays`, for a policy of the same kind."""
@@ -66,8 +66,9 @@ def save_policy(path: Path, policy: PolicyData) -> None:
 
 
 def _metadata(policy: PolicyData) -> dict[str, Any]:
+    fits_version_1 = policy.observation in WITH_TERRAIN and isinstance(policy.size, int)
     return {
-        "version": VERSION,
+        "version": 1 if fits_version_1 else VERSION,
         "network": policy.network,
         "observation": policy.observation,
         "fractions": policy.fractions,
@@ -102,16 +103,17 @@ def _parse_metadata(entries: dict[str, str]) -> dict[str, Any]:
 
 def _checked(metadata: dict[str, Any], arrays: dict[str, Array]) -> PolicyData:
     network = one_of("network", metadata.get("network"), NETWORKS)
-    kinds = ("board",) if network == "conv" else KINDS
+    kinds = WHOLE_BOARD if network == "conv" else KINDS
     observation = one_of("observation", metadata.get("observation", ""), kinds)
     fractions = checked_fractions(metadata.get("fractions"))
-    size = whole_number("size", metadata.get("size"), MIN_SIZE, MAX_SIZE)
+    size = board_size("size", metadata.get("size"), MIN_SIZE, MAX_SIZE)
     actions = count_actions(fractions)
 
-    filters, width = [], observer(observation, size, actions).length
+    seeing = observer(observation, size, actions)
+    filters, width = [], seeing.length
     if network == "conv":
         own = {name: arrays.pop(name) for name in list(arrays) if name.startswith(_FILTER)}
-        filters = _layers(own, _FILTER, PLANES, SIDE**2)
+        filters = _layers(own, _FILTER, seeing.shape[0], SIDE**2)
         width = 2 * len(filters[-1][1])
     layers = _layers(arrays, "", width, 1)
     if (outputs := len(layers[-1][1])) != actions:

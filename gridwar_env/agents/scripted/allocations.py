@@ -16,13 +16,14 @@ from gridwar_env._jit import Records, compiled, inlined, record_dtype
 from gridwar_env.agents.compiled import Options
 from gridwar_env.agents.rng import Rng, draw
 from gridwar_env.checks import whole_number
-from gridwar_env.game.activation import count_retreats
+from gridwar_env.game.activation import defence_at
 from gridwar_env.game.combat import resolve_combat
 from gridwar_env.game.grid import neighbour
 from gridwar_env.game.moves import DIRECTIONS, HOLD
+from gridwar_env.game.rule_checks import Size
 from gridwar_env.game.state import Cells, Header, enemy_of
 from gridwar_env.game.streams import uniform
-from gridwar_env.game.worth import capture_gain
+from gridwar_env.game.worth import capture_gain, exchange_gain
 
 MAX_STACKS = 12  # the nearest ones, on a long front
 MAX_CAP = 2**20
@@ -69,7 +70,7 @@ class AllocationOptions(Options):
     cap: Annotated[int, whole_number, 1, MAX_CAP] = 1024  # allocations to build
     keep: Annotated[int, whole_number, 1, MAX_KEEP] = 4  # of them, to draw one from
 
-    def workspace(self, size: int) -> AllocationWorkspace:
+    def workspace(self, size: Size) -> AllocationWorkspace:
         return AllocationWorkspace(
             self.cap,
             np.zeros(MAX_STACKS, record_dtype(Stack)),
@@ -125,7 +126,7 @@ def _list_attacks(header: Header, cells: Cells, workspace: AllocationWorkspace) 
 @compiled
 def _value_teams(header: Header, cells: Cells, target: Target) -> None:
     """Each team's mean gain over the orders in which its attacks may come."""
-    can_retreat = count_retreats(header, cells, target.cell) > 0
+    defence = defence_at(header, cells, target.cell)
     prize = math.nan  # costly, and needed only if some team captures
     target.gains[0] = 0.0
     for team in range(1, 1 << target.attackers):
@@ -143,8 +144,8 @@ def _value_teams(header: Header, cells: Cells, target: Target) -> None:
                 choices = 1 if first and left == size else left
                 bit = _nth_bit(waiting, code % choices)
                 waiting, code = waiting ^ 1 << bit, code // choices
-                fight = resolve_combat(target.forces[bit], defenders, can_retreat)
-                total += (defenders - fight.defenders) - (target.forces[bit] - fight.attackers)
+                fight = resolve_combat(header, target.forces[bit], defenders, defence)
+                total += exchange_gain(header, target.forces[bit], defenders, fight)
                 defenders = fight.defenders
                 if fight.captured:  # those that come later find it taken
                     if math.isnan(prize):

@@ -3,7 +3,7 @@
 from gridwar_env._jit import inlined
 from gridwar_env.agents.compiled import NoWorkspace
 from gridwar_env.agents.rng import Rng, draw
-from gridwar_env.game.grid import stays_on_board
+from gridwar_env.game.grid import is_legal
 from gridwar_env.game.moves import LEFT
 from gridwar_env.game.state import Cells, Header
 from gridwar_env.game.streams import below
@@ -13,5 +13,5 @@ from gridwar_env.game.streams import below
 def choose(header: Header, cells: Cells, rng: Rng, workspace: NoWorkspace) -> int:
     while True:
         direction = below(draw(rng), LEFT + 1)
-        if stays_on_board(header, cells, direction):
+        if is_legal(header, cells, direction):
             return direction

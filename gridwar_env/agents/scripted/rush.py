@@ -3,19 +3,21 @@
 from gridwar_env._jit import inlined
 from gridwar_env.agents.compiled import NoWorkspace
 from gridwar_env.agents.rng import Rng, draw
+from gridwar_env.agents.scripted.steps import leads_astray
 from gridwar_env.game.front import nears_front
-from gridwar_env.game.grid import stays_on_board
-from gridwar_env.game.moves import DOWN, UP, forward, homeward
+from gridwar_env.game.grid import is_legal
+from gridwar_env.game.moves import DOWN, HOLD, UP, forward, homeward
 from gridwar_env.game.state import Cells, Header
 from gridwar_env.game.streams import below
 
 
 @inlined
 def choose(header: Header, cells: Cells, rng: Rng, workspace: NoWorkspace) -> int:
-    if stays_on_board(header, cells, forward(header.player)):
-        return forward(header.player)
-    # Once there, it goes for the nearest enemy cell, along the edge if it can.
+    ahead, back = forward(header.player), homeward(header.player)
+    if is_legal(header, cells, ahead) and not leads_astray(header, cells, ahead):
+        return ahead
+    # Once there, or before a mountain, it goes for the nearest enemy cell, sideways if it can.
     for direction in (UP, DOWN) if below(draw(rng), 2) else (DOWN, UP):
         if nears_front(header, cells, header.active, direction):
             return direction
-    return homeward(header.player)
+    return back if is_legal(header, cells, back) else HOLD

@@ -9,8 +9,9 @@ from gridwar_env.agents.compiled import Options
 from gridwar_env.agents.rng import Rng, draw
 from gridwar_env.agents.scripted.steps import can_capture, can_enter, step_to_front, step_toward
 from gridwar_env.checks import one_of
-from gridwar_env.game.grid import col_of, index_of, lines_near, neighbour, on_home_edge, row_of
+from gridwar_env.game.grid import col_of, index_of, neighbour, on_home_edge, row_of, rows_near
 from gridwar_env.game.moves import DIRECTIONS, DOWN, HOLD, UP, forward, mirrored_col
+from gridwar_env.game.rule_checks import Size
 from gridwar_env.game.state import Cells, Header, enemy_of
 from gridwar_env.game.streams import below, derive, uniform
 
@@ -36,7 +37,7 @@ Workspace = tuple[bool, Offsets]  # whether the offsets are fixed
 class ScenarioOptions(Options):
     personality: Annotated[str, one_of, ("random", *PERSONALITIES)] = "random"
 
-    def workspace(self, size: int) -> Workspace:
+    def workspace(self, size: Size) -> Workspace:
         return self.personality in PERSONALITIES, PERSONALITIES.get(self.personality, BASE_SCORES)
 
 
@@ -56,7 +57,7 @@ def _depth(header: Header, index: int) -> int:
 
 @inlined
 def _home_columns(header: Header) -> int:
-    return min(HOME_COLUMNS, header.width // 2)
+    return min(HOME_COLUMNS, header.cols // 2)
 
 
 @inlined
@@ -82,9 +83,11 @@ def defend_base(header: Header, cells: Cells, rng: Rng) -> int:
     nearest, down, right = ALARM + 1, 0, 0
     for depth in range(_home_columns(header)):
         col = mirrored_col(header, header.player, depth)
-        for row in lines_near(header, own_row, ALARM - abs(col - own_col)):
+        for row in rows_near(header, own_row, ALARM - abs(col - own_col)):
             steps = abs(row - own_row) + abs(col - own_col)
-            if steps < nearest and cells[index_of(header, row, col)].owner != header.player:
+            if steps < nearest and cells[index_of(header, row, col)].owner == enemy_of(
+                header.player
+            ):
                 nearest, down, right = steps, row - own_row, col - own_col
     step = step_toward(header, cells, rng, down, right)
     return DOES_NOT_APPLY if step == HOLD else step
@@ -93,7 +96,7 @@ def defend_base(header: Header, cells: Cells, rng: Rng) -> int:
 @inlined
 def _enemy_holds_end_of_row(header: Header, cells: Cells) -> bool:
     enemy = enemy_of(header.player)
-    end = index_of(header, row_of(header, header.active), (header.width - 1) * enemy)
+    end = index_of(header, row_of(header, header.active), (header.cols - 1) * enemy)
     return cells[end].owner == enemy
 
 

@@ -9,10 +9,10 @@ import math
 from gridwar_env._jit import compiled, inlined
 from gridwar_env.agents.rng import Rng
 from gridwar_env.agents.scripted.allocations import AllocationWorkspace, allocated_attack
-from gridwar_env.agents.scripted.steps import step_to_front, step_toward
+from gridwar_env.agents.scripted.steps import leads_astray, step_to_front, step_toward
 from gridwar_env.game.grid import col_of, index_of, neighbour, row_of
 from gridwar_env.game.moves import HOLD, forward, homeward
-from gridwar_env.game.state import NOWHERE, Cells, Header, enemy_of
+from gridwar_env.game.state import NOWHERE, Cells, Header, enemy_of, relative_units
 
 ROWS = 4  # of a sector
 HEADQUARTERS_BEHIND = 3  # columns
@@ -24,13 +24,11 @@ FARTHEST_POST = 3  # steps beyond the nearest enemy cell
 def _post(header: Header, cells: Cells, row: int) -> int:
     """The row's cell of the front line, looking forward from the active column, or `NOWHERE`."""
     col, ahead = col_of(header, header.active), 1 - 2 * header.player
-    if cells[index_of(header, row, col)].owner != header.player:
-        return NOWHERE
-    while 0 <= col < header.width:
+    while 0 <= col < header.cols and cells[index_of(header, row, col)].owner == header.player:
         index = index_of(header, row, col)
         if cells[neighbour(header, index, forward(header.player))].owner == enemy_of(header.player):
             return index
-        col += ahead * max(cells[index].front_distance - 1, 1)  # there is no enemy before that
+        col += ahead * max(cells[index].front_distance - 1, 1)  # no enemy is nearer than that
     return NOWHERE
 
 
@@ -38,15 +36,16 @@ def _post(header: Header, cells: Cells, row: int) -> int:
 def _need(header: Header, cells: Cells, post: int) -> float:
     """By how much a post is outnumbered, not counting the active stack."""
     garrison = 0.0 if post == header.active else cells[post].units
-    return cells[neighbour(header, post, forward(header.player))].units - garrison
+    facing = cells[neighbour(header, post, forward(header.player))].units
+    return relative_units(header, facing - garrison)
 
 
 @compiled
 def deploy(header: Header, cells: Cells, rng: Rng) -> int:
     own_row, own_col = row_of(header, header.active), col_of(header, header.active)
     top = own_row - own_row % ROWS
-    bottom = min(top + ROWS, header.width)
-    best_need, down, right, nearest = -math.inf, 0, 0, header.width
+    bottom = min(top + ROWS, header.rows)
+    best_need, down, right, nearest = -math.inf, 0, 0, header.cols
     for row in range(top, bottom):
         post = _post(header, cells, row)
         if post == NOWHERE or not cells[post].supplied:
@@ -62,7 +61,8 @@ def deploy(header: Header, cells: Cells, rng: Rng) -> int:
     if nearest > HEADQUARTERS_BEHIND:
         down = (top + bottom - 1) // 2 - own_row
         right = (nearest - HEADQUARTERS_BEHIND) * (1 - 2 * header.player)
-    return step_toward(header, cells, rng, down, right)
+    step = step_toward(header, cells, rng, down, right)
+    return step_to_front(header, cells, rng) if step == HOLD and header.has_terrain else step
 
 
 @compiled
@@ -71,8 +71,9 @@ def choose(header: Header, cells: Cells, rng: Rng, workspace: AllocationWorkspac
     if attack != HOLD:
         return attack
     if not cells[header.active].supplied:  # back to the cell that cuts it off
-        behind = neighbour(header, header.active, homeward(header.player))
-        if cells[behind].owner == header.player:
-            return homeward(header.player)
+        back = homeward(header.player)
+        is_own = cells[neighbour(header, header.active, back)].owner == header.player
+        if is_own and not leads_astray(header, cells, back):
+            return back
         return step_to_front(header, cells, rng)
     return deploy(header, cells, rng)

@@ -3,18 +3,12 @@
 from gridwar_env._jit import compiled, inlined
 from gridwar_env.agents.compiled import Values
 from gridwar_env.agents.rng import Rng, draw
-from gridwar_env.game.activation import count_retreats
-from gridwar_env.game.combat import force_to_beat
-from gridwar_env.game.front import nears_front
-from gridwar_env.game.grid import neighbour, stays_on_board
+from gridwar_env.game.activation import force_to_take
+from gridwar_env.game.front import distance_to_enemy, nears_front
+from gridwar_env.game.grid import is_legal, neighbour
 from gridwar_env.game.moves import DIRECTIONS, DOWN, HOLD, LEFT, RIGHT, UP
 from gridwar_env.game.state import Cells, Header, enemy_of
 from gridwar_env.game.streams import uniform
-
-
-@inlined
-def force_to_take(header: Header, cells: Cells, target: int) -> float:
-    return force_to_beat(cells[target].units, count_retreats(header, cells, target) > 0)
 
 
 @inlined
@@ -26,9 +20,22 @@ def can_capture(header: Header, cells: Cells, source: int, direction: int) -> bo
 
 
 @inlined
+def leads_astray(header: Header, cells: Cells, direction: int) -> bool:
+    """Among mountains, a bot that steers by rows and columns would walk into dead ends.
+
+    So with terrain, it takes no step that lengthens the way to the front.
+    """
+    if not header.has_terrain:
+        return False
+    there = distance_to_enemy(cells, neighbour(header, header.active, direction), header.player)
+    return there > cells[header.active].front_distance
+
+
+@inlined
 def can_enter(header: Header, cells: Cells, direction: int) -> bool:
-    is_own = cells[neighbour(header, header.active, direction)].owner == header.player
-    return is_own or can_capture(header, cells, header.active, direction)
+    if cells[neighbour(header, header.active, direction)].owner == header.player:
+        return not leads_astray(header, cells, direction)
+    return can_capture(header, cells, header.active, direction)
 
 
 @inlined
@@ -68,6 +75,6 @@ def best_direction(header: Header, cells: Cells, values: Values, favourite: int)
     """The legal direction of the highest value. `favourite` wins a tie."""
     best = favourite
     for direction in range(LEFT + 1):
-        if stays_on_board(header, cells, direction) and values[direction] > values[best] + 1e-6:
+        if is_legal(header, cells, direction) and values[direction] > values[best] + 1e-6:
             best = direction
     return best

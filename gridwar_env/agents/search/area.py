@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env._jit import compiled
-from gridwar_env.game.grid import col_of, index_of, lines_near, row_of
+from gridwar_env.game.grid import col_of, cols_near, index_of, row_of, rows_near
 from gridwar_env.game.state import Header
 
 Indices = NDArray[np.intp]
@@ -19,8 +19,8 @@ def list_area(header: Header, radius: int, area: Indices) -> int:
     """Write the cells within `radius` steps of the active one into `area`, and count them."""
     centre_row, centre_col = row_of(header, header.active), col_of(header, header.active)
     count = 0
-    for row in lines_near(header, centre_row, radius):
-        for col in lines_near(header, centre_col, radius - abs(row - centre_row)):
+    for row in rows_near(header, centre_row, radius):
+        for col in cols_near(header, centre_col, radius - abs(row - centre_row)):
             area[count] = index_of(header, row, col)
             count += 1
     return count

@@ -19,9 +19,10 @@ from gridwar_env.agents.search.trial import TRIAL, take_back, try_move
 from gridwar_env.agents.search.worlds import balance, draw_turns, enter_world
 from gridwar_env.checks import whole_number
 from gridwar_env.game.front import distance_to_enemy
-from gridwar_env.game.grid import neighbour, on_home_edge, stays_on_board
+from gridwar_env.game.grid import is_legal, neighbour, on_home_edge
 from gridwar_env.game.moves import DIRECTIONS, HOLD, LEFT
-from gridwar_env.game.state import OFF_BOARD, Cells, Header
+from gridwar_env.game.rule_checks import Size
+from gridwar_env.game.state import Cells, Header, is_open, relative_units
 from gridwar_env.options import Flag
 
 MAX_DEPTH = 8
@@ -65,7 +66,7 @@ class ExpectimaxOptions(SearchOptions):
     extension: Annotated[int, whole_number, 0, MAX_DEPTH] = 4  # plies that capture or hold
     pruning: Flag = True
 
-    def workspace(self, size: int) -> Workspace:
+    def workspace(self, size: Size) -> Workspace:
         plies = self.depth + self.extension
         return Workspace(
             self.budget(),
@@ -95,6 +96,11 @@ def survey_scene(header: Header, cells: Cells, workspace: Workspace) -> int:
     return count
 
 
+@inlined
+def _counted(header: Header, units: float) -> float:
+    return min(relative_units(header, units), FULL_STACK)
+
+
 @compiled
 def score_leaf(
     header: Header, cells: Cells, scene: Indices, distances: Indices, to_come: Indices, player: int
@@ -105,7 +111,7 @@ def score_leaf(
         cell = cells[index]
         if cell.units == 0:
             continue
-        gain = -ADVANCE * min(cell.units, FULL_STACK) * distances[cell.owner, place]
+        gain = -ADVANCE * _counted(header, cell.units) * distances[cell.owner, place]
         if cell.front_distance == 1:
             threat = 0.0
             for direction in DIRECTIONS:
@@ -116,7 +122,7 @@ def score_leaf(
             gain += threat
         value += gain if cell.owner == player else -gain
     for index in to_come:
-        gain = MOBILITY * min(cells[index].units, FULL_STACK)
+        gain = MOBILITY * _counted(header, cells[index].units)
         value += gain if cells[index].owner == player else -gain
     return value
 
@@ -125,7 +131,7 @@ def score_leaf(
 def _next_direction(header: Header, cells: Cells, source: int, last: int, quiet: bool) -> int:
     """The next move to try after `last`. Beyond the depth only captures follow holding."""
     for direction in range(last + 1, NO_MOVE):
-        if quiet and cells[neighbour(header, source, direction)].owner != OFF_BOARD:
+        if quiet and is_open(cells[neighbour(header, source, direction)]):
             return direction
         if not quiet and can_capture(header, cells, source, direction):
             return direction
@@ -206,7 +212,7 @@ def choose(header: Header, cells: Cells, rng: Rng, workspace: Workspace) -> int:
         world = enter_world(header, cells, rng)
         turns = workspace.turns[: draw_turns(cells, area, world, workspace.turns)]
         for direction in range(LEFT + 1):
-            if stays_on_board(header, cells, direction):
+            if is_legal(header, cells, direction):
                 workspace.in_world[direction] = search(
                     header, cells, workspace, scene, turns, direction, deadline
                 )

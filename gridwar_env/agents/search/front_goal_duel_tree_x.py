@@ -21,6 +21,7 @@ from gridwar_env.agents.search.worlds import balance
 from gridwar_env.checks import whole_number
 from gridwar_env.game.grid import neighbour
 from gridwar_env.game.moves import DIRECTIONS, HOLD, LEFT
+from gridwar_env.game.rule_checks import Size
 from gridwar_env.game.state import Cells, Header, enemy_of
 from gridwar_env.game.worth import attack_gain
 
@@ -41,7 +42,7 @@ class Workspace(NamedTuple):
 class DuelOptions(Options):
     targets: Annotated[int, whole_number, 1, len(DIRECTIONS)] = 3
 
-    def workspace(self, size: int) -> Workspace:
+    def workspace(self, size: Size) -> Workspace:
         return Workspace(
             self.targets, np.zeros(LEFT + 1), room_for_area(RADIUS), np.zeros(2, TRIAL)
         )

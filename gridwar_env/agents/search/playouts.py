@@ -17,9 +17,10 @@ from gridwar_env.agents.search.area import Indices
 from gridwar_env.agents.search.budget import WORLDS, Budget, SearchOptions, deadline_of, is_past
 from gridwar_env.agents.search.worlds import balance, draw_turns, enter_world
 from gridwar_env.game.activation import carry_out
-from gridwar_env.game.grid import col_of, index_of, row_of, stays_on_board
+from gridwar_env.game.grid import col_of, index_of, is_legal, row_of
 from gridwar_env.game.moves import LEFT
 from gridwar_env.game.rounds import end_round, stop_at_round_limit, take_turn
+from gridwar_env.game.rule_checks import Size
 from gridwar_env.game.rules import Rules
 from gridwar_env.game.starts import blank_states
 from gridwar_env.game.state import Cells, Header, States, copy_game, unpack
@@ -39,7 +40,7 @@ class PlayoutWorkspace(NamedTuple):
     values: Values
 
 
-def playout_workspace(size: int, budget: Budget, rounds: int, policy: Any) -> PlayoutWorkspace:
+def playout_workspace(size: Size, budget: Budget, rounds: int, policy: Any) -> PlayoutWorkspace:
     window, turns = (np.zeros(WINDOW**2, np.intp) for _ in range(2))
     states, rngs, values = blank_states(1, Rules(size=size)), np.zeros(1, RNG), np.zeros(WORLDS + 1)
     return PlayoutWorkspace(budget, rounds, policy, states, rngs, window, turns, values)
@@ -51,7 +52,7 @@ class PlayoutOptions(SearchOptions, ABC):
     def playouts(self) -> tuple[Bot, int]:
         """The fast bot that plays them, and for how many rounds."""
 
-    def workspace(self, size: int) -> PlayoutWorkspace:
+    def workspace(self, size: Size) -> PlayoutWorkspace:
         bot, rounds = self.playouts()
         return playout_workspace(size, self.budget(), rounds, bot.options().workspace(size))
 
@@ -75,13 +76,13 @@ play_out: Callable[..., float]
 
 @compiled
 def _list_window(header: Header, window: Indices) -> int:
-    side = min(WINDOW, header.width)
-    top = min(max(row_of(header, header.active) - side // 2, 0), header.width - side)
-    left = min(max(col_of(header, header.active) - side // 2, 0), header.width - side)
-    for row in range(side):
-        for col in range(side):
-            window[row * side + col] = index_of(header, top + row, left + col)
-    return side * side
+    rows, cols = min(WINDOW, header.rows), min(WINDOW, header.cols)
+    top = min(max(row_of(header, header.active) - rows // 2, 0), header.rows - rows)
+    left = min(max(col_of(header, header.active) - cols // 2, 0), header.cols - cols)
+    for row in range(rows):
+        for col in range(cols):
+            window[row * cols + col] = index_of(header, top + row, left + col)
+    return rows * cols
 
 
 def _play_out(
@@ -121,7 +122,7 @@ def choose(header: Header, cells: Cells, rng: Rng, workspace: PlayoutWorkspace) 
     for number in range(workspace.budget.worlds):
         world = enter_world(header, cells, rng)
         for direction in range(LEFT + 1):
-            if stays_on_board(header, cells, direction):
+            if is_legal(header, cells, direction):
                 copy_game(header, cells, workspace.states)
                 workspace.values[direction] += play_out(workspace, window, world, direction, 1.0)  # noqa: F821
         workspace.values[WORLDS] = number + 1

@@ -77,7 +77,7 @@ class Schedule(ExitStack):
 
 def _jobs(pairing: Pairing, fixtures: list[Fixture], workers: int) -> list[Job]:
     is_slow = any(entrant.is_slow for entrant in pairing.entrants)
-    most = (SLOW_JOB_CELLS if is_slow else FAST_JOB_CELLS) // pairing.rules.size**2
+    most = (SLOW_JOB_CELLS if is_slow else FAST_JOB_CELLS) // pairing.rules.area
     if pairing.recorded:
         most = min(most, most_logged_games(pairing.rules))
     step = max(1, min(most, math.ceil(len(fixtures) / workers)))

@@ -8,12 +8,12 @@ from typing import Annotated, Any, NamedTuple
 from gridwar_env.checks import InputError, listed, one_of, real_number, text, whole_number
 from gridwar_env.files import check_version, json_object
 from gridwar_env.game.maps.choice import Map
-from gridwar_env.game.rules import Rules
+from gridwar_env.game.rules import Rules, without_unused
 from gridwar_env.game.streams import Seed
 from gridwar_env.options import Flag, checked_fields
 from gridwar_env.replays.replay_file import Recording
 
-VERSION = 1
+VERSION = 2
 ENDINGS = ("conquest", "round_limit", "tiebreak", "forfeit")
 
 Names = Annotated[tuple[str, str], listed, 2, 2, text]
@@ -67,7 +67,7 @@ _RESULT = ("seed", "winner", "ending", "cause", "rounds", "moves", "ms_per_move"
 
 def to_line(game: GameRecord) -> bytes:
     entry = {
-        "version": VERSION,
+        "version": game.rules.format_version,
         "rules": _stored(game.rules),
         "options": {} if game.move_timeout is None else {"move_timeout": game.move_timeout},
         "names": game.names,
@@ -88,14 +88,14 @@ def from_line(line: bytes) -> GameRecord:
 
 def is_unfinished(line: bytes) -> bool:
     """Whether `to_line` could have begun with these bytes, and had more to write."""
-    start = f'{{"version":{VERSION},"rules":{{'.encode()
+    starts = [f'{{"version":{each},"rules":{{'.encode() for each in range(1, VERSION + 1)]
     has_end = line.endswith((b"true}", b"false}")) or re.search(rb'"batched":\w+}', line)
-    return start.startswith(line[: len(start)]) and not has_end
+    return any(start.startswith(line[: len(start)]) for start in starts) and not has_end
 
 
 def _stored(rules: Rules) -> dict[str, Any]:
     """A variant that is off takes no room."""
-    options = rules.rule_options().items()
+    options = without_unused(rules.rule_options().items()).items()
     return {name: value for name, value in options if value or name not in ("fog", "map")}
 
 

@@ -13,7 +13,7 @@ from gridwar_env.evaluation.records.record import GameRecord, Pair
 from gridwar_env.evaluation.setup import Setup
 from gridwar_env.evaluation.stats.intervals import Interval, contrast_interval
 from gridwar_env.evaluation.stats.ratings import Array, fit_ratings
-from gridwar_env.game.rules import Rules
+from gridwar_env.game.rules import Rules, without_unused
 
 VERSION = 1
 ANCHOR = "greedy-v0"
@@ -46,7 +46,7 @@ class Leaderboard:
 
     def to_dict(self) -> dict[str, Any]:
         """What `gridwar leaderboard --json` prints."""
-        return {"version": VERSION} | dataclasses.asdict(self)
+        return {"version": VERSION} | dataclasses.asdict(self, dict_factory=without_unused)
 
 
 def rank(

@@ -13,7 +13,7 @@ from gridwar_env.evaluation.setup import Setup
 from gridwar_env.evaluation.stats.intervals import Interval, contrast_interval, wilson_interval
 from gridwar_env.evaluation.stats.promotion import DEFAULT_BUDGET_MS, Promotion, judge
 from gridwar_env.evaluation.stats.sequential import Sequential
-from gridwar_env.game.rules import Rules
+from gridwar_env.game.rules import Rules, without_unused
 
 VERSION = 1
 
@@ -52,7 +52,7 @@ class MatchResult:
 
     def to_dict(self) -> dict[str, Any]:
         """What `gridwar match --json` prints."""
-        return {"version": VERSION} | dataclasses.asdict(self)
+        return {"version": VERSION} | dataclasses.asdict(self, dict_factory=without_unused)
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,9 @@ class Sweep:
 
     def to_dict(self) -> dict[str, Any]:
         """What `gridwar sweep --json` prints."""
-        return {"version": VERSION, "best": self.best.agents[0]} | dataclasses.asdict(self)
+        return {"version": VERSION, "best": self.best.agents[0]} | dataclasses.asdict(
+            self, dict_factory=without_unused
+        )
 
 
 def summarise(

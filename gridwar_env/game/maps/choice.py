@@ -13,7 +13,8 @@ from gridwar_env.files import as_path, exists, read_bytes
 from gridwar_env.game.maps.generator import MOST_LEVELS, SETS
 from gridwar_env.game.maps.text import MAX_BYTES, Layout, as_text, parse_map
 
-SHIPPED = ("encirclement", "breakthrough", "last_stand")  # each is a file in `shipped/`
+# Each is a file in `shipped/`.
+SHIPPED = ("encirclement", "breakthrough", "last_stand", "mountain_pass", "twin_cities")
 NAMES = (*SHIPPED, *SETS)
 
 MapLike = str | os.PathLike[str]
@@ -27,8 +28,10 @@ class Map(str):
     @classmethod
     def typed(cls, text: str, what: str, name: str | None = None) -> Self:
         layout = parse_map(text, what)
-        digest = hashlib.sha256(layout.owner + layout.units).hexdigest()[:16]
-        chosen = cls(name or f"custom@{digest}")
+        content, (rows, cols) = layout.owner + layout.units, layout.shape
+        if rows != cols or any(layout.terrain):  # other maps keep the names in released records
+            content += layout.terrain + bytes(layout.shape)
+        chosen = cls(name or f"custom@{hashlib.sha256(content).hexdigest()[:16]}")
         chosen.layout = layout
         return chosen
 

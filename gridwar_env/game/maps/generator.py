@@ -6,9 +6,9 @@ A hash of the position itself puts it in the training set or in the test set, so
 import numpy as np
 
 from gridwar_env._jit import compiled, inlined
-from gridwar_env.game.grid import index_of
+from gridwar_env.game.grid import index_of, twin_of
 from gridwar_env.game.setup import first_owner
-from gridwar_env.game.state import Cells, Header, enemy_of
+from gridwar_env.game.state import MAX_SIZE, Cells, Header, enemy_of
 from gridwar_env.game.streams import MAP, below, derive, uniform
 
 SETS = ("train", "test")
@@ -21,8 +21,8 @@ LARGEST_STACK = 6
 
 @inlined
 def _place(header: Header, cells: Cells, row: int, col: int, owner: int, units: int) -> None:
-    last = header.width - 1
-    cell, twin = cells[index_of(header, row, col)], cells[index_of(header, last - row, last - col)]
+    index = index_of(header, row, col)
+    cell, twin = cells[index], cells[twin_of(header, index)]
     cell.owner, twin.owner = owner, enemy_of(owner)
     cell.units = twin.units = units
 
@@ -30,16 +30,16 @@ def _place(header: Header, cells: Cells, row: int, col: int, owner: int, units: 
 @inlined
 def _draw(header: Header, cells: Cells, stream: np.uint64) -> None:
     """The front wanders from the middle to the top, with a slant of its own."""
-    size = header.width
-    front, slant = size // 2, 2 * uniform(derive(stream, 0)) - 1
-    for row in range((size - 1) // 2, -1, -1):
-        row_stream, is_middle = derive(stream, 1 + row), 2 * row + 1 == size
+    rows, cols = header.rows, header.cols
+    front, slant = cols // 2, 2 * uniform(derive(stream, 0)) - 1
+    for row in range((rows - 1) // 2, -1, -1):
+        row_stream, is_middle = derive(stream, 1 + row), 2 * row + 1 == rows
         if not is_middle:
-            step = int(np.floor(slant + 3 * uniform(derive(row_stream, size)) - 1))
-            front = min(max(front + step, 1), size - 1)
-        for col in range(size // 2 if is_middle else size):
+            step = int(np.floor(slant + 3 * uniform(derive(row_stream, cols)) - 1))
+            front = min(max(front + step, 1), cols - 1)
+        for col in range(cols // 2 if is_middle else cols):
             luck = derive(row_stream, col)
-            is_pocket = 0 < col < size - 1 and uniform(derive(luck, 0)) < POCKET_CHANCE
+            is_pocket = 0 < col < cols - 1 and uniform(derive(luck, 0)) < POCKET_CHANCE
             has_stack = uniform(derive(luck, 1)) < STACK_CHANCE
             units = has_stack * (1 + below(derive(luck, 2), LARGEST_STACK))
             _place(header, cells, row, col, int((col >= front) != is_pocket), units)
@@ -48,11 +48,11 @@ def _draw(header: Header, cells: Cells, stream: np.uint64) -> None:
 @inlined
 def _set_of(header: Header, cells: Cells) -> int:
     """A position and the same one upside down are in one set."""
-    last, total = header.width - 1, np.uint64(0)
-    for row in range(header.width):
-        for col in range(header.width):
+    last, total = header.rows - 1, np.uint64(0)
+    for row in range(header.rows):
+        for col in range(header.cols):
             cell = cells[index_of(header, row, col)]
-            if 2 * row != last or 2 * col != last:
+            if 2 * row != last or 2 * col != header.cols - 1:
                 place = derive(np.uint64(min(row, last - row)), col)
                 total += derive(place, 2 * int(cell.units) + cell.owner)
     return below(derive(total, 0), len(SETS))
@@ -62,11 +62,12 @@ def _set_of(header: Header, cells: Cells) -> int:
 def generate(header: Header, cells: Cells, which_set: int, levels: int) -> None:
     """Lay out one of a set's first `levels` maps, by the game's seed."""
     level = below(derive(header.seed, MAP), levels)
-    stream, attempt = derive(derive(np.uint64(which_set), header.width), level), 0
+    shape = header.cols + (header.rows != header.cols) * (MAX_SIZE + 1) * header.rows
+    stream, attempt = derive(derive(np.uint64(which_set), shape), level), 0
     while attempt == 0 or _set_of(header, cells) != which_set:
         _draw(header, cells, derive(stream, attempt))
         attempt += 1
-    if header.width % 2:  # the centre has no twin, so it goes as in the usual start
-        middle = header.width // 2
-        centre = cells[index_of(header, middle, middle)]
-        centre.owner, centre.units = first_owner(header, middle, middle), 0.0
+    if header.rows % 2 and header.cols % 2:  # the centre has no twin, so it goes as usual
+        row, col = header.rows // 2, header.cols // 2
+        centre = cells[index_of(header, row, col)]
+        centre.owner, centre.units = first_owner(header, row, col), 0.0

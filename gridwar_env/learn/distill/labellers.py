@@ -52,6 +52,6 @@ def labeller(config: TrainConfig) -> Any:
 
 def split_up(config: TrainConfig, positions: Positions) -> list[Positions]:
     """Their size does not depend on the cores, as torch's rounding depends on the batch."""
-    size = max(1, CELLS_IN_A_JOB // (config.size**2 * config.worlds))
+    size = max(1, CELLS_IN_A_JOB // (config.rules.area * config.worlds))
     parts = (slice(first, first + size) for first in range(0, len(positions.games), size))
     return [Positions(*(field[part] for field in positions)) for part in parts]  # type: ignore[arg-type]

@@ -62,7 +62,7 @@ def _worths(search: Search, leaves: Leaves, actions: NDArray[np.intp]) -> Array:
 
     So where the game is as good as won or lost, the lead is stretched, and advancing is paid.
     """
-    scale = SCALE * (search.config.size / 8) ** 2
+    scale = SCALE * (search.config.rules.area / 64)
     playouts = actions * search.config.worlds
     mean_leads = np.add.reduceat(leaves.leads, playouts.cumsum() - playouts) / playouts
     finishing = scale * np.arctanh(0.98 * leaves.leads) / 2 + ADVANCE_BONUS * leaves.advanced
@@ -77,10 +77,10 @@ def _observed(config: TrainConfig, games: GameBatch) -> NDArray[np.float16]:
 def _upside_down(games: GameBatch) -> GameBatch:
     """Fit to be observed, but not played on: the order of the round is not turned over."""
     flipped, stride = games.copy(), games.shape[1] + 2
-    rows = cells_of(flipped).view(np.uint8).reshape(len(games), stride, -1)
+    rows = cells_of(flipped).view(np.uint8).reshape(len(games), games.shape[0] + 2, -1)
     rows[:] = rows[:, ::-1]
     row, col = np.divmod(headers_of(games)["active"], stride)
-    headers_of(flipped)["active"] = (stride - 1 - row) * stride + col
+    headers_of(flipped)["active"] = (games.shape[0] + 1 - row) * stride + col
     return flipped
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridwar_env._jit import compiled, specialised
-from gridwar_env.agents.compiled import BotAgent, Choose
+from gridwar_env.agents.compiled import BotAgent
 from gridwar_env.agents.neural.dense import Array, pack
 from gridwar_env.agents.neural.policy import choose_by_network
 from gridwar_env.agents.neural.policy_file import PolicyData
@@ -14,12 +14,13 @@ from gridwar_env.agents.search.area import list_area, room_for_area
 from gridwar_env.agents.search.budget import Budget
 from gridwar_env.agents.search.playouts import PlayoutWorkspace, play_out_by, playout_workspace
 from gridwar_env.encoding.actions import Fractions, decode
-from gridwar_env.encoding.scales import scaled_units
+from gridwar_env.encoding.scales import scaled_units, units_scale
 from gridwar_env.game.front import nears_front
 from gridwar_env.game.games import Games
 from gridwar_env.game.grid import index_of, on_home_edge
 from gridwar_env.game.moves import mirrored_col
-from gridwar_env.game.state import Cells, Flags, Header, States, copy_game, unpack
+from gridwar_env.game.rule_checks import Size
+from gridwar_env.game.state import Cells, Flags, Header, States, copy_game, enemy_of, unpack
 from gridwar_env.game.streams import Seeds, derive
 from gridwar_env.game.worth import lead
 
@@ -32,7 +33,7 @@ PlayoutPolicy = BotAgent | PolicyData
 class Leaves(NamedTuple):
     """A row for each playout, from the side of the player whose action began it."""
 
-    planes: Array  # (playouts, size, size, PLANES)
+    planes: Array  # (playouts, rows, cols, PLANES)
     leads: Array
     over: Flags
     advanced: Flags  # whether that action was a step towards the front
@@ -43,16 +44,20 @@ play_out: Callable[..., float]  # each playout policy's kernel has its own
 
 @compiled
 def _write_planes(header: Header, cells: Cells, player: int, planes: Array) -> None:
-    for row in range(header.width):
-        for col in range(header.width):
+    scale = units_scale(header)
+    for row in range(header.rows):
+        for col in range(header.cols):
             index = index_of(header, row, mirrored_col(header, player, col))
             cell, features = cells[index], planes[row, col]
-            own, units = np.float32(cell.owner == player), scaled_units(cell.units)
-            features[OWN], features[ENEMY] = own, 1 - own
-            features[OWN_UNITS], features[ENEMY_UNITS] = own * units, (1 - own) * units
+            own, units = np.float32(cell.owner == player), scaled_units(cell.units, scale)
+            enemy = np.float32(cell.owner == enemy_of(player))
+            features[OWN], features[ENEMY] = own, enemy
+            features[OWN_UNITS], features[ENEMY_UNITS] = own * units, enemy * units
             features[CUT_OFF], features[PENDING] = not cell.supplied, cell.pending
-            features[PENDING_UNITS] = (2 * own - 1) * units * cell.pending
-            features[AT_HOME] = (2 * own - 1) * on_home_edge(header, cells, index, cell.owner)
+            features[PENDING_UNITS] = (own - enemy) * units * cell.pending
+            features[AT_HOME] = (own - enemy) * on_home_edge(
+                header, cells, index, max(cell.owner, 0)
+            )
 
 
 def _play_out_each(
@@ -86,17 +91,16 @@ class Playouts:
     def __init__(
         self,
         policy: PlayoutPolicy,
-        size: int,
+        size: Size,
         fractions: tuple[float, ...],
         radius: int,
         worlds: int,
     ) -> None:
-        choose: Choose = choose_by_network
         own_workspace: Any
         if isinstance(policy, BotAgent):
             choose, own_workspace = policy.choose(), policy.options.workspace(size)
         else:
-            own_workspace = pack(policy.layers)
+            choose, own_workspace = choose_by_network(policy.observation), pack(policy.layers)
         self._kernel = specialised(_play_out_each, "the playouts", play_out=play_out_by(choose))
         workspace = playout_workspace(size, Budget(worlds, np.inf), 1, own_workspace)
         self._workspace = workspace._replace(
@@ -106,8 +110,8 @@ class Playouts:
 
     def leaves(self, games: Games, wanted: Flags, seeds: Seeds) -> Leaves:
         """By game, then by `wanted` action, each of which must be legal, and then by world."""
-        count, size = int(wanted.sum()) * self._workspace.budget.worlds, games.shape[0]
-        planes = np.empty((count, size, size, PLANES), np.float32)
+        count = int(wanted.sum()) * self._workspace.budget.worlds
+        planes = np.empty((count, *games.shape, PLANES), np.float32)
         leaves = Leaves(planes, np.empty(count, np.float32), *np.empty((2, count), np.bool_))
         wanted, seeds = np.array(wanted), np.array(seeds)  # Ray hands its arrays over read-only
         self._kernel(games._states, wanted, seeds, *self._settings, self._workspace, leaves)

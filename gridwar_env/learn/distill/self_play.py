@@ -58,7 +58,8 @@ class SelfPlay:
         chances = LABELLED * ~games.over
         if self._config.focus:
             active = cells_of(games)[np.arange(len(games)), headers_of(games)["active"]]
-            chances *= np.sqrt(np.minimum(active["units"], LARGE_STACK)) / active["front_distance"]
+            stacks = active["units"] / headers_of(games)["reinforcement"]
+            chances *= np.sqrt(np.minimum(stacks, LARGE_STACK)) / active["front_distance"]
         return chances
 
     def _play_and_restart(self, just_the_move: Playouts, actions: Actions) -> list[Moment]:

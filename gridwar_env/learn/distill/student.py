@@ -8,6 +8,7 @@ from gridwar_env.agents.factory import make_agent
 from gridwar_env.agents.neural.policy import PolicyAgent
 from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.checks import InputError
+from gridwar_env.encoding.observations import WHOLE_BOARD
 from gridwar_env.learn.checkpoint import Tensors, part_of, within
 from gridwar_env.learn.config import SELF, TrainConfig
 from gridwar_env.learn.distill.examples import RecentExamples
@@ -108,7 +109,7 @@ def _shapes(tensors: Tensors) -> dict[str, torch.Size]:
 
 
 def _moves_in_playouts(policy: PolicyData | TrainConfig) -> bool:
-    return policy.observation == "local" and policy.fractions == (1.0,)
+    return policy.observation not in WHOLE_BOARD and policy.fractions == (1.0,)
 
 
 def _playout_policy(config: TrainConfig) -> PlayoutPolicy | None:

@@ -1,6 +1,7 @@
 """The learned value of a playout's end: the lead that is to come, discounted."""
 
 import copy
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -49,7 +50,7 @@ class ValueNetwork(nn.Module):
     @torch.no_grad()
     def values(self, leaves: Leaves) -> Array:
         """For a network on the CPU."""
-        at_once = max(1, _CELLS_AT_ONCE // leaves.planes.shape[1] ** 2)
+        at_once = max(1, _CELLS_AT_ONCE // math.prod(leaves.planes.shape[1:3]))
         planes, leads = (torch.from_numpy(each).split(at_once) for each in leaves[:2])
         values = torch.cat(list(map(self, planes, leads))).numpy()
         return np.where(leaves.over, leaves.leads, values)
@@ -62,7 +63,7 @@ class ValueLearner:
         self._device = device
         self.network = ValueNetwork(config.value_channels).to(device)
         self.optimizer = Optimizer(self.network, config)
-        self._examples = RecentExamples(max(BATCH_SIZE, _CELLS_KEPT // config.size**2))
+        self._examples = RecentExamples(max(BATCH_SIZE, _CELLS_KEPT // config.rules.area))
 
     def frozen(self) -> ValueNetwork:
         self.network.zero_grad()

@@ -1,6 +1,6 @@
 // Draws a frame's board.
 
-import { amount, DIRECTIONS, HOLD, marks } from "./words.js";
+import { amount, DIRECTIONS, HOLD, marks, MOUNTAIN } from "./words.js";
 
 // A cell's side, in CSS pixels, from which there is room for each.
 const ROOM_FOR_GRID = 10;
@@ -14,17 +14,18 @@ export class Board {
   }
 
   /** The row and column under the pointer. */
-  cellAt(event, size) {
+  cellAt(event, { rows, cols }) {
     const box = this.canvas.getBoundingClientRect();
-    const place = (offset) => Math.min(size - 1, Math.max(0, Math.floor((size * offset) / box.width)));
-    return [place(event.clientY - box.top), place(event.clientX - box.left)];
+    const place = (offset, count) => Math.min(count - 1, Math.max(0, Math.floor((cols * offset) / box.width)));
+    return [place(event.clientY - box.top, rows), place(event.clientX - box.left, cols)];
   }
 
   draw(frame, { numbers, dots, turns, actionValues }) {
-    this.fit(frame.size);
+    this.fit(frame);
     this.drawCells(frame);
     this.drawFog(frame);
     if (dots) this.drawDots(frame);
+    this.drawTerrain(frame);
     this.drawOutlines(frame);
     if (turns && !frame.over && this.room >= ROOM_FOR_NUMBERS) this.drawPending(frame);
     if (numbers && this.room >= ROOM_FOR_NUMBERS) this.drawNumbers(frame);
@@ -33,35 +34,35 @@ export class Board {
   }
 
   /** Cells are whole device pixels, so that their edges stay sharp. */
-  fit(size) {
+  fit({ rows, cols }) {
     const { clientWidth, clientHeight } = this.canvas.parentElement;
     this.pixel = devicePixelRatio;
-    this.side = Math.max(1, Math.floor((Math.min(clientWidth, clientHeight) * this.pixel) / size));
+    this.side = Math.max(1, Math.floor(Math.min(clientWidth / cols, clientHeight / rows) * this.pixel));
     this.room = this.side / this.pixel;
-    if (this.canvas.width !== this.side * size || this.canvas.height !== this.side * size) {
-      this.canvas.width = this.canvas.height = this.side * size;
+    if (this.canvas.width !== this.side * cols || this.canvas.height !== this.side * rows) {
+      Object.assign(this.canvas, { width: this.side * cols, height: this.side * rows });
     }
-    this.canvas.style.width = this.canvas.style.height = `${this.room * size}px`;
+    Object.assign(this.canvas.style, { width: `${this.room * cols}px`, height: `${this.room * rows}px` });
   }
 
-  blank(side) {
-    this.scratch.canvas.width = this.scratch.canvas.height = side;
+  blank(width, height = width) {
+    Object.assign(this.scratch.canvas, { width, height });
     return this.scratch;
   }
 
   /** Fill the cells that are `marked`, with one rectangle for each run of them in a row. */
-  fillRuns({ size }, marked) {
+  fillRuns(frame, marked) {
     let first = 0;
-    this.eachCell({ size }, (cell, x, y, row, col) => {
+    this.eachCell(frame, (cell, x, y, row, col) => {
       if (!marked(cell)) return;
       if (col === 0 || !marked(cell - 1)) first = x;
-      if (col === size - 1 || !marked(cell + 1)) this.pen.fillRect(first, y, x + this.side - first, this.side);
+      if (col === frame.cols - 1 || !marked(cell + 1)) this.pen.fillRect(first, y, x + this.side - first, this.side);
     });
   }
 
-  eachCell({ size }, visit) {
-    for (let row = 0; row < size; row++) {
-      for (let col = 0; col < size; col++) visit(row * size + col, col * this.side, row * this.side, row, col);
+  eachCell({ rows, cols }, visit) {
+    for (let row = 0; row < rows; row++) {
+      for (let col = 0; col < cols; col++) visit(row * cols + col, col * this.side, row * this.side, row, col);
     }
   }
 
@@ -69,16 +70,16 @@ export class Board {
   drawCells(frame) {
     const { pen, side } = this;
     const { owner, supplied, shade } = frame.cells;
-    const image = new ImageData(frame.size, frame.size);
+    const image = new ImageData(frame.cols, frame.rows);
     image.data.fill(255);
     this.eachCell(frame, (cell) => image.data.set(this.style.cells[owner[cell]][supplied[cell]][shade[cell]], 4 * cell));
-    this.blank(frame.size).putImageData(image, 0, 0);
+    this.blank(frame.cols, frame.rows).putImageData(image, 0, 0);
     pen.imageSmoothingEnabled = false;
-    pen.drawImage(this.scratch.canvas, 0, 0, this.canvas.width, this.canvas.width);
+    pen.drawImage(this.scratch.canvas, 0, 0, this.canvas.width, this.canvas.height);
     if (this.room < ROOM_FOR_GRID) return;
     pen.fillStyle = this.style.colours.background;
-    for (let at = side; at < this.canvas.width; at += side) {
-      pen.fillRect(at, 0, 1, this.canvas.width);
+    for (let at = side; at < Math.max(this.canvas.width, this.canvas.height); at += side) {
+      pen.fillRect(at, 0, 1, this.canvas.height);
       pen.fillRect(0, at, this.canvas.width, 1);
     }
   }
@@ -120,10 +121,27 @@ export class Board {
     this.fillRuns(frame, (cell) => frame.cells.supplied[cell]);
   }
 
+  /** A sign stands in a corner where the cell has a number to make room for. */
+  drawTerrain(frame) {
+    const { pen, side, style: { signs, colours } } = this;
+    for (const kind of new Set(frame.cells.terrain)) {
+      if (!kind) continue;
+      const inCorner = kind !== MOUNTAIN && this.room >= ROOM_FOR_NUMBERS;
+      const [left, top, share] = inCorner ? signs.corner : [0, 0, 1];
+      const tile = Object.assign(this.blank(side), { fillStyle: signs.colours[kind], strokeStyle: colours.background, lineWidth: side / 20, lineJoin: "round" });
+      for (const [x, y] of signs.shapes[kind]) tile.lineTo((left + (share * x) / 10) * side, (top + (share * y) / 10) * side);
+      tile.closePath();
+      if (inCorner) tile.stroke();
+      tile.fill();
+      pen.fillStyle = pen.createPattern(tile.canvas, "repeat");
+      this.fillRuns(frame, (cell) => frame.cells.terrain[cell] === kind);
+    }
+  }
+
   /** Inside the land, so that two fronts that touch both show. */
   drawOutlines(frame) {
     const { pen, side } = this;
-    const { size, cells: { owner, supplied } } = frame;
+    const { rows, cols, cells: { owner, supplied } } = frame;
     const width = Math.round(Math.min(Math.max(1, this.room / 16), 4) * this.pixel);
     this.eachCell(frame, (cell, x, y, row, col) => {
       if (!supplied[cell]) return;
@@ -132,10 +150,10 @@ export class Board {
         pen.fillStyle = this.style.outlines[owner[cell]];
         pen.fillRect(...box);
       };
-      strip(row === 0, cell - size, x, y, side, width);
-      strip(row === size - 1, cell + size, x, y + side - width, side, width);
+      strip(row === 0, cell - cols, x, y, side, width);
+      strip(row === rows - 1, cell + cols, x, y + side - width, side, width);
       strip(col === 0, cell - 1, x, y, width, side);
-      strip(col === size - 1, cell + 1, x + side - width, y, width, side);
+      strip(col === cols - 1, cell + 1, x + side - width, y, width, side);
     });
   }
 

@@ -27,17 +27,18 @@ export const settings = {
   }),
 };
 
-/** A number, where 0 is "off" if the option can be, or a checkbox for a choice of two. */
-function addRuleField([name, { value, label, help, limits }]) {
+/** A number, a text that the server reads, or a checkbox for a choice of two. */
+function addRuleField([name, { value, label, help, limits, is_text }]) {
   const choices = Array.isArray(limits[0]) && limits[0];
-  const input = Object.assign(document.createElement("input"), { id: name.replaceAll("_", "-"), type: choices ? "checkbox" : "number" });
+  const input = Object.assign(document.createElement("input"), { id: name.replaceAll("_", "-") });
   const row = Object.assign(document.createElement("label"), { title: help });
   row.append(...(choices ? [input, ` ${label}`] : [`${label} `, input]));
   if (choices) $("rules").after(row);
   else $("seed").parentElement.before(row);
-  if (!choices) [input.min, input.max] = [value === null ? 0 : limits[0], limits[1]];
-  const read = () => (choices ? choices[Number(input.checked)] : Number(input.value) || (value === null ? null : 0));
-  const write = (given) => (choices ? (input.checked = given === choices[1]) : (input.value = given ?? 0));
+  if (choices) input.type = "checkbox";
+  else if (!is_text) Object.assign(input, { type: "number", min: limits[0], max: limits[1], step: limits[1] < 1 ? 0.05 : 1 });
+  const read = () => (choices ? choices[Number(input.checked)] : is_text ? input.value : Number(input.value));
+  const write = (given) => (choices ? (input.checked = given === choices[1]) : (input.value = [given ?? "off"].flat().join("x")));
   write(value);
   return { name, read, write };
 }
@@ -59,11 +60,11 @@ export function fillControls({ agents, first_choices, maps, first_map, rules }) 
   fitSizeToMap(maps);
 }
 
-/** A typed map has a size of its own. */
+/** A typed map has a size and terrain of its own. */
 export function fitSizeToMap(maps) {
   const size = maps[$("map").value];
-  $("size").disabled = Boolean(size);
-  if (size) $("size").value = size;
+  $("size").disabled = $("terrain").disabled = Boolean(size);
+  if (size) [$("size").value, $("terrain").value] = [size, 0];
 }
 
 /** Take over a replay's options, and those of its agents that are on offer. */
@@ -72,7 +73,7 @@ export function adoptReplay(game, { agents, stand_in }) {
   $("seed").value = game.seed;
   $("map").selectedIndex = $("map").length - 1;
   $("sight").value = "all";
-  $("size").disabled = false;
+  $("size").disabled = $("terrain").disabled = false;
   SEATS.forEach((seat, player) => {
     $(seat).value = agents.includes(game.names[player]) ? game.names[player] : stand_in ?? HUMAN;
   });

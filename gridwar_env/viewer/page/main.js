@@ -142,7 +142,7 @@ addEventListener("keydown", () => (usesPointer = false));
 for (const type of ["click", "change"]) document.body.addEventListener(type, giveKeysToBoard);
 
 on("board", "pointermove", (event) => {
-  pointer = playback.frame && board.cellAt(event, playback.frame.size);
+  pointer = playback.frame && board.cellAt(event, playback.frame);
   redraw();
 });
 on("board", "pointerleave", () => {
@@ -150,7 +150,7 @@ on("board", "pointerleave", () => {
   redraw();
 });
 on("board", "click", (event) => {
-  const move = playback.frame && moveTo(board.cellAt(event, playback.frame.size));
+  const move = playback.frame && moveTo(board.cellAt(event, playback.frame));
   if (move) playback.move(move.direction);
 });
 addEventListener("keydown", pressed);

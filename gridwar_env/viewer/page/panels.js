@@ -1,7 +1,7 @@
 // Writes the text round the board. Names come from users, so they only ever go in as text.
 
 import { $, settings } from "./controls.js";
-import { amount, counted, DIRECTIONS, marks, outcome, SIDES, whole } from "./words.js";
+import { amount, counted, DIRECTIONS, marks, MOUNTAIN, outcome, SIDES, TERRAIN, whole } from "./words.js";
 
 const SLOW_MS = 500;
 const COMPILING_MS = 2500;
@@ -37,6 +37,13 @@ export function writeStatus(playback) {
   $("steps").textContent = `${whole(frame.step)} / ${whole(frame.length)}`;
   $("sight-row").hidden = !game.fog;
   writeSource(game, playback.other);
+  writeRules(game);
+}
+
+/** The numbers of this game, which may have been drawn from a range. */
+function writeRules({ odds, attacker_break, defender_break, reinforcement }) {
+  const numbers = { "odds-to-wipe-out": odds[0], "odds-to-dislodge": odds[1], returning: 100 * attacker_break, retreating: 100 * defender_break, gained: reinforcement };
+  for (const [id, number] of Object.entries(numbers)) $(id).textContent = Number(number.toPrecision(3));
 }
 
 function stateOf({ frame, running, thinkingSince }) {
@@ -69,13 +76,18 @@ export function makeMoveButtons(onMove) {
   }));
 }
 
+function barrier({ rows, cols, active }, direction) {
+  const [row, col] = [active[0] + DIRECTIONS[direction].rows, active[1] + DIRECTIONS[direction].cols];
+  return row >= 0 && row < rows && col >= 0 && col < cols ? "A mountain" : "Off the board";
+}
+
 export function writeDecision({ frame }, actionValues) {
   const hasHuman = settings.agents().includes(null);
   $("decision").hidden = frame.over || !(settings.overlay() || (hasHuman && frame.step === frame.length && !frame.ended));
   $("human").hidden = !hasHuman;
   $("finish").disabled = !frame.awaits_human;
   const [row, col] = frame.active;
-  const cell = row * frame.size + col;
+  const cell = row * frame.cols + col;
   const stack = frame.cells.visible[cell] ? amount(frame.cells.units[cell]) : "a stack";
   $("decision-title").textContent = `${SIDES[frame.player]} to move ${stack} at (${row}, ${col})`;
 
@@ -84,7 +96,7 @@ export function writeDecision({ frame }, actionValues) {
     const move = frame.moves.find((each) => each.direction === direction);
     const [mark, chosen] = [scored.get(direction), actionValues?.choice === direction];
     const [, text, score] = button.children;
-    text.textContent = !move ? "Off the board" : move.preview ? outcome(move.preview) : "";
+    text.textContent = !move ? barrier(frame, direction) : move.preview ? outcome(move.preview) : "";
     score.textContent = mark?.label ?? (chosen ? "best" : "");
     button.disabled = !move || !frame.awaits_human;
     button.classList.toggle("illegal", !move);
@@ -99,14 +111,15 @@ export function writeDecision({ frame }, actionValues) {
 }
 
 export function writeCell(frame, pointer, numbersFit) {
-  if (!pointer || Math.max(...pointer) >= frame.size) {
+  if (!pointer || pointer[0] >= frame.rows || pointer[1] >= frame.cols) {
     const tooSmall = $("numbers").checked && !numbersFit;
     $("cell").textContent = `${tooSmall ? "Numbers do not fit. " : ""}Point at a cell to read it.`;
     return;
   }
-  const { owner, units, supplied, pending, visible } = frame.cells;
-  const cell = pointer[0] * frame.size + pointer[1];
+  const { owner, units, supplied, pending, visible, terrain } = frame.cells;
+  const cell = pointer[0] * frame.cols + pointer[1];
   const stack = visible[cell] ? `${units[cell].toFixed(2)} units` : "unseen";
-  const parts = [SIDES[owner[cell]], stack, supplied[cell] ? "supplied" : "cut off"];
+  const parts = terrain[cell] === MOUNTAIN ? [] : [SIDES[owner[cell]], stack, supplied[cell] ? "supplied" : "cut off"];
+  if (terrain[cell]) parts.push(`a ${TERRAIN[terrain[cell]]}`);
   $("cell").textContent = `(${pointer.join(", ")}) ${parts.join(", ")}${pending[cell] ? ", still to act" : ""}`;
 }

@@ -9,6 +9,8 @@ export const DIRECTIONS = [
   { name: "Left", sign: "←", rows: 0, cols: -1 },
 ];
 export const SIDES = ["Left", "Right"];
+export const TERRAIN = ["plain", "mountain", "fort", "city"];
+export const MOUNTAIN = 1;
 const WON_VALUE = 1e6; // a search counts a win as far more than any lead
 
 export const whole = (number) => Math.round(number).toLocaleString("en");
@@ -18,12 +20,13 @@ export function amount(units) {
   if (units >= 1e6) return units.toExponential(0).replace("+", "");
   if (units >= 1000) return `${Math.round(units / 1000)}k`;
   if (units >= 9.95 || units === 0) return String(Math.round(units));
-  return String(Number(Math.max(units, 0.1).toFixed(1)));
+  return String(Number(Math.max(units, 0.01).toFixed(units < 0.095 ? 2 : 1)));
 }
 
 export function outcome(preview) {
   if (preview.kind === "hold") return `Keep ${amount(preview.stack)}`;
   if (preview.kind === "merge") return `Move, to make ${amount(preview.stack)}`;
+  if (preview.kind === "unseen") return `Attack an unseen stack with ${amount(preview.stack)}`;
   const [attackers, defenders] = preview.after.map(amount);
   if (preview.kind === "repulse") return `Fails: ${attackers} return, ${defenders} hold`;
   const parts = [`${preview.wins ? "Wins the game" : "Takes it"} with ${attackers}`];

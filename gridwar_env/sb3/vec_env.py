@@ -1,4 +1,4 @@
-"""The natively batched environment for stable-baselines3. It needs the `train` extra."""
+"""The natively batched environment for stable-baselines3."""
 
 from typing import Any, Unpack
 
@@ -6,8 +6,9 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from gridwar_env.checks import InputError, needs_extra
+from gridwar_env.checks import InputError
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.envs.base import ManyGamesEnv
 from gridwar_env.envs.versus import Columns, VersusEnv, info_rows
@@ -17,15 +18,6 @@ from gridwar_env.sim.opponents import Opponent
 from gridwar_env.sim.options import EnvKeywords, EnvOptions
 from gridwar_env.sim.rendering import METADATA
 from gridwar_env.sim.simulator import Simulator
-
-with needs_extra("train", "gridwar_env.sb3"):
-    from stable_baselines3.common.vec_env.base_vec_env import (
-        VecEnv,
-        VecEnvIndices,
-        VecEnvStepReturn,
-    )
-
-__all__ = ["GridWarVecEnv"]
 
 
 @documents(EnvOptions)
@@ -63,7 +55,7 @@ class GridWarVecEnv(ManyGamesEnv, VersusEnv, VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         """A finished game restarts at once. Its info has the new game's mask, to act on."""
         step, restart = self._simulator.step(self._actions)
-        rewards, columns = self._translated(step, self._simulator.opponents.names)
+        rewards, columns = self._translated(step, self._simulator.opponents.labels())
         if restart:
             columns["opponent"][restart.env_ids] = restart.opponents
         columns["TimeLimit.truncated"] = np.zeros_like(step.terminated)
