@@ -31,6 +31,6 @@ class MyBot:
         """Supplied cells and units, with a little for units that have come forward."""
         own = game.owner == player
         worth = game.units + 4 * game.supplied + 0.5
-        columns = range(game.size) if player == 0 else range(game.size - 1, -1, -1)
+        columns = range(game.shape[1])[:: 1 if player == 0 else -1]
         forward = (game.units * own).sum(axis=0) @ list(columns)
         return float(worth[own].sum() - worth[~own].sum() + self.advance * forward)

@@ -1,4 +1,4 @@
-"""Play the published results under fog and on the shipped maps, and rewrite variants.md."""
+"""Play the published results under other rules and fog and on the maps, and rewrite variants.md."""
 
 import os
 from pathlib import Path
@@ -10,7 +10,27 @@ from gridwar_env.evaluation.stats.intervals import wilson_interval
 from gridwar_env.game.maps.choice import SHIPPED
 
 HERE = Path(__file__).resolve().parent
-FOGS = (None, 2, 1)
+WIDE = {
+    "attacker_break": (0.3, 0.95),
+    "defender_break": (0.1, 0.9),
+    "defender_strength": (0.25, 4),
+    "reinforcement": (0.1, 10),
+}
+RULES: dict[str, dict[str, Any]] = {
+    "Default": {},
+    "terrain=0.2": {"terrain": 0.2},
+    "6x12": {"size": (6, 12)},
+    "Wide ranges": WIDE,
+    "defender_strength=10": {"defender_strength": 10},
+}
+LADDER = (
+    ("greedy", "random"),
+    ("front_goal", "greedy"),
+    ("planner", "front_goal"),
+    ("champion", "front_goal"),
+)
+BLIND_AGENTS = ("planner", "champion")
+FOGS = (None, 2, 1, "blind")
 FOG_PAIRS = (
     ("expectimax", "greedy"),
     ("expectimax:worlds=1", "greedy"),
@@ -28,6 +48,46 @@ def played(a: str, b: str, name: str, **options: Any) -> gw.MatchResult:
 
 def with_interval(score: float, games: int) -> str:
     return "{:.1%} ({:.1%} to {:.1%})".format(score, *wilson_interval(score, games))
+
+
+def under_other_rules() -> Table:
+    def score(a: str, b: str, name: str) -> str:
+        result = played(a, b, f"rules-{name}", games=200, tiebreak="territory", **RULES[name])
+        return with_interval(result.score, result.games)
+
+    rows = [(f"{a} against {b}", *(score(a, b, name) for name in RULES)) for a, b in LADDER]
+    return Table(("200 games, territory tiebreak", *RULES), rows)
+
+
+def fairness() -> Table:
+    """Each game has a seed of its own: a match would play the same game from both seats."""
+    rows = []
+    for share in (0.2, 0.5):
+        games = gw.GameBatch(4000, seed=0, terrain=share, tiebreak="territory")
+        games.play_out("greedy")
+        score = ((games.winner == 0) + (games.winner == -1) / 2).mean()
+        rows.append((f"terrain={share}", with_interval(score, len(games))))
+    return Table(("4,000 games of greedy against itself", "Player 0"), rows)
+
+
+def blind_against_sighted(name: str, games: int = 200) -> str:
+    """The blind side decides on a copy of each position under `fog="blind"`, from either seat."""
+    points = 0.0
+    for number in range(games):
+        game, blind_seat = gw.Game(seed=number // 2), number % 2
+        agents = [gw.make_agent(name, 2 * number + seat) for seat in range(2)]
+        while not game.over:
+            position = game.owner, game.units, game.active, game.pending, game.round
+            is_blind = game.player == blind_seat
+            seen = gw.Game.from_position(*position, fog="blind") if is_blind else game
+            game.move(*agents[game.player].act(seen))
+        points += 0.5 if game.winner is None else game.winner == blind_seat
+    return with_interval(points / games, games)
+
+
+def cost_of_blindness() -> Table:
+    rows = [(name, blind_against_sighted(name)) for name in BLIND_AGENTS]
+    return Table(("200 games on 8x8", "Blind, against itself with full sight"), rows)
 
 
 def under_fog() -> Table:
@@ -48,8 +108,18 @@ def on_maps() -> Table:
 
 
 if __name__ == "__main__":
-    (HERE / "variants.md").write_text(
-        "# Under fog, and on the maps\n\nA draw is half, and each score has its 95% interval. "
-        "`champion` was trained with neither.\n\n"
-        f"{under_fog().markdown()}\n\n{on_maps().markdown()}\n"
+    ranges = ", ".join(f"`{name}` {low} to {high}" for name, (low, high) in WIDE.items())
+    parts = (
+        "# Under other rules, under fog, and on the maps",
+        "A draw is half, and each score has its 95% interval. `champion` was trained under the "
+        "default rules alone.",
+        f"## Other rules\n\nThe wide ranges are {ranges}.",
+        under_other_rules().markdown(),
+        fairness().markdown(),
+        "## Fog\n\nIn the first table, both sides are under the same fog.",
+        under_fog().markdown(),
+        cost_of_blindness().markdown(),
+        "## Maps",
+        on_maps().markdown(),
     )
+    (HERE / "variants.md").write_text("\n\n".join(parts) + "\n")

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import bot_costs
 import footprint
@@ -22,8 +22,14 @@ from gridwar_env.agents.registry import BUILT_INS
 from gridwar_env.checks import MissingExtraError, needs_extra
 
 Part = Literal[
-    "peers", "own", "copy", "threads", "growth", "training", "bots", "match", "footprint"
+    "peers", "own", "rules", "copy", "threads", "growth", "training", "bots", "match", "footprint"
 ]
+RANGES = {
+    "attacker_break": (0.3, 0.95),
+    "defender_break": (0.1, 0.9),
+    "defender_strength": (0.25, 4),
+    "reinforcement": (0.1, 10),
+}
 THREADED = ((BATCH, "board"), (16_384, "board"), (65_536, "board"), (65_536, "local"))
 
 
@@ -81,6 +87,18 @@ def report_own_code(seconds: float) -> None:
     }
     for title, subjects in tables.items():
         compare(title, subjects, seconds, "A second")
+
+
+def report_rules(seconds: float) -> None:
+    for old, new in (("board", "planes"), ("local", "local-v1")):
+        cases: dict[str, dict[str, Any]] = {
+            f"`{old}`": {"observation": old},
+            f"`{old}`, ranges": {"observation": old, **RANGES},
+            f"`{new}`": {"observation": new},
+            f"`{new}`, terrain and ranges": {"observation": new, "terrain": 0.2, **RANGES},
+        }
+        loops = [batch_loop(name, **options) for name, options in cases.items()]
+        compare(f"`BatchEnv({BATCH})`", loops, seconds)
 
 
 def report_copy(seconds: float) -> None:
@@ -183,6 +201,7 @@ def main(
     reports = {
         "peers": lambda seconds: report_peers(seconds, plot),
         "own": report_own_code,
+        "rules": report_rules,
         "copy": report_copy,
         "threads": report_threads,
         "growth": report_growth,

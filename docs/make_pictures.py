@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 import gridwar_env as gw
+from gridwar_env.render import picture
 from tests.viewer.driver import Tab, chromium, viewer
 
 PICTURES = Path(__file__).parent / "pictures"
@@ -26,7 +27,18 @@ def photograph_viewer(file: Path, step: int) -> None:
         tab.page.screenshot(path=PICTURES / "viewer.png")
 
 
+def draw_terrain() -> None:
+    """One cell of each kind, cut out of a game's picture."""
+    game = gw.Game(seed=0, map="x " * 7 + "o\nx x2 ^ x2f x2c x x o\n" + ("x " * 7 + "o\n") * 6)
+    side = picture.BOARD // 8
+    for kind in gw.Terrain:
+        left, top = picture.MARGIN + side * (1 + kind), picture.HEADER + side
+        cell = picture.picture(game).crop((left, top, left + side, top + side))
+        cell.save(PICTURES / f"{kind.name.lower()}.png")
+
+
 def main() -> None:
+    draw_terrain()
     with tempfile.TemporaryDirectory() as folder:
         file = first_game(Path(folder))
         replay = gw.Replay.load(file)

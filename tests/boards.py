@@ -6,6 +6,13 @@ import numpy as np
 
 import gridwar_env as gw
 
+WIDE_RANGES = {
+    "attacker_break": (0.3, 0.95),
+    "defender_break": (0.1, 0.9),
+    "defender_strength": (0.25, 4.0),
+    "reinforcement": (0.1, 10.0),
+}
+
 
 def drawn(text, last=False, **options):
     """A game from a drawing such as `[x3] o.`: player 0 is x, and brackets mark the active cell.
@@ -36,7 +43,7 @@ def mirrored(game):
     return gw.Game.from_position(
         1 - game.owner[:, ::-1],
         game.units[:, ::-1],
-        (row, game.size - 1 - col),
+        (row, game.shape[1] - 1 - col),
         game.pending[:, ::-1],
         game.round,
     )

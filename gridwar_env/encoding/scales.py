@@ -16,7 +16,7 @@ RULE_VALUES = 4
 @inlined
 def units_scale(header: Header) -> np.float32:
     """The factor of `scaled_units` that counts units in multiples of the reinforcement."""
-    return np.float32(UNITS_SCALE / np.sqrt(header.reinforcement))
+    return np.float32(UNITS_SCALE * np.sqrt(header.per_reinforcement))
 
 
 @inlined

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gridwar_env._jit import compiled, inlined
-from gridwar_env.game.rounds import income, reinforcement_of
+from gridwar_env.game.rounds import gain_of, income
 from gridwar_env.game.state import NOBODY, Cell, Cells, Header, enemy_of, is_open
 from gridwar_env.game.streams import UNSEEN, derive, uniform
 
@@ -51,7 +51,7 @@ def assumed_units(header: Header, cell: Cell, player: int) -> float:
 @inlined
 def _new_units(header: Header, cell: Cell) -> float:
     """A supplied cell that has yet to act still holds this round's."""
-    return reinforcement_of(header, cell) if cell.pending else 0.0
+    return header.reinforcement * gain_of(cell) if cell.pending else 0.0
 
 
 @inlined

@@ -31,8 +31,9 @@ def checked_position(
     kinds = np.zeros_like(owners) if terrain is None else _grid("terrain", terrain, owners.shape)
     _require("terrain", kinds, np.isin(kinds, list(Terrain)), "0, 1, 2 or 3")
     is_open = kinds != Terrain.MOUNTAIN
-    is_valid = np.isin(owners, (0, 1)) | ((owners == MOUNTAIN) & ~is_open)
-    _require("owner", owners, is_valid, "0 or 1, or -1 where terrain has a mountain")
+    is_unowned = owners == MOUNTAIN
+    _require("owner", owners, np.isin(owners, (0, 1)) | is_unowned, "0 or 1")
+    _require("owner", owners, ~(is_unowned & is_open), "0 or 1 where terrain= has no mountain")
     if len(players := np.unique(owners[is_open])) == 1:
         raise InputError(f"player {players[0]:.0f} owns every cell, so the game is already over")
     if apart := first_walled_off(kinds.astype(np.int8)):

@@ -1,6 +1,6 @@
 """The course of a game: reinforcement, the order of activations, and the end."""
 
-from gridwar_env._jit import compiled, inlined
+from gridwar_env._jit import compiled, inlined, unsigned
 from gridwar_env.game.activation import carry_out
 from gridwar_env.game.grid import index_of
 from gridwar_env.game.state import ORDER_BITS, Cell, Cells, Header, is_open
@@ -15,19 +15,23 @@ def income(header: Header, player: int) -> float:
 
 
 @inlined
-def reinforcement_of(header: Header, cell: Cell) -> float:
-    gain = header.reinforcement * cell.supplied
-    return CITY_REINFORCEMENT * gain if has_kind(cell, Terrain.CITY) else gain
+def gain_of(cell: Cell) -> float:
+    """What a cell gains each round, in multiples of the reinforcement."""
+    return (
+        CITY_REINFORCEMENT * cell.supplied if has_kind(cell, Terrain.CITY) else 1.0 * cell.supplied
+    )
 
 
 @inlined
 def reinforce(header: Header, cells: Cells) -> None:
     """Every supplied cell gains units, and every open cell is to activate again."""
+    reinforcement = header.reinforcement
     for row in range(header.rows):
         first = index_of(header, row, 0)
         for index in range(first, first + header.cols):
-            cells[index].units += reinforcement_of(header, cells[index])
-            cells[index].pending = is_open(cells[index])
+            cell = cells[unsigned(index)]
+            cell.units += reinforcement * gain_of(cell)
+            cell.pending = is_open(cell)
     for player in range(2):
         header.units[player] += header.reinforcement * income(header, player)
     header.pending = header.owned[0] + header.owned[1]
@@ -35,12 +39,12 @@ def reinforce(header: Header, cells: Cells) -> None:
 
 @inlined
 def order_at(cells: Cells, turn: int) -> int:
-    return cells[turn].packed & ORDER_BITS
+    return cells[unsigned(turn)].packed & ORDER_BITS
 
 
 @inlined
 def set_order(cells: Cells, turn: int, index: int) -> None:
-    cells[turn].packed = (cells[turn].packed & (0xFFFF - ORDER_BITS)) | index
+    cells[unsigned(turn)].packed = (cells[unsigned(turn)].packed & (0xFFFF - ORDER_BITS)) | index
 
 
 @compiled
@@ -49,10 +53,11 @@ def draw_order(header: Header, cells: Cells) -> None:
     stream = derive(derive(header.seed, ORDER), header.round_number)
     placed = 0
     for row in range(header.rows):
-        for col in range(header.cols):
+        first = index_of(header, row, 0)
+        for index in range(first, first + header.cols):
             place = below(derive(stream, placed), placed + 1)
             set_order(cells, placed, order_at(cells, place))
-            set_order(cells, place, index_of(header, row, col))
+            set_order(cells, place, index)
             placed += 1
 
 

@@ -45,6 +45,7 @@ def _draw_rules(states: States, env_ids: EnvIds, ranges: NDArray[np.float64]) ->
         header.defender_break = _drawn(header.seed, ranges, 1, header.defender_break)
         header.defender_strength = _drawn(header.seed, ranges, 2, header.defender_strength)
         header.reinforcement = _drawn(header.seed, ranges, 3, header.reinforcement)
+        header.per_reinforcement = 1 / header.reinforcement
         set_odds(header)
 
 

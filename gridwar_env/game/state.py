@@ -44,8 +44,8 @@ class Header(Protocol):
     seed: Annotated[np.uint64, np.uint64]
     moves: Annotated[MutableSequence[int], (np.int64, 2)]  # this and the next four: by player
     units: Annotated[MutableSequence[float], (np.float64, 2)]
-    owned: Annotated[MutableSequence[int], (np.int16, 2)]
-    supplied: Annotated[MutableSequence[int], (np.int16, 2)]
+    owned: Annotated[MutableSequence[int], (np.int32, 2)]
+    supplied: Annotated[MutableSequence[int], (np.int32, 2)]
     supplied_cities: Annotated[MutableSequence[int], (np.int16, 2)]
     max_rounds: Annotated[int, np.int32]
     round_number: Annotated[int, np.int32]  # `round` would be hidden by NumPy's attribute
@@ -65,6 +65,7 @@ class Header(Protocol):
     keeps_front: Annotated[bool, np.bool_]  # without it, `front_distance` goes stale
     has_terrain: Annotated[bool, np.bool_]
     reinforcement: Annotated[float, np.float64]
+    per_reinforcement: Annotated[float, np.float64]  # its inverse, to spare divisions
     odds: Annotated[MutableSequence[float], (np.float64, 2)]  # of a capture: see `set_odds`
     attacker_break: Annotated[float, np.float64]
     defender_break: Annotated[float, np.float64]
@@ -110,7 +111,7 @@ def is_open(cell: Cell) -> bool:
 @inlined
 def relative_units(header: Header, units: float) -> float:
     """In multiples of the reinforcement, in which every rate of it makes the same game."""
-    return units / header.reinforcement
+    return units * header.per_reinforcement
 
 
 @inlined

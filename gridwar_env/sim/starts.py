@@ -6,7 +6,7 @@ import numpy as np
 
 from gridwar_env.checks import InputError, shown
 from gridwar_env.game.games import Games, headers_of
-from gridwar_env.game.rules import IN_HEADER, Rules, as_board, write_rules
+from gridwar_env.game.rules import IN_HEADER, Rules, as_flag, write_rules
 from gridwar_env.game.state import NOBODY
 from gridwar_env.game.streams import START, Seeds, checked_seed, consecutive_seeds, derive_seeds
 from gridwar_env.sim.game_batch import GameBatch
@@ -26,7 +26,8 @@ def checked_starts(start: Any, rules: Rules) -> GameBatch | None:
         raise InputError(f"start must be a Game, or a GameBatch with games, not {shown(start)}")
     if start.shape != rules.shape:
         raise InputError(
-            f"the start is {as_board(start.shape)}, and the env is {as_board(rules.shape)}"
+            f"the start has size {as_flag(start._rules.size)}, "
+            f"and the env has size {as_flag(rules.size)}"
         )
     starts = GameBatch._holding(start._states.copy(), rules)
     write_rules(rules, headers_of(starts))

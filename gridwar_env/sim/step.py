@@ -10,13 +10,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridwar_env._jit import Records, bound, kernel, specialised
+from gridwar_env._jit import Records, bound, inlined, kernel, specialised
 from gridwar_env._jit.buffers import BufferPool, aligned_floats
 from gridwar_env._jit.cpu_cache import CACHE_LINE, STREAM_FLOATS, end_streams, prefetch, stream
 from gridwar_env.encoding.actions import Actions, Fractions, Masks, play_action, write_mask
 from gridwar_env.encoding.observations import FLOAT, Observations, Observer
 from gridwar_env.encoding.rewards import Numbers, pay, potential
-from gridwar_env.game.state import BOTH, EnvIds, Flags, Seats, States, enemy_of, is_to_move, unpack
+from gridwar_env.game.moves import DOWN
+from gridwar_env.game.state import (
+    BOTH,
+    CELLS_START,
+    EnvIds,
+    Flags,
+    Seats,
+    States,
+    enemy_of,
+    is_to_move,
+    unpack,
+)
 
 NO_ACTION = -1  # only pay
 _NO_ACTIONS = np.zeros(0, np.int64)
@@ -74,6 +85,17 @@ def step_one_game(episodes: Episodes, rewards: Numbers, action: int) -> OneStep:
     return illegal, rewards[0, 0], header.player, header.over, header.winner, awaits_reply
 
 
+@inlined
+def _load_early(states: States, env_id: int) -> None:
+    """Large games lie far apart. Ask for this one's active cell, and for a later one's header."""
+    header, cells = unpack(states, env_id)
+    for down in range(-1, 2):
+        prefetch(cells, header.active + down * header.offsets[DOWN])
+    prefetch(cells, header.turn)
+    for place in range(0, CELLS_START + CACHE_LINE, CACHE_LINE):
+        prefetch(states[env_id], _GAMES_AHEAD * states.shape[1] + place)
+
+
 write: Any = None  # each kind of observation has a kernel of its own
 
 
@@ -84,6 +106,8 @@ def _step_games(
     observations, row = step.observations.reshape(len(states), -1), states.shape[1]
     for env_id in range(first, end):
         header, cells = unpack(states, env_id)
+        if row > _BYTES_AHEAD and env_id + _GAMES_AHEAD < end:
+            _load_early(states, env_id + _GAMES_AHEAD)
         if len(actions):
             action = actions[env_id]
             step.illegal[env_id] = play_action(states, log, env_id, action, fractions, True)

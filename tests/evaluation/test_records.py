@@ -106,7 +106,7 @@ def test_a_version_follows_what_plays_and_not_its_spec(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "upgrade GridWar"),
+        ({"version": 3}, "upgrade GridWar"),
         ({"winner": 2}, "winner must be"),
         ({"agents": ["one"]}, "versions must list 2 values"),
         ({"rules": {"colour": 1}}, "not those of a game"),

@@ -49,14 +49,18 @@ def test_a_map_as_people_type_it_reads_as_the_clean_one(tmp_path, style, encodin
     ("text", "cause"),
     [
         ("x o\n\n# note\nx o o", "line 4: it has 3 cells, and the first row has 2"),
-        ("x o\nx o\nx o", "line 3: a map is square"),
-        ("x x o\nx x o\n", "line 2: a map is square, and this one ends after 2 of its 3 rows"),
+        ("x o\n" * 101, "line 101: a map has at most 100 rows"),
+        ("# one row\nx x o\n", "line 2: a map needs at least 2 rows"),
+        ("x o\n\nx o3m", "line 3: 'o3m' ends in 'm', which is no kind of terrain"),
+        ("x o\nx^ o", "line 2: .* A mountain is a \\^ alone"),
+        ("x o\n^ ^\n# below\nx o", "line 4: mountains cut the map in two"),
+        ("^ ^\n^ ^", "gives every cell to \\^"),
         ("x1,5 o\nx o", "line 1: the number '5' has no owner, so it is ambiguous"),
         ("x 0\nx o", "line 1: the number '0' has no owner"),
         ("x o\nxo\n", "line 2: 'xo' is ambiguous"),
         ("x,,o\nx o", "line 1: a cell is missing"),
         ("x\t\to\nx\t\to", "line 1: a cell is missing before a comma or a tab"),
-        ("version = 2\nx o\nx o", "upgrade GridWar"),
+        ("version = 3\nx o\nx o", "upgrade GridWar"),
         ("version = one\nx o\nx o", "no valid format version"),
         ("x o\nx o-1", "line 2: 'o-1' has a negative number"),
         ("x o\nx o−1", "line 2: .* negative"),
@@ -79,6 +83,21 @@ def test_a_bad_map_is_refused_with_its_line_and_cause(text, cause):
         gw.Game(map=text)
 
 
+@pytest.mark.parametrize("text", ["x xc ^ o\nx2.5f x o3c of", "X,X.C,^,O\r\n2.5XF;x;O3C;o0F"])
+def test_a_map_can_be_a_rectangle_with_terrain(text):
+    game = gw.Game(seed=0, map=text)
+    assert (game.shape, game.size) == ((2, 4), (2, 4))
+    assert game.terrain.tolist() == [[0, 3, 1, 0], [2, 0, 3, 2]]
+    assert game.owner.tolist() == [[0, 0, -1, 1], [0, 0, 1, 1]]
+    assert game.units.tolist() == [[1, 3, 0, 1], [3.5, 1, 6, 1]]
+    assert start_of(game.rules.map.spec()) == snapshot(game)
+
+
+def test_maps_that_differ_only_in_shape_or_terrain_have_different_names():
+    texts = ["x o x o\nx o x o", "x o\nx o\nx o\nx o", "x o x o\nx o x of", "x o x o\nx o x oc"]
+    assert len({gw.Game(map=text).rules.map for text in texts}) == len(texts)
+
+
 def test_a_size_that_disagrees_with_the_map_is_refused():
     with pytest.raises(ValueError, match="the map is 3x3, so size cannot be 8"):
         gw.env(size=8, map=CLEAN)
@@ -86,11 +105,12 @@ def test_a_size_that_disagrees_with_the_map_is_refused():
 
 @pytest.mark.parametrize("source", [*SHIPPED, CLEAN, "train", "test:3"])
 def test_every_env_starts_from_the_map(source):
-    env, batch = gw.env(map=source), pickle.loads(pickle.dumps(gw.BatchEnv(3, map=source)))
+    options = {"map": source, "observation": "planes"}
+    env, batch = gw.env(**options), pickle.loads(pickle.dumps(gw.BatchEnv(3, **options)))
     env.reset(seed=6)
     game = gw.Game(seed=6, map=source)
     assert snapshot(env.game) == snapshot(game)
-    assert (batch.reset(seed=5).observation[1] == gw.observe(game, "board")[0]).all()
+    assert (batch.reset(seed=5).observation[1] == gw.observe(game, "planes")[0]).all()
 
 
 def generated(source, size, count):
@@ -98,12 +118,12 @@ def generated(source, size, count):
     for seed in range(count):
         game = gw.Game(size, seed, map=source)
         layout = np.stack([game.owner, game.units - game.supplied])
-        if size % 2:
-            layout[:, size // 2, size // 2] = 0.5, 0
+        if game.owner.size % 2:
+            layout[:, game.shape[0] // 2, game.shape[1] // 2] = 0.5, 0
         yield layout
 
 
-@pytest.mark.parametrize("size", [2, 3, 8, 9, 100])
+@pytest.mark.parametrize("size", [2, 3, 8, 9, 100, (2, 5), (5, 4), (3, 7), (6, 12)])
 def test_a_generated_map_is_the_same_for_both_sides(size):
     for owner, units in generated("train", size, 20):
         assert (owner == 1 - owner[::-1, ::-1]).all()

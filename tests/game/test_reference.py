@@ -12,12 +12,29 @@ def cells_of(grid):
 
 
 def assert_agree(game, reference):
-    assert game.owner.ravel().tolist() == list(reference.owner.values())
-    assert np.allclose(game.units.ravel(), list(reference.units.values()), rtol=1e-9, atol=0)
+    assert game.owner[is_open := game.terrain != 1].tolist() == list(reference.owner.values())
+    assert (game.owner[~is_open] == -1).all()
+    assert not game.units[~is_open].any()
+    assert np.allclose(game.units[is_open], list(reference.units.values()), rtol=1e-9, atol=0)
     assert cells_of(game.supplied) == reference.supplied()
     assert cells_of(game.pending) == set(reference.queue)
     assert (game.round, game.active) == (reference.round, reference.active)
     assert (game.over, game.winner) == (reference.over, reference.winner)
+    assert game.over or game.legal_directions() == reference.legal_directions()
+
+
+def play_beside_the_reference(game, seed):
+    reference = Reference(game.terrain.tolist(), seed, game.rules)
+    chance, agent = random.Random(seed), gw.make_agent("greedy", seed)
+    while not game.over:
+        assert_agree(game, reference)
+        move = agent.act(game)
+        if chance.random() < 0.5:
+            fraction = chance.choice([1.0, 0.5, chance.uniform(0.01, 1)])
+            move = chance.choice(game.legal_directions()), fraction
+        game.move(*move)
+        reference.move(*move)
+    assert_agree(game, reference)
 
 
 @pytest.mark.parametrize(
@@ -27,20 +44,28 @@ def assert_agree(game, reference):
 def test_the_kernels_agree_with_the_reference_at_every_activation(size, games, max_rounds):
     for seed in range(games):
         tiebreak = "territory" if seed % 2 else None
-        game = gw.Game(size, seed, max_rounds, tiebreak)
-        reference = Reference(size, seed, max_rounds, tiebreak)
-        chance, agent = random.Random(seed), gw.make_agent("greedy", seed)
-        while not game.over:
-            assert_agree(game, reference)
-            move = agent.act(game)
-            if chance.random() < 0.5:
-                fraction = chance.choice([1.0, 0.5, chance.uniform(0.01, 1)])
-                move = chance.choice(game.legal_directions()), fraction
-            game.move(*move)
-            reference.move(*move)
-        assert_agree(game, reference)
+        play_beside_the_reference(gw.Game(size, seed, max_rounds, tiebreak), seed)
 
 
-@pytest.mark.parametrize("size", [99, 100])
-def test_the_largest_boards_start_as_the_reference_does(size):
-    assert_agree(gw.Game(size, seed=2**64 - 1), Reference(size, 2**64 - 1))
+@pytest.mark.parametrize("seed", range(40))
+def test_they_agree_on_random_options_shapes_and_terrain(seed):
+    chance = random.Random(seed)
+    game = gw.Game(
+        (chance.randint(2, 7), chance.randint(2, 9)),
+        seed,
+        max_rounds=12,
+        tiebreak=chance.choice([None, "territory"]),
+        terrain=chance.choice([0, 0.2, 0.5]),
+        attacker_break=chance.choice([0, 0.8, (0, 0.99)]),
+        defender_break=chance.choice([0, 0.6, (0, 0.99)]),
+        defender_strength=chance.choice([1, (0.01, 1), (1, 4), 100]),
+        reinforcement=chance.choice([1, (0.01, 1), (1, 100)]),
+    )
+    play_beside_the_reference(game, seed)
+
+
+@pytest.mark.parametrize("size", [99, 100, (2, 100), (99, 3)])
+@pytest.mark.parametrize("terrain", [0, 0.5])
+def test_the_largest_boards_start_as_the_reference_does(size, terrain):
+    game = gw.Game(size, seed=2**64 - 1, terrain=terrain)
+    assert_agree(game, Reference(game.terrain.tolist(), 2**64 - 1, game.rules))

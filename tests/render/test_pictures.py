@@ -39,7 +39,7 @@ def lab(linear):
 
 @pytest.mark.parametrize("kind", COLOUR_BLINDNESS)
 def test_every_shade_of_one_side_differs_from_every_shade_of_the_other(kind):
-    linear = (style.COLOURS.reshape(2, -1, 3) / 255) ** 2.2
+    linear = (style.COLOURS[:2].reshape(2, -1, 3) / 255) ** 2.2
     left, right = (lab(side @ np.transpose(COLOUR_BLINDNESS[kind])) for side in linear)
     assert np.linalg.norm(left[:, None] - right, axis=2).min() > 25  # about 2 can just be seen
 

@@ -79,7 +79,7 @@ def test_the_stored_replays_still_open():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "format version 2, .* upgrade GridWar"),
+        ({"version": 3}, "format version 3, .* upgrade GridWar"),
         ({"format": None}, "not a GridWar replay"),
         ({"seed": -1}, "damaged: seed must be"),
         ({"seed": 1}, "damaged: move .* cannot be played"),

@@ -41,7 +41,7 @@ class AnyEnv:
     def hold(self):
         actions = np.zeros(COUNT, int) if self.kind in BATCHED else 0
         if self.kind == "parallel":
-            actions = dict.fromkeys(self.env.agents, np.zeros(self.env.game.size**2, int))
+            actions = dict.fromkeys(self.env.agents, np.zeros(self.env.game.owner.size, int))
         return self._rows(self.env.step(actions))
 
     def _rows(self, result):

@@ -22,7 +22,7 @@ def test_the_invariants_hold_on_mixed_sizes_and_options():
         ("units", "a total differs"),
         ("front_distance", "a distance"),
         ("link", "a search"),
-        ("order", "the pending cells"),
+        ("packed", "the pending cells"),
     ],
 )
 def test_a_damaged_game_is_noticed(field, flaw):

@@ -337,3 +337,18 @@ def test_under_fog_a_human_is_sent_only_what_it_sees(tab):
     assert units[:8].tolist() == [0, 0, 0, 4, 7, 1, 1, 1]
     tab["sight"].select_option("all")
     tab.shows("left-totals", "80 units")
+
+
+def test_a_human_plays_on_a_rectangle_with_terrain_and_drawn_rules(tab):
+    tab["map"].select_option("twin_cities")
+    expect(tab["size"]).to_have_value("6x10")
+    tab.set_up("Human", "hold", defender_strength="4", reinforcement="2..3")
+    for (row, col), text in {(0, 7): "a mountain", (2, 5): "a fort", (5, 6): "a city"}.items():
+        tab.click_cell(row, col, 10)
+        tab.shows("cell", f"({row}, {col})")
+        tab.shows("cell", text)
+    tab.shows("odds-to-dislodge", "2.67")
+    tab.shows("gained", f"{gw.Game(seed=0, reinforcement=(2, 3)).rules.reinforcement:.3g}")
+    tab["reinforcement"].fill("1,5")
+    tab["reinforcement"].press("Enter")
+    tab.shows("error", "ambiguous")

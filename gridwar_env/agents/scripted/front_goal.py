@@ -20,7 +20,7 @@ from gridwar_env.game.grid import (
     rows_near,
 )
 from gridwar_env.game.moves import DOWN, HOLD, LEFT, RIGHT, UP
-from gridwar_env.game.rounds import reinforcement_of
+from gridwar_env.game.rounds import gain_of
 from gridwar_env.game.rule_checks import Size
 from gridwar_env.game.state import Cells, Header, enemy_of, is_open, relative_units
 from gridwar_env.game.streams import uniform
@@ -62,7 +62,7 @@ def _appeal(header: Header, cells: Cells, target: int) -> float:
     if not cells[target].supplied:
         return 0.0
     at_home = on_home_edge(header, cells, target, cells[target].owner)
-    gain = relative_units(header, reinforcement_of(header, cells[target]))
+    gain = gain_of(cells[target])
     return SUPPLIED * gain + HOME_EDGE * at_home + SUPPLY_CUT * is_bottleneck(header, cells, target)
 
 

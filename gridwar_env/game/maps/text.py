@@ -62,9 +62,8 @@ def parse_map(text: str, what: str) -> Layout:
         raise InputError(f"{what}, line {lines[0]}: a map needs at least {MIN_SIZE} rows")
     owner, units, terrain = np.array(rows).transpose(2, 0, 1)
     owner, terrain = owner.astype(np.int8), terrain.astype(np.int8)
-    for player, letter in enumerate("xo"):
-        if not (owner == player).any():
-            raise InputError(f"{what} gives no cell to {letter}")
+    if len(players := np.unique(owner[owner != MOUNTAIN])) < 2:
+        raise InputError(f"{what} gives every cell to {'xo'[players[0]] if len(players) else '^'}")
     if apart := first_walled_off(terrain):
         raise InputError(
             f"{what}, line {lines[apart[0]]}: mountains cut the map in two, so that cell "
