@@ -12,17 +12,21 @@ from gridwar_env.checks import InputError
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.envs.base import ManyGamesEnv
 from gridwar_env.envs.versus import Columns, VersusEnv, info_rows
-from gridwar_env.options import documents
+from gridwar_env.options import documents, field_names
 from gridwar_env.sim.game_batch import GameBatch
 from gridwar_env.sim.opponents import Opponent
 from gridwar_env.sim.options import EnvKeywords, EnvOptions
 from gridwar_env.sim.rendering import METADATA
 from gridwar_env.sim.simulator import Simulator
 
+_OPTIONS = ("opponent", "seat", *field_names(EnvOptions))
+
 
 @documents(EnvOptions)
 class GridWarVecEnv(ManyGamesEnv, VersusEnv, VecEnv):
     """`num_envs` games of `GridWar-v0` in one compiled batch, with masks for MaskablePPO."""
+
+    spec = None  # as in any env that `gymnasium.make` did not make
 
     def __init__(
         self,
@@ -34,15 +38,23 @@ class GridWarVecEnv(ManyGamesEnv, VersusEnv, VecEnv):
         simulator = Simulator(num_envs, options, (opponent, seat), AutoresetMode.SAME_STEP)
         self._simulator, self.render_mode = simulator, simulator.renderer.mode
         self.state_space = simulator.state_observer.space()
+        self._notes: list[dict[str, Any]] = [{} for _ in simulator.env_ids]  # from `set_attr`
         actions = gymnasium.spaces.Discrete(simulator.actions)
         super().__init__(len(simulator.env_ids), simulator.observer.space(), actions)
         self.metadata = dict(METADATA)
 
     def reset(self) -> Observations:
-        """`set_options` may give a "start" for all the envs, or a list with a `Game` for each."""
+        """`set_options` may give a "start" for all the envs, or a list with a `Game` for any."""
         simulator, starts = self._simulator, [each.get("start") for each in self._options]
-        start = starts[0] if all(each is starts[0] for each in starts) else GameBatch.of(starts)  # type: ignore[arg-type]
-        simulator.reset(self._seeds, {"start": start})
+        if all(each is starts[0] for each in starts):
+            simulator.reset(self._seeds, {"start": starts[0]})
+        elif all(each is not None for each in starts):
+            simulator.reset(self._seeds, {"start": GameBatch.of(starts)})  # type: ignore[arg-type]
+        else:
+            if not simulator.is_ready:  # only then can some envs be reset alone
+                simulator.reset(None)
+            for env_id, start in zip(simulator.env_ids, starts, strict=True):
+                simulator.reset(self._seeds, {"start": start}, np.array([env_id]))
         self._reset_seeds()
         self._reset_options()
         first = simulator.first_step(simulator.env_ids)
@@ -69,24 +81,32 @@ class GridWarVecEnv(ManyGamesEnv, VersusEnv, VecEnv):
 
     def render(self, mode: str | None = None) -> Any:
         """With "rgb_array", one picture of all the games, as `VecVideoRecorder` expects."""
-        return VecEnv.render(self, mode) if self.render_mode == "rgb_array" else super().render()
+        return super().render() if self.render_mode == "ansi" else VecEnv.render(self, mode)
 
     def get_images(self) -> tuple[Any, ...]:
         return self._frames()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+        notes = [self._notes[env_id] for env_id in self._get_indices(indices)]
+        return [own[attr_name] if attr_name in own else getattr(self, attr_name) for own in notes]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        raise InputError(
-            f"cannot set {attr_name!r}: options are fixed when the env is made, "
-            "and set_opponent() changes the opponent"
-        )
+        """Keep a value for `get_attr`. No game would read it, so options are refused."""
+        if attr_name in _OPTIONS or attr_name in dir(self) or hasattr(gymnasium.Env, attr_name):
+            raise InputError(
+                f"cannot set {attr_name!r}: options are fixed when the env is made, "
+                "but for what set_opponent() and set_start() change"
+            )
+        for env_id in self._get_indices(indices):
+            self._notes[env_id][attr_name] = value
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        chosen = list(self._get_indices(indices))
+        chosen = self._get_indices(indices)
+        if method_name in ("get_wrapper_attr", "has_wrapper_attr", "set_wrapper_attr", "reset"):
+            method = getattr(_OneEnv, method_name)
+            return [method(_OneEnv(self, env_id), *args, **kwargs) for env_id in chosen]
         if method_name in ("action_masks", "state", "render"):
             results = self.get_images() if method_name == "render" else getattr(self, method_name)()
             return list(results) if indices is None else [results[env_id] for env_id in chosen]
@@ -104,5 +124,36 @@ class GridWarVecEnv(ManyGamesEnv, VersusEnv, VecEnv):
     ) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
 
+    def _get_indices(self, indices: VecEnvIndices) -> list[int]:
+        """As a list of envs would take them: from the end if negative, and none out of range."""
+        env_ids = range(self.num_envs)
+        return [env_ids[index] for index in super()._get_indices(indices)]
+
     def _infos(self, columns: Columns, dones: NDArray[np.bool_]) -> list[dict[str, Any]]:
         return info_rows(columns)
+
+
+class _OneEnv:
+    """The methods of `gymnasium.Env` that `env_method` can call for one game of the batch."""
+
+    def __init__(self, batch: GridWarVecEnv, env_id: int) -> None:
+        self._batch, self._env_id = batch, env_id
+
+    def get_wrapper_attr(self, name: str) -> Any:
+        return self._batch.get_attr(name, self._env_id)[0]
+
+    def has_wrapper_attr(self, name: str) -> bool:
+        return name in self._batch._notes[self._env_id] or hasattr(self._batch, name)
+
+    def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
+        if is_set := force or self.has_wrapper_attr(name):
+            self._batch.set_attr(name, value, self._env_id)
+        return is_set
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
+        simulator, env_ids = self._batch._simulator, np.array([self._env_id])
+        simulator.reset([seed] * self._batch.num_envs, options, env_ids)
+        first = simulator.first_step(env_ids)
+        return first.observations[0], info_rows(self._batch._first_info(first, env_ids))[0]
