@@ -22,6 +22,7 @@ class MissingExtraError(ImportError):
     """A feature needs an optional group of dependencies that is not installed."""
 
 
+_WORD = np.dtype(np.int64)
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 80
 
@@ -56,12 +57,12 @@ def whole_numbers(
         raise InputError(f"expected {shape[0]} {noun}s in shape {shape}, not shape {array.shape}")
     if array.size and array.dtype.kind not in "iu":
         raise InputError(f"{noun}s must be whole numbers, not {array.dtype}")
-    for place in (array.argmin(), array.argmax()) if array.size else ():
-        if not low <= (value := array.item(place)) <= high:
-            whole_number(
-                f"the {noun} at index {place * len(array) // array.size}", value, low, high
-            )
-    return array.astype(np.int64, order="C")
+    if array.size:
+        for place in (array.argmin(), array.argmax()):
+            if not low <= (value := array.item(place)) <= high:
+                index = place * len(array) // array.size
+                whole_number(f"the {noun} at index {index}", value, low, high)
+    return array.astype(_WORD, "C")
 
 
 def real_number(name: str, value: Any, low: float, high: float, *, above: bool = False) -> float:

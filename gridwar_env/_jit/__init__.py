@@ -20,6 +20,7 @@ import platformdirs
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from gridwar_env._jit.helpers import HelperCompiler
 from gridwar_env._jit.notice import THE_GAME, notices
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -40,6 +41,7 @@ _KERNEL_FOLDERS = ("_jit", "game", "encoding", "agents", "sim")
 
 # Without its runtime (`_nrt`), Numba does not count references to the arrays that it passes.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_HELPER = _OPTIONS | {"pipeline_class": HelperCompiler}
 
 
 def record_dtype(fields: type) -> np.dtype[np.record]:
@@ -51,16 +53,17 @@ def record_dtype(fields: type) -> np.dtype[np.record]:
 
 
 def compiled(function: Function) -> Function:
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    return cast(Function, register_jitable(**_HELPER)(function))
 
 
 def inlined(function: Function) -> Function:
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(Function, register_jitable(forceinline=True, **_HELPER)(function))
 
 
-def pasted(function: Function) -> Function:
-    """Inlined before types are known. Only so can a function return a record in a tuple."""
-    return cast(Function, register_jitable(inline="always", **_OPTIONS)(function))
+def brief(function: Function) -> Function:
+    """Marks a kernel that keeps the GIL, as letting it go would take longer than its work."""
+    vars(function)["is_brief"] = True
+    return function
 
 
 def kernel(function: Function, topic: str = THE_GAME) -> Function:
@@ -76,7 +79,9 @@ def kernel(function: Function, topic: str = THE_GAME) -> Function:
         users_folder = numba.config.CACHE_DIR
         numba.config.CACHE_DIR = folder or users_folder  # Numba reads this as it decorates
         try:
-            dispatcher = numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function)
+            dispatcher = numba.njit(
+                cache=bool(folder), nogil=not hasattr(function, "is_brief"), **_OPTIONS
+            )(function)
         finally:
             numba.config.CACHE_DIR = users_folder
     notices.topics[dispatcher], notices.cache_folder = topic, folder and str(Path(folder).parent)
@@ -101,7 +106,7 @@ def bound(function: Any, fixed: tuple[Any, ...], *example: Any) -> Callable[...,
     """
     if IS_COMPILED:
         function = function.compile(tuple(map(numba.typeof, fixed + example)))
-    return partial(function, *fixed)
+    return partial(function, *fixed) if fixed else function
 
 
 def variant(template: Function, **callees: Callable[..., Any]) -> Function:
@@ -111,6 +116,7 @@ def variant(template: Function, **callees: Callable[..., Any]) -> Function:
 
 def _with_globals(template: Function, callees: dict[str, Callable[..., Any]]) -> Function:
     copy = FunctionType(template.__code__, template.__globals__ | callees)
+    vars(copy).update(vars(template))
     names = [(callee.__module__, callee.__qualname__) for callee in callees.values()]
     digest = hashlib.sha256(repr(names).encode()).hexdigest()[:12]
     # The name tells the copies apart, in the machine code and in the cache's file names.

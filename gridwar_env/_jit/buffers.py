@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from gridwar_env._jit.cpu_cache import CACHE_LINE
 
 _SMALL, _LARGEST_SHARED = 2**16, 2**25  # bytes
+_Buffer = tuple[Any, Any]  # an array, and the description from which NumPy makes another on it
 
 
 def aligned_floats(count: int) -> NDArray[np.float32]:
@@ -28,25 +29,30 @@ class BufferPool:
 
     def __init__(self, size: int) -> None:
         self._floats = -(-size // 4)
-        self.returned: deque[tuple[NDArray[np.float32], int]] = deque(maxlen=3)
+        self._returned: deque[_Buffer] = deque(maxlen=3)
 
     def take(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
         try:
-            memory = self.returned.pop()
+            array, _ = buffer = self._returned.pop()
+            memory = None if array.shape == shape and array.dtype is dtype else array.base
         except IndexError:
-            memory = (floats := aligned_floats(self._floats)), floats.ctypes.data
-        layout = {"shape": shape, "typestr": dtype.str, "data": (memory[1], False), "version": 3}
-        return np.asarray(_Loan(self, memory, layout))
+            memory = np.empty(self._floats + CACHE_LINE // 4, np.float32)
+        if memory is not None:
+            array = np.ndarray(shape, dtype, memory, -memory.ctypes.data % CACHE_LINE)
+            buffer = array, array.__array_struct__
+        return np.asarray(_Loan(self._returned, buffer))
 
 
 class _Loan:
     """The base of a lent array, so it lives for as long as that or any view of it does."""
 
-    def __init__(self, pool: BufferPool, memory: Any, layout: dict[str, Any]) -> None:
-        self._pool, self._memory, self.__array_interface__ = pool, memory, layout
+    __slots__ = ("__array_struct__", "_buffer", "_returned")
+
+    def __init__(self, returned: deque[_Buffer], buffer: _Buffer) -> None:
+        self._returned, self._buffer, self.__array_struct__ = returned, buffer, buffer[1]
 
     def __del__(self) -> None:
-        self._pool.returned.append(self._memory)
+        self._returned.append(self._buffer)
 
 
 _shared_pool = cache(BufferPool)

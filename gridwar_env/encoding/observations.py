@@ -2,14 +2,14 @@
 
 import copy
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env._jit import bound, inlined, specialised
+from gridwar_env._jit import bound, brief, inlined, specialised
 from gridwar_env.checks import InputError, one_of
 from gridwar_env.encoding import board, local, local_v1, planes
 from gridwar_env.encoding.actions import Masks, checked_fractions, count_actions, write_mask
@@ -55,6 +55,7 @@ def _observe(
         write_mask(header, cells, players[place], masks[place])
 
 
+@brief
 def _observe_one(states: States, player: int, observation: Observations, mask: Masks) -> None:
     header, cells = unpack(states, 0)
     write(header, cells, player, observation.reshape(-1))
@@ -74,6 +75,7 @@ class Observer:
         self._low, self._high = bounds(shape_of(size))
         self.shape, self.length = self._low.shape, self._low.size
         self._many = specialised(_observe, write=self.write)
+        self._one: Callable[..., None] | None = None  # a cached property is slower to read
 
     def __reduce__(self) -> tuple[Any, ...]:
         return observer, (self.kind, self.size, self.actions)
@@ -111,13 +113,13 @@ class Observer:
             observations, masks = self.many(games, np.arange(1), np.array([player], _BYTE))
             return observations[0], masks[0]
         observation, mask = np.empty(self.shape, FLOAT), np.empty(self.actions, _BYTE)
-        self._one(games._states, player, observation, mask)
+        (self._one or self._compile_one())(games._states, player, observation, mask)
         return observation, mask
 
-    @cached_property
-    def _one(self) -> Callable[..., None]:
+    def _compile_one(self) -> Callable[..., None]:
         example = np.empty((1, 1), _BYTE), 0, np.empty(self.shape, FLOAT), np.empty(1, _BYTE)
-        return bound(specialised(_observe_one, write=self.write), (), *example)
+        self._one = bound(specialised(_observe_one, write=self.write), (), *example)
+        return self._one
 
 
 @lru_cache(maxsize=64)

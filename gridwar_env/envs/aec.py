@@ -1,6 +1,9 @@
 """The PettingZoo AEC environment: one activation is one step."""
 
+import math
+import sys
 from collections.abc import Iterator
+from itertools import repeat
 from typing import Any, Unpack
 
 from gymnasium.spaces import Discrete
@@ -93,12 +96,15 @@ class _Turns:
         self._env, self._most = env, most
 
     def __iter__(self) -> Iterator[str]:
-        env, left = self._env, self._most
-        while env.agents and left > 0:
-            left, env._has_stepped = left - 1, False
-            yield env.agent_selection
-            if not env._has_stepped and left:
+        env = self._env
+        env._has_stepped = True
+        for _ in repeat(None, math.ceil(min(self._most, sys.maxsize))):
+            if not env.agents:
+                return
+            if not env._has_stepped:
                 raise AssertionError("need to call step() or reset() in a loop over `agent_iter`")
+            env._has_stepped = False
+            yield env.agent_selection
 
 
 @documents(EnvOptions)

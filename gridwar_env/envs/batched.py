@@ -51,6 +51,8 @@ class BatchEnv(ManyGamesEnv):
         self.render_mode = self._simulator.renderer.mode
         self.num_envs = len(self._simulator.env_ids)
         self.single_observation_space = self._simulator.observer.space()
+        space = self.single_observation_space
+        self._no_finals: Observations = np.empty((0, 2, *(space.shape or ())), space.dtype)
         self.single_state_space = self._simulator.state_observer.space()
         self.single_action_space = Discrete(self._simulator.actions)
 
@@ -75,6 +77,21 @@ class BatchEnv(ManyGamesEnv):
             finals, _ = self._simulator.observer.many(restart.finished, ids, seats.astype(np.int8))
             finals = finals.reshape(-1, 2, *observations.shape[1:])
         else:
-            finals = np.empty((0, 2, *observations.shape[1:]), observations.dtype)
-        parts = {name: rewards[:, kind] for kind, name in enumerate(self._simulator.parts, 1)}
-        return BatchStep(*step[:3], rewards[:, 0], *step[4:], finals, parts)
+            finals = self._no_finals.view()
+        names = self._simulator.parts
+        parts = {name: rewards[:, kind] for kind, name in enumerate(names, 1)} if names else {}
+        result = object.__new__(
+            BatchStep
+        )  # a frozen class takes as long as 15 games to fill itself
+        vars(result).update(
+            observation=observations,
+            action_mask=step.masks,
+            player=step.players,
+            rewards=rewards[:, 0],
+            terminated=step.terminated,
+            illegal=step.illegal,
+            winner=step.winners,
+            final_observation=finals,
+            reward_parts=parts,
+        )
+        return result

@@ -42,7 +42,7 @@ class GridWarVectorEnv(ManyGamesEnv, VersusEnv, VectorEnv[Observations, Any, Any
         self.autoreset_mode = mode = AutoresetMode(autoreset_mode)
         self._simulator = simulator = Simulator(num_envs, options, (opponent, seat), mode)
         if max_episode_steps not in (None, -1):  # to Gymnasium, -1 is no limit
-            simulator.max_steps = whole_number("max_episode_steps", max_episode_steps, 1, 2**62)
+            simulator.max_steps = whole_number("max_episode_steps", max_episode_steps, 1, 2**31 - 2)
         self.num_envs = len(simulator.env_ids)
         self.metadata = METADATA | {"autoreset_mode": mode}
         self.render_mode = simulator.renderer.mode

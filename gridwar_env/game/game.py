@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridwar_env._jit import kernel
+from gridwar_env._jit import brief, kernel
 from gridwar_env.checks import InputError, flag, shown, whole_number
 from gridwar_env.game import chance
 from gridwar_env.game.games import Games, cells_of, headers_of, write_grids
@@ -28,6 +28,7 @@ _DIRECTIONS_BY_BITS = [[way for way in Direction if bits >> way & 1] for bits in
 
 
 @kernel
+@brief
 def _play_if_legal(states: States, env_id: int, way: int, fraction: float, advance: bool) -> bool:
     header, cells = unpack(states, env_id)
     may_play = is_to_move(header, BOTH) and is_legal(header, cells, way)
@@ -37,6 +38,7 @@ def _play_if_legal(states: States, env_id: int, way: int, fraction: float, advan
 
 
 @kernel
+@brief
 def _legal_bits(states: States) -> int:
     header, cells = unpack(states, 0)
     bits = 0

@@ -60,11 +60,10 @@ def draw_rules(games: Games, env_ids: EnvIds, kept: tuple[str, ...] = ()) -> Non
 
 
 @kernel
-def _lay_out(states: States, env_ids: EnvIds, terrain: float) -> None:
+def _draw_terrain(states: States, env_ids: EnvIds, share: float) -> None:
     for env_id in env_ids:
         header, cells = unpack(states, env_id)
-        draw_terrain(header, cells, terrain)
-        lay_out_halves(header, cells)
+        draw_terrain(header, cells, share)
 
 
 @kernel
@@ -75,9 +74,11 @@ def _generate(states: States, env_ids: EnvIds, which_set: int, levels: int) -> N
 
 
 @kernel
-def _begin(states: States, env_ids: EnvIds) -> None:
+def _begin(states: States, env_ids: EnvIds, in_halves: bool) -> None:
     for env_id in env_ids:
         header, cells = unpack(states, env_id)
+        if in_halves:
+            lay_out_halves(header, cells)
         begin(header, cells)
 
 
@@ -87,10 +88,12 @@ def start(games: Games, env_ids: EnvIds, seeds: Seeds) -> None:
     if (chosen := games._rules.map) and chosen.layout:
         write_grids(games, env_ids, chosen.layout.grids())
     else:
-        _lay_out(games._states, env_ids, games._rules.terrain)
+        cells_of(games)["packed"][env_ids] = 0  # the last game's terrain
+        if games._rules.terrain:
+            _draw_terrain(games._states, env_ids, games._rules.terrain)
         if chosen:
             _generate(games._states, env_ids, *chosen.generator())
-    _begin(games._states, env_ids)
+    _begin(games._states, env_ids, chosen is None)
 
 
 def start_from(

@@ -10,7 +10,8 @@ from typing import Annotated, Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env._jit import inlined, pasted, record_dtype
+from gridwar_env._jit import inlined, record_dtype
+from gridwar_env._jit.rows import lower_as_views
 
 MIN_SIZE, MAX_SIZE = 2, 100
 MAX_UNITS = 1e12  # in one cell of a position that a user gives
@@ -90,11 +91,13 @@ OFFSETS = {name: field[1] for name, field in (HEADER.fields or {}).items()}  # i
 CELLS_START = _HEADER_END + -_HEADER_END % CELL.itemsize
 
 
-@pasted
 def unpack(states: States, env_id: int) -> tuple[Header, Any]:
     """Views of one game's header and `Cells`."""
     row = states[env_id]
     return row[:_HEADER_END].view(HEADER)[0], row[CELLS_START:].view(CELL)
+
+
+lower_as_views(unpack, HEADER, CELL, CELLS_START)
 
 
 @inlined

@@ -5,29 +5,31 @@ import numpy as np
 import torch
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 
-from gridwar_env.checks import InputError, shown, whole_number
-from gridwar_env.encoding.board import ACTIVE, ENEMY_UNITS, OWN, OWN_UNITS, PENDING, SUPPLIED
-from gridwar_env.encoding.planes import CAPTURES, CITY, FORT, NEARNESS, PLANES
+from gridwar_env.checks import InputError, shown
+from gridwar_env.encoding.board import ACTIVE, ENEMY_UNITS, OWN, OWN_UNITS, PENDING, ROUND, SUPPLIED
+from gridwar_env.encoding.planes import CAPTURES, CITY, FIRST_RULE, FORT, NEARNESS, PLANES
 
-MAX_RADIUS = 10
-EMPHASIS = 2.0  # of what says most about a move, so that it is learned first
+# PPO's defaults learn from few and noisy samples. So the features are few, and those that say most
+# about a move are the largest, which makes the policy learn them first.
+EMPHASIS, DETAIL = 4.0, 0.5
+
+_OFFSETS = ((0, 0), (-1, 0), (0, 1), (1, 0), (0, -1))  # in the order of the actions
 
 
 class ActiveCellExtractor(BaseFeaturesExtractor):
-    """Features of the cells round the active one, and of the whole board. It has no weights.
+    """Features of the active cell, of its neighbours and of the whole board. It has no weights.
 
     A dense network on the flat planes would have to learn each tactic anew at every cell. Pass it
     as `policy_kwargs={"features_extractor_class": ActiveCellExtractor}`, with "MlpPolicy".
 
     Args:
         observation_space: That of `observation="planes"`, as in `GridWar-v1`.
-        radius: The cells within this many steps are read.
     """
 
-    _cells: torch.Tensor  # (active cell, place in the window): the cell there
+    _cells: torch.Tensor  # by active cell and action: the cell that the action leads to
     _on_board: torch.Tensor
 
-    def __init__(self, observation_space: gymnasium.Space[np.ndarray], radius: int = 2) -> None:
+    def __init__(self, observation_space: gymnasium.Space[np.ndarray]) -> None:
         shape = observation_space.shape or ()
         if len(shape) != 3 or shape[0] != PLANES:
             raise InputError(
@@ -35,11 +37,7 @@ class ActiveCellExtractor(BaseFeaturesExtractor):
                 f"and not a space of shape {shown(observation_space.shape)}"
             )
         super().__init__(observation_space, 1)
-        span = range(-whole_number("radius", radius, 1, MAX_RADIUS), radius + 1)
-        offsets = np.array([(down, right) for down in span for right in span])
-        steps = abs(offsets).sum(axis=1)
-        offsets = offsets[steps.argsort(kind="stable")][: (steps <= radius).sum()]
-        places = np.argwhere(np.ones(shape[1:]))[:, None] + offsets
+        places = np.argwhere(np.ones(shape[1:]))[:, None] + _OFFSETS
         on_board = ((places >= 0) & (places < shape[1:])).all(axis=2)
         cells = (places @ (shape[2], 1)) * on_board
         # They follow from the board's shape, so a model's saved weights fit any board.
@@ -50,18 +48,22 @@ class ActiveCellExtractor(BaseFeaturesExtractor):
     def forward(self, observations: torch.Tensor) -> torch.Tensor:
         planes = observations.flatten(2)
         active = planes[:, ACTIVE].argmax(1)
-        window = planes.gather(2, self._cells[active, None].expand(-1, PLANES, -1))
-        near = (window * self._on_board[active, None]).unbind(1)
-        is_open = near[NEARNESS].sign()
-        enemy = is_open - near[OWN]
-        nearer = (near[NEARNESS] - near[NEARNESS][:, :1]).sign() * near[OWN]
-        read = [near[plane] for plane in (OWN_UNITS, ENEMY_UNITS, PENDING, FORT, CITY)]
-        moves = torch.cat([near[CAPTURES], enemy - near[CAPTURES], nearer], 1)
-        totals = _totals(planes)
-        return torch.cat([*read, enemy, is_open - near[SUPPLIED], EMPHASIS * moves, *totals], 1)
+        read = planes.gather(2, self._cells[active, None].expand(-1, PLANES, -1))
+        read = read * self._on_board[active, None]
+        here, beside = read[:, :, :1].unbind(1), read[:, :, 1:].unbind(1)
+        enemy, captures = beside[NEARNESS].sign() - beside[OWN], beside[CAPTURES]
+        nearer = (beside[NEARNESS] - here[NEARNESS]).sign() * beside[OWN]
+        goes_on = beside[PENDING] * (captures + nearer.relu()) / 2
+        moves = torch.cat([captures, enemy - captures, nearer, goes_on], 1)
+        details = [beside[plane] for plane in (OWN_UNITS, ENEMY_UNITS, FORT, CITY)]
+        details += [beside[SUPPLIED] * enemy, here[OWN_UNITS], here[NEARNESS]]
+        rest = _totals(planes.unbind(1)), planes[:, FIRST_RULE:, 0]
+        return torch.cat([EMPHASIS * moves, DETAIL * torch.cat(details, 1), *rest], 1)
 
 
-def _totals(planes: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-    """For the critic: each plane's mean, and the balance of stacks weighted by their nearness."""
-    stacks = planes[:, OWN_UNITS : ENEMY_UNITS + 1].square() * planes[:, NEARNESS, None]
-    return planes.mean(2), stacks.mean(2)
+def _totals(planes: tuple[torch.Tensor, ...]) -> torch.Tensor:
+    """Means over the board, for the critic. In the first five, the enemy's cells count against."""
+    side = 2 * planes[OWN] - planes[NEARNESS].sign()
+    units = side * (planes[OWN_UNITS] + planes[ENEMY_UNITS]).square()
+    sums = side, side * planes[SUPPLIED], units, units * planes[NEARNESS], units * planes[PENDING]
+    return torch.stack([*sums, planes[PENDING], planes[ROUND]], 1).mean(2)

@@ -44,11 +44,11 @@ class Opponents(OwnsArrays):
         self._members: list[_Member] = []
         self._mix: list[_Member] = []
         self.names: NDArray[np.object_] = np.full(len(games), None)
-        self.indices = np.zeros(len(games), np.int64)  # in the mix from which each game drew
+        self.indices = np.zeros(len(games), np.uint8)  # in the mix from which each game drew
 
     def labels(self) -> NDArray[Any]:
         """A new array, of what `info` says of each game's opponent."""
-        return (self.indices if self.by_index else self.names).copy()
+        return self.indices.astype(np.int64) if self.by_index else self.names.copy()
 
     def change(self, opponent: Opponent, reload: bool = True) -> None:
         """Without `reload`, those already here are not built again, and keep their one batch."""

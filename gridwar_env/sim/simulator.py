@@ -49,6 +49,8 @@ from gridwar_env.sim.step import (
     step_one_game,
 )
 
+_NO_IDS = np.arange(0)
+
 
 class Restart(NamedTuple):
     """The envs that began a new episode in a step. Each field has a row for each of them."""
@@ -102,6 +104,7 @@ class Simulator(OwnsArrays):
 
         self._seat = one_of("seat", versus[1], (0, 1, "random")) if versus else BOTH
         self._autoreset, self._threads = autoreset, threads or 1
+        self._restarts_at_once = autoreset == AutoresetMode.SAME_STEP  # an enum is slow to compare
 
         if self.observer.kind == "board" and not (rules.fog or versus or count == 1):
             headers_of(self.games)["keeps_front"] = False  # until `live_games` needs it
@@ -114,7 +117,7 @@ class Simulator(OwnsArrays):
         self._potentials = np.zeros((count, len(self._weights)))
         self.last_rewards = np.zeros((len(self._weights), 2))  # of `step_one`, by kind and player
         self._finished = np.zeros(count, np.bool_)  # and not yet restarted
-        self._steps, self.truncated = np.zeros(count, np.int64), np.zeros(count, np.bool_)
+        self._steps, self.truncated = np.zeros(count, np.int32), np.zeros(count, np.bool_)
         self.has_started = False
         self.is_ready = False  # a step or reset that raises half-way leaves this off
 
@@ -149,7 +152,8 @@ class Simulator(OwnsArrays):
         """Where an env restarts, the observation and mask are the new episode's."""
         self.ready()
         checked = whole_numbers("action", actions, self.env_ids.shape, 0, self.actions - 1)
-        if len(restarting := self._finished.nonzero()[0]):
+        at_once = self._restarts_at_once
+        if len(restarting := _NO_IDS if at_once else self._finished.nonzero()[0]):
             if self._autoreset == AutoresetMode.DISABLED:
                 raise ResetNeeded(f"the game in env {restarting[0]} is over: use reset_mask")
             checked[restarting] = HOLD
@@ -170,7 +174,7 @@ class Simulator(OwnsArrays):
             if self.max_steps
             else step.terminated
         )
-        if self._autoreset == AutoresetMode.SAME_STEP:
+        if at_once:
             restarting = ended.nonzero()[0]
         else:
             step.terminated[restarting] = ended[restarting] = False

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridwar_env._jit import Records, bound, inlined, kernel, specialised
+from gridwar_env._jit import Records, bound, brief, inlined, kernel, signed, specialised
 from gridwar_env._jit.buffers import BufferPool, aligned_floats
 from gridwar_env._jit.cpu_cache import CACHE_LINE, STREAM_FLOATS, end_streams, prefetch, stream
 from gridwar_env.encoding.actions import Actions, Fractions, Masks, play_action, write_mask
 from gridwar_env.encoding.observations import FLOAT, Observations, Observer
 from gridwar_env.encoding.rewards import Numbers, pay, potential
 from gridwar_env.game.moves import DOWN
+from gridwar_env.game.rounds import order_at
 from gridwar_env.game.state import (
     BOTH,
     CELLS_START,
@@ -31,6 +32,7 @@ from gridwar_env.game.state import (
 
 NO_ACTION = -1  # only pay
 _NO_ACTIONS = np.zeros(0, np.int64)
+_BYTE, _FLAG = np.dtype(np.int8), np.dtype(np.bool_)
 MAX_THREADS = 1024
 _SHORTEST_RUN = 256  # games
 
@@ -74,6 +76,7 @@ def open_episodes(states: States, env_ids: EnvIds, weights: Numbers, potentials:
 
 
 @kernel
+@brief
 def step_one_game(episodes: Episodes, rewards: Numbers, action: int) -> OneStep:
     """A single env cannot afford arrays. It is not paid while the opponent is still to reply."""
     states, log, fractions, weights, potentials, seats = episodes
@@ -86,14 +89,23 @@ def step_one_game(episodes: Episodes, rewards: Numbers, action: int) -> OneStep:
 
 
 @inlined
+def _load_lines(states: States, env_id: int, first: int, end: int) -> None:
+    """Of a later game. Asked for all at once, a small game's lines would hold the processor up."""
+    for line in range(first, end):
+        prefetch(states[env_id], 2 * _GAMES_AHEAD * states.shape[1] + line * CACHE_LINE)
+
+
+@inlined
 def _load_early(states: States, env_id: int) -> None:
-    """Large games lie far apart. Ask for this one's active cell, and for a later one's header."""
-    header, cells = unpack(states, env_id)
-    for down in range(-1, 2):
-        prefetch(cells, header.active + down * header.offsets[DOWN])
-    prefetch(cells, header.turn)
+    """Large games lie far apart. Each stage asks for what the next, some games later, reads."""
     for place in range(0, CELLS_START + CACHE_LINE, CACHE_LINE):
-        prefetch(states[env_id], _GAMES_AHEAD * states.shape[1] + place)
+        prefetch(states[env_id], 3 * _GAMES_AHEAD * states.shape[1] + place)
+    header, cells = unpack(states, env_id + 2 * _GAMES_AHEAD)
+    prefetch(cells, header.turn)
+    header, cells = unpack(states, env_id + _GAMES_AHEAD)
+    for down in range(-1, 2):
+        for index in (signed(header.active), signed(order_at(cells, header.turn))):
+            prefetch(cells, index + down * header.offsets[DOWN])
 
 
 write: Any = None  # each kind of observation has a kernel of its own
@@ -104,10 +116,12 @@ def _step_games(
 ) -> None:
     states, log, fractions, weights, potentials, seats = episodes
     observations, row = step.observations.reshape(len(states), -1), states.shape[1]
+    ahead = row // CACHE_LINE + 1 if len(draft) and row <= _BYTES_AHEAD else 0  # cache lines
     for env_id in range(first, end):
         header, cells = unpack(states, env_id)
-        if row > _BYTES_AHEAD and env_id + _GAMES_AHEAD < end:
-            _load_early(states, env_id + _GAMES_AHEAD)
+        if row > _BYTES_AHEAD and env_id + 2 * _GAMES_AHEAD < end:
+            _load_early(states, env_id)
+        _load_lines(states, env_id, 0, ahead // 2)
         if len(actions):
             action = actions[env_id]
             step.illegal[env_id] = play_action(states, log, env_id, action, fractions, True)
@@ -115,14 +129,12 @@ def _step_games(
         step.terminated[env_id], step.winners[env_id] = header.over, header.winner
         step.players[env_id] = player = header.player if seats[env_id] == BOTH else seats[env_id]
         own = observations[env_id]
-        if len(draft):
-            for place in range(0, row if row <= _BYTES_AHEAD else 0, CACHE_LINE):
-                prefetch(states[env_id], _GAMES_AHEAD * row + place)
-        else:
+        if not len(draft):
             for place in range(0, min(len(own), _FLOATS_AHEAD), CACHE_LINE // 4):
                 prefetch(own, _GAMES_AHEAD * len(own) + place)
         write(header, cells, player, draft if len(draft) else own)
         if len(draft):
+            _load_lines(states, env_id, ahead // 2, ahead)
             stream(draft, own)
         write_mask(header, cells, player, step.masks[env_id])
     end_streams()
@@ -153,15 +165,16 @@ class Stepper:
 
     def _blank(self, illegal: Flags | None) -> Step:
         count, actions, kinds = self._shape
-        return Step(
+        fields = (
             self._observations(),
-            np.empty((count, actions), np.int8),
-            np.empty(count, np.int8),
+            np.empty((count, actions), _BYTE),
+            np.empty(count, _BYTE),
             np.empty((count, kinds, 2)),
-            np.empty(count, np.bool_),
-            np.empty(count, np.bool_) if illegal is None else illegal,
-            np.empty(count, np.int8),
+            np.empty(count, _FLAG),
+            np.empty(count, _FLAG) if illegal is None else illegal,
+            np.empty(count, _BYTE),
         )
+        return tuple.__new__(Step, fields)  # without the Python call of `Step(...)`
 
     def _in_threads(self, actions: Actions, step: Step) -> None:
         runs = deque([*self._runs, *[None] * len(self._drafts)])  # each thread stops at a None

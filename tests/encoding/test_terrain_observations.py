@@ -105,8 +105,9 @@ def test_the_extractor_reads_the_cells_round_the_active_one():
         )[0]
 
     extractor = ActiveCellExtractor(gymnasium.make("GridWar-v1", size=(7, 12)).observation_space)
-    left, right, local = features(3), features(7), extractor.features_dim - 19
-    assert (left[0], left[:local].tolist()) == (1.5, right[:local].tolist())
+    left, right, local = features(3), features(7), extractor.features_dim - 11
+    assert left[:4].tolist() == [0, 4, 0, 0]  # the capture to the right
+    assert left[:local].tolist() == right[:local].tolist()
     assert left[local:].tolist() != right[local:].tolist()
     with pytest.raises(ValueError, match="reads observation='planes'"):
         ActiveCellExtractor(gymnasium.make("GridWar-v0").observation_space)

@@ -24,15 +24,13 @@ def _raise_mountains(header: Header, cells: Cells, index: int, twin: int) -> boo
 
 @compiled
 def draw_terrain(header: Header, cells: Cells, share: float) -> None:
-    """It overwrites the owners, with which it finds the bottlenecks: lay those out afterwards."""
+    """On plains. It overwrites the owners, to find bottlenecks: lay those out afterwards."""
     for row in range(header.rows):
         for col in range(header.cols):
-            cell = cells[index_of(header, row, col)]
-            cell.owner = 0
-            set_kind(cell, Terrain.PLAIN)
+            cells[index_of(header, row, col)].owner = 0
     stream = derive(header.seed, TERRAIN)
     gate = index_of(header, below(stream, header.rows), 0)  # it keeps the home edges open
-    for row in range(header.rows if share else 0):
+    for row in range(header.rows):
         for col in range(header.cols):
             index = index_of(header, row, col)
             twin, luck = twin_of(header, index), derive(stream, index)
