@@ -127,7 +127,7 @@ def test_an_edit_to_a_rule_reaches_a_cached_bot(tmp_path, expected):
     code = PLAY + "print(play())"
     assert python("-B", "-c", code, cwd=tmp_path) == expected
     rule = package / "game" / "combat.py"
-    rule.write_text(rule.read_text().replace("RETREAT = 4 / 3", "RETREAT = 7 / 5 + 0.2"))
+    rule.write_text(rule.read_text().replace("TIE_MARGIN = 1e-9", "TIE_MARGIN = 0.2 + 0"))
     edited = python("-B", "-c", code, cwd=tmp_path)
     assert edited != expected
     assert edited == python("-B", "-c", code, cwd=tmp_path, NUMBA_DISABLE_JIT="1")

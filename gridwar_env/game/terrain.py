@@ -44,4 +44,4 @@ def first_walled_off(terrain: NDArray[np.int8]) -> tuple[int, int] | None:
             unreached[row, col] = False
             frontier += [(row - 1, col), (row + 1, col), (row, col - 1), (row, col + 1)]
     rest = (np.argwhere(unreached) - 1).tolist()
-    return tuple(rest[0]) if rest else None
+    return (rest[0][0], rest[0][1]) if rest else None

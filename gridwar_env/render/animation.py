@@ -29,8 +29,8 @@ def gif_of(games: Iterable[Drawable], names: Names, seconds_each: float) -> byte
 @cache
 def _palette() -> Image.Image:
     """One for all frames, so that colours do not flicker, and a frame holds only what changed."""
-    inks = (style.TEXT, style.FAINT_TEXT, style.ACTIVE, *style.SIDES, *style.OUTLINES)
-    inks += (style.SIGN_COLOURS[3],)  # the other signs are in greys that the text has too
+    city = style.SIGN_COLOURS[3]  # the other signs are in greys that the text has too
+    inks = (style.TEXT, style.FAINT_TEXT, style.ACTIVE, *style.SIDES, *style.OUTLINES, city)
     dark, text = (ImageColor.getrgb(each) for each in (style.BACKGROUND, style.TEXT))
     cells, rock = style.COLOURS[:2].reshape(-1, 3), style.COLOURS[2, 0, :1]
     edges = [np.linspace(dark, ImageColor.getrgb(ink), 6) for ink in inks]

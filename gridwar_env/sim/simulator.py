@@ -69,7 +69,7 @@ class Simulator(OwnsArrays):
     opponent does before the caller's first move is paid with that move, even if it ends the game.
     """
 
-    max_steps: int | None = None  # after which `step` truncates an episode
+    max_steps = 0  # after which `step` truncates an episode, or 0 for no limit
     draw_seeds: Callable[[EnvIds], Seeds] | None = None  # for restarts. By default, `next_seeds`
 
     def __init__(

@@ -22,8 +22,8 @@ from tests.paths import FORMATS
 
 pytestmark = large_inputs
 
-MAP = (FORMATS / "map-v1.txt").read_text()
-MAP_WORDS = [*'xoXO#,;\t\r\n"−\ufeff\u2028', "x1e12", "o1e-320", "x.", "٣", "version=", "test:"]
+MAP = (FORMATS / "map-v2.txt").read_text()
+MAP_WORDS = [*'xoXOfC^#,;\t\r\n"−\ufeff\u2028', "x1e12", "o1e-320", "x.", "٣", "version=", "test:"]
 REPLAYS = [path.read_bytes() for path in sorted(FORMATS.glob("replay-*.json"))]
 SPELLINGS = [
     *("greedy-v0", "allocator:cap=8,keep=2", "scenario:personality=raider", "ppo:sample=true"),

@@ -22,7 +22,7 @@ def scattered(size, seed):
 def assert_bookkeeping_is_true(game):
     """What the kernels keep up to date move by move equals a count from scratch."""
     owner, header = game.owner, headers_of(game)[0]
-    reference = Reference(game.size, 0)
+    reference = Reference(game.terrain.tolist(), 0, game.rules)
     reference.owner = dict(np.ndenumerate(owner))
     assert {tuple(cell) for cell in np.argwhere(game.supplied)} == reference.supplied()
     assert header.pending == game.pending.sum()

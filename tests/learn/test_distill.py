@@ -76,7 +76,7 @@ def test_the_mirrored_example_is_that_of_the_board_upside_down(observation):
 def test_in_a_playout_a_policy_moves_as_it_does_as_an_agent():
     agent = gw.make_agent(FORMATS / "run-v1")
     for game in (mid_game(seed, 20 + seed, 4) for seed in range(10)):
-        move = choose_by_network(
+        move = choose_by_network("local")(
             headers_of(game)[0], cells_of(game)[0], None, pack(agent.data.layers)
         )
         assert move == agent.act(game).direction

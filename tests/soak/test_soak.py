@@ -28,6 +28,7 @@ def test_the_invariants_hold_on_mixed_sizes_and_options():
 def test_a_damaged_game_is_noticed(field, flaw):
     batch = gw.GameBatch.of([mid_game()])
     Inspector(batch).check()
-    cells_of(batch)[field][0, 33] = not cells_of(batch)[field][0, 33]
+    values = cells_of(batch)[field][0]
+    values[33] = values[34] if field == "packed" else not values[33]
     with pytest.raises(AssertionError, match=flaw):
         Inspector(batch).check()
