@@ -15,7 +15,7 @@ def updated(page: str) -> str:
         f"| `{field.name}` | `{field.default!r}` | {field.metadata['help']} |\n"
         for field in dataclasses.fields(EnvOptions)
     )
-    rows = re.sub(r"'(\w+)'", r'`"\1"`', rows).replace("``", "`")
+    rows = re.sub(r"'([\w-]+)'", r'`"\1"`', rows).replace("``", "`")
     before, head, rest = page.partition(_HEAD)
     return before + head + rows + rest[rest.index("\n\n") + 1 :]
 

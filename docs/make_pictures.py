@@ -29,10 +29,13 @@ def photograph_viewer(file: Path, step: int) -> None:
 
 def draw_terrain() -> None:
     """One cell of each kind, cut out of a game's picture."""
-    game = gw.Game(seed=0, map="x " * 7 + "o\nx x2 ^ x2f x2c x x o\n" + ("x " * 7 + "o\n") * 6)
+    rows = ["x x x x x x x o"] * 8
+    rows[1], rows[3] = "x x2 x ^ x x x o", "x x2f x x2c x x x o"
+    game = gw.Game(seed=0, map="\n".join(rows))
     side = picture.BOARD // 8
     for kind in gw.Terrain:
-        left, top = picture.MARGIN + side * (1 + kind), picture.HEADER + side
+        row, col = divmod(kind, 2)
+        left, top = picture.MARGIN + side * (1 + 2 * col), picture.HEADER + side * (1 + 2 * row)
         cell = picture.picture(game).crop((left, top, left + side, top + side))
         cell.save(PICTURES / f"{kind.name.lower()}.png")
 

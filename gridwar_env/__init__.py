@@ -3,8 +3,6 @@
 The names below, the modules `sb3` and `ray`, and the command line are public. The rest is private.
 """
 
-import warnings as _warnings
-
 import gymnasium as _gymnasium
 import pettingzoo as _pettingzoo
 
@@ -66,6 +64,7 @@ for _id, (_single, _vector), _options in (
     ("GridWarLocal-v1", _V1, {"observation": "local-v1", "reward": "shaped"}),
 ):
     _gymnasium.register(_id, entry_point=_single, vector_entry_point=_vector, kwargs=_options)
-
-# Version 0 stays supported, and a program that runs with warnings as errors must keep working.
-_warnings.filterwarnings("ignore", ".*GridWar(Local)?-v0 is out of date", DeprecationWarning)
+    if _id.endswith("-v1"):
+        # Gymnasium would otherwise warn that version 0 is out of date, and give version 1 for a
+        # bare "GridWar". Either would break released programs.
+        _gymnasium.spec(_id).name = _id

@@ -11,7 +11,7 @@ import pytest
 import gridwar_env as gw
 from gridwar_env.cli import main
 from gridwar_env.learn.config_file import load_config
-from tests.boards import WIDE_RANGES, snapshot
+from tests.boards import WIDE_RANGES, drawn, snapshot
 from tests.paths import FORMATS
 from tests.sim.envs import KINDS, AnyEnv
 
@@ -183,3 +183,33 @@ def test_the_stored_samples_of_version_2_open(tmp_path):
     assert gw.match(FORMATS / "run-v2", "greedy", games=2, records=records, **RULES).new_games == 0
     run = shutil.copytree(FORMATS / "run-v2", tmp_path / "run")
     assert main(["train", "--out", str(run), "--resume", "--steps", "96"]) == 0
+
+
+def test_starts_that_differ_in_a_rule_of_the_env_are_refused_unless_it_is_given():
+    starts = gw.GameBatch.of([gw.Game(3, fog=1), gw.Game(3, fog="blind")])
+    with pytest.raises(ValueError, match="the starts differ in fog"):
+        gw.BatchEnv(2, start=starts)
+    assert gw.BatchEnv(2, start=starts, fog="blind").reset().observation[:, 2].max() == 0
+
+
+def test_a_critics_state_is_the_same_under_any_fog():
+    envs = [gw.env(size=2, observation="planes", fog=fog) for fog in (None, "blind")]
+    for env in envs:
+        env.reset(seed=0, options={"start": drawn("[x9] o1 \n x. o.")})
+    assert envs[0].state()[12].any()
+    assert np.array_equal(envs[0].state(), envs[1].state())
+
+
+def test_a_config_takes_a_range_as_text_and_names_the_line_of_a_mistake(tmp_path):
+    (file := tmp_path / "run.toml").write_text('size = "3x4"\nreinforcement = "1..2"\n')
+    assert (load_config(file).size, load_config(file).reinforcement) == ((3, 4), (1, 2))
+    file.write_text("size = 4\n\n# a note\nattacker_break = 1.5\n")
+    with pytest.raises(ValueError, match=r"below 1, not 1.5 \(line 4\)"):
+        load_config(file)
+
+
+def test_version_1_leaves_the_released_ids_as_they_were():
+    assert gymnasium.make("GridWar-v0").spec.version == 0  # a warning would be an error here
+    assert gymnasium.make("GridWar-v1").spec.version == 1
+    with pytest.warns(UserWarning, match="GridWar-v0"):
+        gymnasium.make("GridWar")

@@ -90,7 +90,7 @@ class Observer:
         if self.kind in WITH_TERRAIN and holds_terrain(games):
             raise InputError(
                 f"the observation {self.kind!r} cannot show terrain. Use observation='planes' for "
-                "the whole board, or 'local-v1' for the cells round the active one"
+                "the whole board, or, outside the parallel env, 'local-v1' for the active cell"
             )
 
     def many(

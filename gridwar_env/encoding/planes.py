@@ -15,7 +15,7 @@ from gridwar_env.encoding.scales import (
     units_scale,
 )
 from gridwar_env.game.activation import force_to_take
-from gridwar_env.game.fog import is_visible
+from gridwar_env.game.fog import BLIND
 from gridwar_env.game.grid import col_of, index_of, neighbour, row_of
 from gridwar_env.game.moves import DIRECTIONS, DOWN, mirrored_col
 from gridwar_env.game.state import Cells, Header, enemy_of, is_open, is_to_move
@@ -60,17 +60,17 @@ def _write_squares(header: Header, cells: Cells, player: int, planes: Planes) ->
 
 @inlined
 def _mark_captures(header: Header, cells: Cells, player: int, plane: Planes) -> None:
-    """The visible neighbours that the whole active stack would take."""
+    """The neighbours that the whole active stack would take."""
     for direction in DIRECTIONS:
         target = neighbour(header, header.active, direction)
-        if cells[target].owner == enemy_of(player) and is_visible(header, cells[target], player):
+        if cells[target].owner == enemy_of(player):
             col = mirrored_col(header, player, col_of(header, target))
             captures = cells[header.active].units > force_to_take(header, cells, target)
             plane[unsigned(row_of(header, target) * header.cols + col)] = captures
 
 
 @inlined
-def _extend(header: Header, cells: Cells, player: int, planes: Planes) -> None:
+def _extend(header: Header, cells: Cells, player: int, sees_front: bool, planes: Planes) -> None:
     """Turn the "board" observation at the start of `planes` into this one."""
     area = signed(header.rows) * signed(header.cols)
     factor = units_scale(header) / np.float32(UNITS_SCALE)
@@ -85,18 +85,18 @@ def _extend(header: Header, cells: Cells, player: int, planes: Planes) -> None:
         plane = planes[(CAPTURES + number) * area :]
         for place in range(area):
             plane[place] = value
-    if is_to_move(header, player) and cells[header.active].front_distance == 1:
+    if sees_front and is_to_move(header, player) and cells[header.active].front_distance == 1:
         _mark_captures(header, cells, player, planes[CAPTURES * area :])
 
 
 @inlined
 def write_without_fog(header: Header, cells: Cells, player: int, planes: Planes) -> None:
     board.write_without_fog(header, cells, player, planes)
-    _extend(header, cells, player, planes)
+    _extend(header, cells, player, True, planes)
 
 
 @inlined
 def write(header: Header, cells: Cells, player: int, planes: Planes) -> None:
     """Fill the flattened `planes`."""
     board.write(header, cells, player, planes)
-    _extend(header, cells, player, planes)
+    _extend(header, cells, player, header.fog != BLIND, planes)

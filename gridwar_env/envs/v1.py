@@ -33,9 +33,8 @@ class _Version1(VersusEnv):
 
     def _reset_games(self, seed: Any, options: dict[str, Any] | None, env_ids: EnvIds) -> None:
         simulator, count = self._simulator, len(self._simulator.env_ids)
-        if isinstance(self, gymnasium.Env) or not isinstance(
-            seed, list | tuple | range | np.ndarray
-        ):
+        seed = seed.tolist() if isinstance(seed, np.ndarray) else seed
+        if isinstance(self, gymnasium.Env) or not isinstance(seed, list | tuple | range):
             seed = [None] * count if seed is None else range(first := _checked(seed), first + count)
         seeds = [None if each is None else _checked(each) for each in seed_list(seed, count)]
         simulator.checked_starts((options or {}).get("start"))  # before any generator changes

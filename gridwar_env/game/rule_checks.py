@@ -52,10 +52,12 @@ def number_or_range(name: str, value: Any, low: float, high: float) -> Ranged:
 
 def break_point(name: str, value: Any, low: float, high: float) -> Ranged:
     """As `number_or_range`, without `high` itself."""
-    checked = number_or_range(name, value, low, high)
-    if np.max(checked) == high:
-        raise InputError(f"{name} must be below {high:g}, not {shown(value)}")
-    return checked
+    for end in _as_pair(value) or [value]:
+        if isinstance(end, int | float | np.number) and not low <= end < high:
+            raise InputError(
+                f"{name} must be at least {low:g} and below {high:g}, not {shown(value)}"
+            )
+    return number_or_range(name, value, low, high)
 
 
 def _or_else(check: Any, name: str, value: Any, low: float, high: float, other: str) -> Any:

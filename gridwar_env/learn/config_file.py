@@ -3,6 +3,8 @@
 import dataclasses
 import re
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
@@ -11,6 +13,7 @@ from gridwar_env.encoding.observations import WITH_TERRAIN
 from gridwar_env.files import check_version, read_text
 from gridwar_env.game.maps.choice import as_map
 from gridwar_env.game.rules import RANGED, without_unused
+from gridwar_env.game.typed_options import typed_range
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_checks import check_each
 from gridwar_env.options import field_names
@@ -33,13 +36,25 @@ def load_config(path: Path, base: TrainConfig | None = None) -> TrainConfig:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"the config file {path} is not valid TOML: {error}") from None
-    with prefixed(f"in the config file {path}: "):
+    with prefixed(f"in the config file {path}: "), _with_line(text):
         check_version(table.pop("version", VERSION), VERSION, "it")
         known_keys("key", table, field_names(TrainConfig))
         values = {key: _setting(key, value) for key, value in table.items()}
         config = overlaid(base or TrainConfig(), values)
         check_each(config)
     return config
+
+
+@contextmanager
+def _with_line(text: str) -> Iterator[None]:
+    """Add the line of the first key that a message names. The parser keeps no lines."""
+    try:
+        yield
+    except InputError as error:
+        keys = (re.match(r"\s*[\"']?(\w+)[\"']?\s*=", line) for line in text.split("\n"))
+        lines = {key[1]: number for number, key in enumerate(keys, 1) if key}
+        named = next((word for word in re.findall(r"\w+", str(error)) if word in lines), None)
+        raise InputError(f"{error} (line {lines[named]})" if named else str(error)) from None
 
 
 def overlaid(base: TrainConfig, values: dict[str, Any]) -> TrainConfig:
@@ -61,6 +76,9 @@ def overlaid(base: TrainConfig, values: dict[str, Any]) -> TrainConfig:
 
 def _setting(key: str, value: object) -> object:
     """In TOML, 1e6 is a float, and there is no word for `None`."""
+    if key in RANGED and isinstance(value, str):
+        with prefixed(f"{key}: "):
+            return typed_range(value)
     kind = get_type_hints(TrainConfig)[key]
     if (
         (key in ("size", "fog") or kind in (int, int | None))

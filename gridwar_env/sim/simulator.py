@@ -38,7 +38,7 @@ from gridwar_env.sim.game_batch import GameBatch
 from gridwar_env.sim.opponents import Opponent, Opponents
 from gridwar_env.sim.options import EnvOptions, Start, checked_names
 from gridwar_env.sim.rendering import Renderer
-from gridwar_env.sim.starts import checked_seeds, checked_starts, draw_starts, rules_of_start
+from gridwar_env.sim.starts import checked_seeds, checked_starts, draw_starts, with_rules_of_start
 from gridwar_env.sim.step import (
     NO_ACTION,
     Episodes,
@@ -82,7 +82,7 @@ class Simulator(OwnsArrays):
     ) -> None:
         own = ("opponent", "seat") * bool(versus) + ("threads",) * bool(threads)  # to suggest
         checked_names(given, own)
-        options = EnvOptions(**rules_of_start(given.get("start")) | dict(given))
+        options = EnvOptions(**with_rules_of_start(given))
         self.rules = rules = options.rules
         self.env_ids = np.arange(count := whole_number("num_envs", count, 1, largest_batch(rules)))
         self.games = GameBatch._holding(blank_states(count, rules), rules)

@@ -1,21 +1,26 @@
 """The option `start=`, and the seeds of new episodes."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from gridwar_env.checks import InputError, shown
 from gridwar_env.game.games import Games, headers_of
-from gridwar_env.game.rules import IN_HEADER, Rules, as_flag, write_rules
+from gridwar_env.game.rules import IN_HEADER, RANGED, Rules, as_flag, write_rules
 from gridwar_env.game.state import NOBODY
 from gridwar_env.game.streams import START, Seeds, checked_seed, consecutive_seeds, derive_seeds
 from gridwar_env.sim.game_batch import GameBatch
 
 
-def rules_of_start(start: object) -> dict[str, Any]:
-    """The defaults of an env that is made with it."""
-    names = ("size", *IN_HEADER) if isinstance(start, Games) else ()
-    return {name: getattr(start._rules, name) for name in names}  # type: ignore[attr-defined]
+def with_rules_of_start(given: Mapping[str, Any]) -> dict[str, Any]:
+    """An env's options, with the rules that they leave out taken from their start."""
+    if not isinstance(start := given.get("start"), Games):
+        return dict(given)
+    for name in (name for name in IN_HEADER if name not in (*RANGED, *given)):
+        if len(np.unique(headers_of(start)[name])) > 1:
+            raise InputError(f"the starts differ in {name}, and an env has one: give it {name}=")
+    return {name: getattr(start._rules, name) for name in ("size", *IN_HEADER)} | dict(given)
 
 
 def checked_starts(start: Any, rules: Rules) -> GameBatch | None:

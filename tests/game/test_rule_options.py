@@ -41,9 +41,9 @@ def test_equal_rules_are_equal():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"attacker_break": 1}, "attacker_break must be below 1"),
-        ({"defender_break": (0.5, 1)}, "defender_break must be below 1"),
-        ({"defender_break": -0.1}, "defender_break must be a number from 0 to 1"),
+        ({"attacker_break": 1}, "attacker_break must be at least 0 and below 1"),
+        ({"defender_break": (0.5, 1)}, "below 1, not .0.5, 1."),
+        ({"defender_break": -0.1}, "defender_break must be at least 0"),
         ({"defender_strength": 0}, "from 0.01 to 100"),
         ({"reinforcement": (1, 101)}, "each end of reinforcement must be"),
         ({"reinforcement": (2, 1)}, r"must be \(low, high\)"),
