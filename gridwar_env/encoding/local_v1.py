@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from gridwar_env._jit import inlined, unsigned
+from gridwar_env._jit import inlined, signed, unsigned
 from gridwar_env.encoding import local
 from gridwar_env.encoding.local import MOVES_START, REACH, SUMMARY_START, WINDOW_CELLS, Vector
 from gridwar_env.encoding.scales import BOUND, RULE_VALUES, bounded, rule_values
 from gridwar_env.game.grid import col_of, cols_near, index_of, row_of, rows_near
 from gridwar_env.game.state import Cells, Header
-from gridwar_env.game.terrain import Terrain, has_kind
+from gridwar_env.game.terrain import kind_of
 
 KINDS = 3  # of terrain, without the plain
 RULES_START = local.LENGTH + WINDOW_CELLS * KINDS
@@ -34,10 +34,8 @@ def _write_terrain(header: Header, cells: Cells, player: int, marks: Vector) -> 
     for row in rows_near(header, centre_row, REACH):
         for col in cols_near(header, centre_col, REACH - abs(row - centre_row)):
             start = local.window_place(player, row - centre_row, col - centre_col) * KINDS
-            cell = cells[index_of(header, row, col)]
-            marks[unsigned(start)] = has_kind(cell, Terrain.MOUNTAIN)
-            marks[unsigned(start + 1)] = has_kind(cell, Terrain.FORT)
-            marks[unsigned(start + 2)] = has_kind(cell, Terrain.CITY)
+            kind = signed(kind_of(cells[index_of(header, row, col)]))
+            marks[unsigned(start + max(kind, 1) - 1)] = kind > 0
 
 
 @inlined

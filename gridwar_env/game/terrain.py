@@ -22,8 +22,13 @@ class Terrain(IntEnum):
 
 
 @inlined
+def kind_of(cell: Cell) -> int:
+    return cell.packed >> TERRAIN_SHIFT
+
+
+@inlined
 def has_kind(cell: Cell, kind: Terrain) -> bool:
-    return cell.packed >> TERRAIN_SHIFT == kind.value
+    return kind_of(cell) == kind.value
 
 
 @inlined
