@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env._jit import Function, Records, bound, specialised
+from gridwar_env._jit.cpu_cache import CACHE_LINE, prefetch
 from gridwar_env.agents.fog import FogWorkspace, in_fog
 from gridwar_env.agents.protocol import NO_LIMIT, ActionValues, BatchAgent, BatchPlayer
 from gridwar_env.agents.rng import Rng
@@ -22,8 +23,10 @@ from gridwar_env.game.rounds import play
 from gridwar_env.game.rule_checks import Size
 from gridwar_env.game.rules import Rules
 from gridwar_env.game.starts import blank_states
-from gridwar_env.game.state import Cells, Header, Seats, States, is_to_move, unpack
+from gridwar_env.game.state import CELLS_START, Cells, Header, Seats, States, is_to_move, unpack
 from gridwar_env.options import checked_fields
+
+_GAMES_AHEAD = 8
 
 NoWorkspace = tuple[()]
 Values = NDArray[np.float64]  # by direction
@@ -77,6 +80,8 @@ def _play_turns(
     moves = 0
     for env_id, seat in enumerate(seats):
         header, cells = unpack(states, env_id)
+        for place in range(0, CELLS_START, CACHE_LINE):  # the headers lie a game apart
+            prefetch(states[env_id], _GAMES_AHEAD * states.shape[1] + place)
         limit = moves + most
         while is_to_move(header, seat) and moves < limit and header.round_number <= last:
             direction = choose(header, cells, rngs[env_id], workspace)
