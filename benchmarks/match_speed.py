@@ -12,9 +12,7 @@ from gridwar_env.agents.rng import RNG
 from gridwar_env.agents.scripted import front_goal, greedy
 from gridwar_env.evaluation.setup import Setup
 from gridwar_env.game.rounds import play
-from gridwar_env.game.rules import Rules
 from gridwar_env.game.setup import begin, lay_out_halves
-from gridwar_env.game.starts import blank_states
 from gridwar_env.game.state import Seats, States, unpack
 from gridwar_env.game.streams import MATCH, Seeds
 
@@ -40,7 +38,7 @@ def _play_all(states: States, seeds: Seeds, seats: Seats, rngs: Records, scores:
 
 
 def match_loops() -> list[Subject]:
-    states, scores = blank_states(1, Rules()), front_goal.FrontGoalOptions().workspace(8)
+    states, scores = gw.Game(seed=0)._states, front_goal.FrontGoalOptions().workspace(8)
     seeds = np.array(Setup(GAMES).seeds(MATCH), np.uint64).repeat(2)
     seats = np.arange(GAMES).astype(np.int8) % 2
     rngs = np.zeros((2, GAMES), RNG)
