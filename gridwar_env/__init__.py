@@ -7,6 +7,7 @@ import gymnasium as _gymnasium
 import pettingzoo as _pettingzoo
 
 from gridwar_env.agents.factory import make_agent
+from gridwar_env.agents.loaded import Policy, load_policy
 from gridwar_env.agents.protocol import Agent
 from gridwar_env.datasets import record_dataset
 from gridwar_env.encoding.actions import to_move
@@ -38,11 +39,13 @@ __all__ = [
     "Leaderboard",
     "MatchResult",
     "Move",
+    "Policy",
     "Replay",
     "Sweep",
     "Terrain",
     "env",
     "leaderboard",
+    "load_policy",
     "make_agent",
     "match",
     "observe",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from types import ModuleType
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,10 +37,12 @@ Choose = Callable[[Header, Cells, Rng, Any], int]
 class Options:
     """A bot's options: a subclass declares them as fields."""
 
-    searches: ClassVar[bool] = False
-
     def __post_init__(self) -> None:
         checked_fields(type(self), vars(self))
+
+    @property
+    def searches(self) -> bool:
+        return False
 
     def workspace(self, size: Size) -> Any:
         """What `choose` gets as its last argument: a tuple of settings and working arrays."""
@@ -95,6 +97,7 @@ class BotAgent(BatchAgent):
     def __init__(self, name: str, bot: Bot, options: Options, seed: int | None) -> None:
         super().__init__(name, seed)
         self._module, self.options = bot.module.__name__, options  # a module cannot be pickled
+        self.topic = f"the bot {self._module.rpartition('.')[2]}"
         self._workspace: Any = ()
         self._workspace_fits: tuple[object, object] = (None, None)
 
@@ -111,11 +114,14 @@ class BotAgent(BatchAgent):
         return self.options.choose(sys.modules[self._module])
 
     def kernel(self, template: Function, rules: Rules) -> Function:
-        own, topic = self.choose(), f"the bot {self._module.rpartition('.')[2]}"
-        return specialised(template, topic, choose=in_fog(own) if rules.fog else own)
+        own = self.choose()
+        return specialised(template, self.topic, choose=in_fog(own) if rules.fog else own)
+
+    def own_workspace(self, rules: Rules) -> Any:
+        return self.options.workspace(rules.size)
 
     def workspace(self, rules: Rules) -> Any:
-        own = self.options.workspace(rules.size)
+        own = self.own_workspace(rules)
         return FogWorkspace(own, blank_states(1, rules)) if rules.fog else own
 
     def __repr__(self) -> str:

@@ -4,15 +4,18 @@ import copy
 import dataclasses
 import os
 import secrets
+from typing import Any
 
 from gridwar_env.agents.compiled import BotAgent
 from gridwar_env.agents.neural.policy import PolicyAgent
-from gridwar_env.agents.neural.policy_file import load_policy
+from gridwar_env.agents.neural.policy_file import PolicyData, load_policy
 from gridwar_env.agents.players import ObjectPlayer
 from gridwar_env.agents.protocol import Agent, BatchAgent, BatchPlayer
 from gridwar_env.agents.registry import BUILT_INS, find_bot, find_policy, is_built_in
 from gridwar_env.agents.spec import parse_spec
 from gridwar_env.agents.user_class import build_user_agent, describe, reset_agent
+from gridwar_env.agents.value.agent import ValueAgent, ValueOptions
+from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import InputError, flag, known_keys, shown, suggestion
 from gridwar_env.files import as_path, exists, similar_path
 from gridwar_env.game.games import Games
@@ -30,8 +33,7 @@ def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
     spec = spelling  # the argument's name is public
     seed = secrets.randbits(32) if seed is None else checked_seed(seed)
     if isinstance(spec, os.PathLike):
-        policy = load_policy(as_path("a policy", spec))
-        return PolicyAgent(os.fspath(spec), policy, False, seed)
+        return network_agent(os.fspath(spec), load_policy(as_path("a policy", spec)), seed)
     target, options = parse_spec(spec)
     name = spec.strip()
     if options and not is_built_in(target) and exists(name):
@@ -46,9 +48,10 @@ def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
     if exists(path) or target.endswith(".safetensors"):
         if target.endswith(".py"):
             raise InputError(f"name the class in {target} too, as in {target}:MyBot")
-        known_keys(f"{target if is_built_in(target) else 'policy'} option", options, ["sample"])
-        sample = flag("sample", options.get("sample", False))
-        return PolicyAgent(name, load_policy(path), sample, seed)
+        data = load_policy(path)
+        kind = target if is_built_in(target) else "policy"
+        known_keys(f"{kind} option", options, network_options(data))
+        return network_agent(name, data, seed, **options)
 
     source, _, class_name = target.rpartition(":")
     if "=" in class_name and source:
@@ -68,6 +71,19 @@ def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Agent:
         f"({', '.join(BUILT_INS)}), an existing run folder or policy file, or a class such "
         "as my_bot.py:MyBot."
     )
+
+
+def network_options(data: PolicyData | ValueData) -> dict[str, Any]:
+    """With their defaults."""
+    return dataclasses.asdict(ValueOptions()) if isinstance(data, ValueData) else {"sample": False}
+
+
+def network_agent(
+    name: str, data: PolicyData | ValueData, /, seed: int = 0, **options: Any
+) -> PolicyAgent | ValueAgent:
+    if isinstance(data, ValueData):
+        return ValueAgent(name, data, ValueOptions(**options), seed)
+    return PolicyAgent(name, data, flag("sample", options.get("sample", False)), seed)
 
 
 def agent_name(agent: object) -> str:

@@ -1,5 +1,6 @@
 """The built-in agents by name. A bare name means version 0 for good."""
 
+import re
 from pathlib import Path
 
 from gridwar_env.agents.compiled import Bot
@@ -22,19 +23,21 @@ POLICIES = {
 BUILT_INS = (*BOTS, *POLICIES)
 
 
+def versioned(name: str) -> str:
+    return name if re.search(r"-v[0-9]+$", name) else f"{name}-v0"
+
+
 def is_built_in(name: str) -> bool:
-    return name.removesuffix("-v0") in BUILT_INS
+    return versioned(name) in map(versioned, BUILT_INS)
+
+
+def shipped_file(name: str) -> Path:
+    return Path(__file__).parent / "neural" / "shipped" / f"{versioned(name)}.safetensors"
 
 
 def find_policy(name: str) -> Path | None:
-    if name.removesuffix("-v0") not in POLICIES:
-        return None
-    return Path(__file__).parent / "neural" / "shipped" / f"{versioned(name)}.safetensors"
+    return shipped_file(name) if versioned(name) in map(versioned, POLICIES) else None
 
 
 def find_bot(name: str) -> Bot | None:
     return BOTS.get(name.removesuffix("-v0"))
-
-
-def versioned(name: str) -> str:
-    return name.removesuffix("-v0") + "-v0"

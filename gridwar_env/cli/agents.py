@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from rich.table import Table
 
-from gridwar_env.agents.registry import BOTS, POLICIES
+from gridwar_env.agents.factory import network_options
+from gridwar_env.agents.neural.policy_file import load_policy
+from gridwar_env.agents.registry import BOTS, POLICIES, shipped_file
 from gridwar_env.cli.output import Switch, console, print_json
 from gridwar_env.cli.parsing import parse
 
@@ -13,6 +15,7 @@ VERSION = 1
 _OTHER_SPECS = """
 Other agents:
   runs/demo, policy.safetensors    a run folder or an exported policy; add :sample=true to sample
+  runs/td:worlds=16                a value network, with a search
   my_bot.py:MyBot                  your own class, whose code is run
   my_pkg.bots:MyBot:depth=3        the same from a module, and with options"""
 
@@ -26,7 +29,7 @@ class _Arguments:
 def run(arguments: Sequence[str]) -> int:
     given = parse(_Arguments, arguments, "agents", __doc__)
     options = {name: dataclasses.asdict(bot.options()) for name, bot in BOTS.items()}
-    options |= {name: {"sample": False} for name in POLICIES}
+    options |= {name: network_options(load_policy(shipped_file(name))) for name in POLICIES}
     summaries = {name: str(bot.module.__doc__).splitlines()[0] for name, bot in BOTS.items()}
     summaries |= POLICIES
     if given.json:

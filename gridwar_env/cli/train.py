@@ -1,9 +1,8 @@
-"""Train a policy by PPO, a league or search distillation, and leave a run folder."""
+"""Train a policy by PPO, a league, search distillation or afterstate TD, and leave a run folder."""
 
 import dataclasses
 import shlex
 import sys
-import threading
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -11,7 +10,7 @@ from pathlib import Path
 import tyro
 
 from gridwar_env.agents.registry import is_built_in
-from gridwar_env.checks import InputError, needs_extra
+from gridwar_env.checks import InputError
 from gridwar_env.cli.output import (
     INTERRUPTED,
     Switch,
@@ -24,9 +23,13 @@ from gridwar_env.cli.output import (
 from gridwar_env.cli.parsing import flags_in, parse, refuse_repeats
 from gridwar_env.evaluation.reports.tables import Table
 from gridwar_env.game.rules import as_flag
+from gridwar_env.learn.checkpoint import Progress
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_checks import check, check_resumes
 from gridwar_env.learn.config_file import RUN_CHECKPOINTS, RUN_CONFIG, load_config, overlaid
+from gridwar_env.learn.report import report
+from gridwar_env.learn.run_folder import RunFolder
+from gridwar_env.learn.train import train
 
 VERSION = 1
 
@@ -50,11 +53,6 @@ def run(arguments: Sequence[str]) -> int:
     given = parse(_Arguments, arguments, "train", __doc__)
     refuse_repeats(arguments, "mix")
     config = _settle(arguments, given)
-    with needs_extra("train", "training"):
-        from gridwar_env.learn.checkpoint import Progress
-        from gridwar_env.learn.report import report
-        from gridwar_env.learn.run_folder import RunFolder
-        from gridwar_env.learn.train import train
 
     with out_folder(given.out) as out, progress_bar() as bar, redirect_stdout(sys.stderr):
         task = bar.add_task("Starting", total=1)
@@ -71,7 +69,6 @@ def run(arguments: Sequence[str]) -> int:
                     soft_wrap=True,
                 )
 
-        threading.excepthook = _unless_from_the_disk
         progress = train(config, out, given.resume, show)
 
     finished = config.progress(progress.steps, progress.seconds) >= 1
@@ -93,12 +90,6 @@ def run(arguments: Sequence[str]) -> int:
     else:
         print(f"Stopped and saved. Go on with: gridwar train --out {folder} --resume")
     return 0 if finished else INTERRUPTED
-
-
-def _unless_from_the_disk(failure: threading.ExceptHookArgs) -> None:
-    """TensorBoard's thread hands such an error on to the run, which reports it in one line."""
-    if not isinstance(failure.exc_value, OSError):
-        threading.__excepthook__(failure)
 
 
 def _readable(report: Table) -> Table:

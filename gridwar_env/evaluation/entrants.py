@@ -13,9 +13,12 @@ from typing import Any
 from gridwar_env.agents.compiled import BotAgent
 from gridwar_env.agents.factory import AgentLike, agent_name, as_agent
 from gridwar_env.agents.neural.policy import PolicyAgent
+from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.agents.protocol import Agent, BatchAgent
 from gridwar_env.agents.registry import versioned
 from gridwar_env.agents.spec import format_spec, parse_spec
+from gridwar_env.agents.value.agent import ValueAgent
+from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.game.game import Game
 from gridwar_env.game.rules import Rules
 
@@ -81,16 +84,22 @@ def _fingerprint(text: str) -> bytes:
         return b""
 
 
+def _digest(data: PolicyData | ValueData, kind: object) -> str:
+    digest = hashlib.sha256(json.dumps(kind).encode())
+    for array in data.arrays().values():
+        digest.update(repr(array.shape).encode() + array.tobytes())
+    return digest.hexdigest()[:16]
+
+
 def _own_version(agent: BatchAgent) -> str:
     if isinstance(agent, PolicyAgent):
-        data = agent.data
-        digest = hashlib.sha256(json.dumps([data.observation, data.fractions]).encode())
-        for array in data.arrays().values():
-            digest.update(repr(array.shape).encode() + array.tobytes())
-        return format_spec(f"policy@{digest.hexdigest()[:16]}", {"sample": agent.sample})
+        digest = _digest(agent.data, [agent.data.observation, agent.data.fractions])
+        return format_spec(f"policy@{digest}", {"sample": agent.sample})
     assert isinstance(agent, BotAgent)
     defaults: dict[str, Any] = dataclasses.asdict(type(agent.options)())
     # Only what differs from the defaults, so that a new option leaves old games valid.
     options = dataclasses.asdict(agent.options).items()
     changed = {key: value for key, value in options if value != defaults[key]}
+    if isinstance(agent, ValueAgent):
+        return format_spec(f"value@{_digest(agent.data, None)}", changed)
     return format_spec(versioned(parse_spec(agent.name).target), changed)

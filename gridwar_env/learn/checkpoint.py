@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
 
+import numpy as np
 import safetensors
-import safetensors.torch
-import torch
+import safetensors.numpy
+from numpy.typing import NDArray
 
 from gridwar_env.checks import InputError, real_number, whole_number
 from gridwar_env.files import check_version, write_atomically
@@ -18,10 +19,11 @@ from gridwar_env.options import Share, checked_fields
 
 VERSION = 1
 MAX_STEPS = 2**62
-_TYPES = (torch.float32, torch.float64, torch.int64)
+_TYPES = (np.float32, np.float64, np.int64)
 _METADATA_KEY = "gridwar_checkpoint"
 
-Tensors = dict[str, torch.Tensor]
+Arrays = dict[str, NDArray[Any]]
+Part = TypeVar("Part")
 Count = Annotated[int, whole_number, 0, MAX_STEPS]
 Seconds = Annotated[float, real_number, 0, 1e12]
 
@@ -51,22 +53,21 @@ class Progress:
     evaluations: list[Evaluation] = field(default_factory=list)
 
 
-def save_checkpoint(path: Path, tensors: Tensors, progress: Progress) -> None:
+def save_checkpoint(path: Path, tensors: Arrays, progress: Progress) -> None:
     metadata = json.dumps({"version": VERSION} | dataclasses.asdict(progress))
-    on_cpu = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
-    write_atomically(path, safetensors.torch.save(on_cpu, {_METADATA_KEY: metadata}))
+    write_atomically(path, safetensors.numpy.save(tensors, {_METADATA_KEY: metadata}))
 
 
-def load_checkpoint(path: Path) -> tuple[Tensors, Progress]:
-    with _as_damage(path), safetensors.safe_open(path, "pt") as file:
+def load_checkpoint(path: Path) -> tuple[Arrays, Progress]:
+    with _as_damage(path), safetensors.safe_open(path, "numpy") as file:
         metadata = json.loads(file.metadata()[_METADATA_KEY])
         version = whole_number("version", metadata["version"], 1, MAX_STEPS)
         names = file.keys()
-        tensors = {name: file.get_tensor(name).clone() for name in names}
+        tensors = {name: file.get_tensor(name) for name in names}
     check_version(version, VERSION, f"the checkpoint {path}")  # a newer one is not to be skipped
     with _as_damage(path):
         for name, tensor in tensors.items():
-            if tensor.dtype not in _TYPES or not tensor.isfinite().all():
+            if tensor.dtype not in _TYPES or not np.isfinite(tensor).all():
                 raise InputError(f"{name} holds other things than finite numbers")
         evaluations = [Evaluation(**checked_fields(Evaluation, e)) for e in metadata["evaluations"]]
         return tensors, Progress(**checked_fields(Progress, metadata), evaluations=evaluations)
@@ -76,15 +77,22 @@ def load_checkpoint(path: Path) -> tuple[Tensors, Progress]:
 def _as_damage(path: Path) -> Iterator[None]:
     try:
         yield
-    except (safetensors.SafetensorError, ValueError, KeyError, TypeError, RuntimeError) as error:
+    except (
+        safetensors.SafetensorError,
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        RuntimeError,
+    ) as error:
         raise DamagedCheckpointError(f"the checkpoint {path} is damaged ({error})") from error
 
 
-def within(prefix: str, tensors: Tensors) -> Tensors:
+def within(prefix: str, tensors: dict[str, Part]) -> dict[str, Part]:
     return {f"{prefix}/{name}": tensor for name, tensor in tensors.items()}
 
 
-def part_of(tensors: Tensors, prefix: str) -> Tensors:
+def part_of(tensors: dict[str, Part], prefix: str) -> dict[str, Part]:
     """Undoes `within`."""
     start = f"{prefix}/"
     return {key.removeprefix(start): each for key, each in tensors.items() if key.startswith(start)}

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from gridwar_env.agents.neural.policy_file import MAX_WIDTH, NETWORKS
-from gridwar_env.checks import listed, one_of, positive_number, text, whole_number
+from gridwar_env.agents.value.network import checked_width
+from gridwar_env.checks import listed, one_of, positive_number, real_number, text, whole_number
 from gridwar_env.evaluation.setup import MAX_WORKERS, GameCount, RayAddress
 from gridwar_env.game.rule_checks import Size
 from gridwar_env.game.rules import DEFAULT_SIZE, RuleOptions
@@ -12,7 +13,7 @@ from gridwar_env.game.streams import Seed
 from gridwar_env.options import Flag, Share, Text, option
 
 DEFAULT_MINUTES = 5.0
-SELF = "self"  # as the playout policy: the learner
+SELF = "self"  # as the playout policy, or in the mix of td: the learner
 VALUE_EVERY = 6  # moves between the positions that distillation's value network learns from
 
 MAX_NUMBERS = 2**30  # in a rollout, a gradient step, or the examples that distillation keeps
@@ -24,6 +25,7 @@ Widths = Annotated[tuple[int, ...], listed, 1, MAX_LAYERS, whole_number, 1, MAX_
 WidthsOrNone = Annotated[tuple[int, ...], listed, 0, MAX_LAYERS, whole_number, 1, MAX_WIDTH]
 Agents = Annotated[tuple[str, ...], listed, 0, MAX_AGENTS, text]
 
+TD_SETTINGS = ("width", "round_discount", "td_lambda", "noise", "variety")
 _ENV_OPTIONS = ("fractions", "observation", "reward", "shaping")
 
 
@@ -31,8 +33,9 @@ _ENV_OPTIONS = ("fractions", "observation", "reward", "shaping")
 class TrainConfig(RuleOptions):
     """Each field is a flag of `gridwar train`, and a key of its TOML file."""
 
-    method: Annotated[str, one_of, ("ppo", "league", "distill")] = "ppo"
-    """'ppo' against bots, 'league' against its past selves too, or 'distill' from a search."""
+    method: Annotated[str, one_of, ("ppo", "league", "distill", "td")] = "ppo"
+    """'ppo' against bots, 'league' against its past selves too, 'distill' from a search, or 'td':
+    a value network, by self-play and without torch. 'td' has other defaults for some settings."""
     seed: Seed = 0
     """Fixes the weights, the training games and the games that choose the best policy."""
     opponent: Text = "greedy"
@@ -59,7 +62,7 @@ class TrainConfig(RuleOptions):
     hidden: Widths = (128, 64)
     """The dense hidden layers."""
     num_envs: int = 512
-    """Games played at once."""
+    """Games played at once. In 'td', the games of an update."""
     rollout_steps: Annotated[int, whole_number, 2, 2**20] = 64
     """Moves in each game between two updates."""
     batch_size: Annotated[int, whole_number, 2, 2**30] = 2048
@@ -72,7 +75,7 @@ class TrainConfig(RuleOptions):
     """At its end, reached in a straight line. Above 0, it suits a run that another goes on from."""
 
     mix: Agents = ()
-    """(ppo, league) The agents to train against, the easiest first."""
+    """(ppo, league, td) The agents to train against, the easiest first. 'td' defaults to 'self'."""
     reward: str = "shaped"
     """(ppo, league) 'shaped' or 'outcome'."""
     shaping: float = 10.0
@@ -111,11 +114,22 @@ class TrainConfig(RuleOptions):
     optimizer: Annotated[str, one_of, ("muon", "adam")] = "muon"
     """(distill) 'muon' or 'adam'."""
     weight_decay: Share = 0.1
-    """(distill) Of the hidden layers."""
+    """(distill, td) Of the hidden layers."""
     workers: Annotated[int | None, whole_number, 1, MAX_WORKERS] = None
-    """(distill) The cores that label. By default, all."""
+    """(distill, td) The cores that label, or that play and learn. By default, all."""
     ray: RayAddress = None
     """(distill) Label on Ray: a cluster's address, 'auto', or 'local' to start one."""
+
+    width: Annotated[int, checked_width] = 32
+    """(td) Of the value network's first layer: a multiple of 32."""
+    round_discount: Annotated[float, real_number, 0, 0.999] = 0.8
+    """(td) The value is the mean of the future leads, discounted by this for each round."""
+    td_lambda: Share = 0.6
+    """(td) The λ of the return, from one kept position to the next: about three moves on 8x8."""
+    noise: Annotated[float, real_number, 0, 1000] = 0.15
+    """(td) The temperature of the softmax that training games draw moves from, in units."""
+    variety: Share = 0.0
+    """(td) The share of the training games that get random shapes, terrain and combat rules."""
 
     eval_every: Annotated[int, whole_number, 1, MOST_STEPS] = 500_000
     """Steps between evaluations. Each one also writes a checkpoint."""
@@ -142,3 +156,21 @@ class TrainConfig(RuleOptions):
         minutes = DEFAULT_MINUTES if self.steps is None and self.minutes is None else self.minutes
         by_steps = steps / self.steps if self.steps else 0.0
         return max(by_steps, seconds / (60 * minutes) if minutes else 0.0)
+
+
+def td_defaults(area: int) -> dict[str, Any]:
+    """Those that differ from the other methods'. A larger board needs fewer games."""
+
+    def scaled(games: int) -> int:
+        return 2 * max(games * DEFAULT_SIZE**2 // max(area, DEFAULT_SIZE**2) // 2, 1)
+
+    return {
+        "opponent": "champion",
+        "num_envs": scaled(64),
+        "batch_size": scaled(512),
+        "learning_rate": 2e-3,
+        "eval_every": 3_000_000,
+        "eval_games": scaled(TrainConfig.eval_games),
+        "report": ("greedy", "front_goal", "champion"),
+        "report_games": scaled(TrainConfig.report_games),
+    }

@@ -5,12 +5,15 @@ import itertools
 
 from gridwar_env.agents.factory import make_agent
 from gridwar_env.agents.neural.convolution import SIDE
+from gridwar_env.agents.value.inputs import INPUTS
 from gridwar_env.checks import InputError, shown, whole_number
 from gridwar_env.encoding.actions import count_actions
 from gridwar_env.encoding.observations import WHOLE_BOARD
 from gridwar_env.encoding.planes import PLANES
 from gridwar_env.game.rules import largest_batch
-from gridwar_env.learn.config import MAX_NUMBERS, SELF, VALUE_EVERY, TrainConfig
+from gridwar_env.learn.config import MAX_NUMBERS, SELF, TD_SETTINGS, VALUE_EVERY, TrainConfig
+from gridwar_env.learn.td.self_play import room_for_game
+from gridwar_env.learn.td.variety import largest_area
 from gridwar_env.options import checked_fields
 from gridwar_env.sim.simulator import Simulator
 
@@ -18,19 +21,34 @@ MAX_WEIGHTS = 2**25
 BOARD_NUMBERS = 16  # about what distillation keeps for a cell of a recorded position
 
 _PPO = ("mix", "reward", "shaping", "gamma", "gae_lambda", "clip_range", "entropy_bonus")
+_TORCH = (
+    "fractions",
+    "observation",
+    "network",
+    "hidden",
+    "rollout_steps",
+    "epochs",
+    "device",
+    "threads",
+)
 _OWN_SETTINGS = {
-    "ppo": (*_PPO, "promote_at"),
-    "league": (*_PPO, "snapshot_every", "pool_size"),
+    "ppo": (*_TORCH, *_PPO, "promote_at"),
+    "league": (*_TORCH, *_PPO, "snapshot_every", "pool_size"),
     "distill": (
+        *_TORCH,
         *("playout_policy", "playout_radius", "worlds", "candidates", "value_channels", "focus"),
         *("mirror", "replay_size", "optimizer", "weight_decay", "workers", "ray"),
     ),
+    "td": (*TD_SETTINGS, "mix", "weight_decay", "workers"),
 }
 _CHANGEABLE = ("steps", "minutes", "report", "report_games", "device", "threads", "workers", "ray")
 
 
 def check(config: TrainConfig) -> None:
     inputs = check_each(config)
+    if config.method == "td":
+        _check_td(config)
+        return
     _check_unused(config)
     _check_network(config, inputs)
     rollout = config.num_envs * config.rollout_steps
@@ -55,7 +73,8 @@ def check(config: TrainConfig) -> None:
 
 def check_each(config: TrainConfig) -> int:
     """Check each setting alone, and return the length of an observation."""
-    simulator = Simulator(1, config.env_options())
+    uses = {"observation": "local-v1"} if config.method == "td" else {}  # which shows any rules
+    simulator = Simulator(1, config.env_options() | uses)
     checked_fields(TrainConfig, vars(config))
     whole_number("num_envs", config.num_envs, 1, largest_batch(simulator.rules))
     return simulator.observer.length
@@ -76,10 +95,12 @@ def _has_moved(name: str, before: object, now: object) -> bool:
     if name == "mix" and isinstance(before, tuple) and isinstance(now, tuple):
         pairs = zip(before, now, strict=False)
         return len(before) == len(now) and not any(_loads(old) for old, new in pairs if old != new)
-    return name in ("opponent", "playout_policy") and before != SELF and not _loads(str(before))
+    return name in ("opponent", "playout_policy") and not _loads(str(before))
 
 
 def _loads(agent: str) -> bool:
+    if agent == SELF:
+        return True
     try:
         make_agent(agent)
     except InputError:
@@ -91,7 +112,10 @@ def _check_unused(config: TrainConfig) -> None:
     """A setting that would do nothing is a mistake."""
 
     def is_set(name: str) -> bool:
-        return bool(getattr(config, name) != getattr(TrainConfig, name))
+        value = getattr(config, name)
+        return bool(
+            (tuple(value) if isinstance(value, list) else value) != getattr(TrainConfig, name)
+        )
 
     for method, names in _OWN_SETTINGS.items():
         for name in names:
@@ -103,6 +127,24 @@ def _check_unused(config: TrainConfig) -> None:
         raise InputError("shaping is a setting of reward 'shaped'")
     if is_set("promote_at") and len(config.mix) < 2:
         raise InputError("promote_at needs a mix of two agents or more")
+
+
+def _check_td(config: TrainConfig) -> None:
+    if config.fog:
+        raise InputError(
+            "method 'td' cannot train under fog, as its network reads every stack. Train without "
+            "fog: the result plays under fog too, on a guess at the hidden stacks"
+        )
+    if config.ray:
+        raise InputError(
+            "method 'td' does not run on Ray: its games need new weights every second, and their "
+            "positions take longer to send than to play. It uses every core of this machine"
+        )
+    _check_unused(config)
+    if config.num_envs % 2:
+        raise InputError(f"num_envs must be even for method 'td', not {config.num_envs}")
+    cells = config.num_envs * room_for_game(largest_area(config.rules, config.variety))
+    _check_room("an update's games", cells * INPUTS.itemsize // 4, "num_envs")
 
 
 def _check_network(config: TrainConfig, inputs: int) -> None:

@@ -14,11 +14,11 @@ from gridwar_env.files import check_version, read_text
 from gridwar_env.game.maps.choice import as_map
 from gridwar_env.game.rules import RANGED, without_unused
 from gridwar_env.game.typed_options import typed_range
-from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.config import TD_SETTINGS, TrainConfig, td_defaults
 from gridwar_env.learn.config_checks import check_each
 from gridwar_env.options import field_names
 
-VERSION = 2
+VERSION = 3
 RUN_CONFIG = "config.toml"  # its name in a run folder
 RUN_CHECKPOINTS = "checkpoints"
 MAX_FILE_BYTES = 2**20
@@ -69,7 +69,12 @@ def overlaid(base: TrainConfig, values: dict[str, Any]) -> TrainConfig:
     config = dataclasses.replace(base, **values)
     rules = config.rules
     settled: dict[str, Any] = {name: getattr(rules, name) for name in ("size", "fog", *RANGED)}
-    if rules.has_terrain and "observation" not in values:
+    if config.method == "td" and base.method != "td":  # a value that `base` chose stays
+        is_free = {
+            k for k in vars(base) if k not in values and getattr(base, k) == getattr(TrainConfig, k)
+        }
+        settled |= {k: v for k, v in td_defaults(rules.area).items() if k in is_free}
+    if rules.has_terrain and "observation" not in values and config.method != "td":
         settled["observation"] = WITH_TERRAIN.get(base.observation, base.observation)
     return dataclasses.replace(config, **settled)
 
@@ -94,5 +99,7 @@ def _setting(key: str, value: object) -> object:
 def config_table(config: TrainConfig) -> dict[str, Any]:
     """What `load_config` reads back. `None` is left out: it is the default wherever allowed."""
     values = without_unused(item for item in vars(config).items() if item[1] is not None)
-    version = config.rules.format_version if config.observation in WITH_TERRAIN else VERSION
-    return {"version": version} | values
+    if config.method == "td":
+        return {"version": 3} | values
+    version = config.rules.format_version if config.observation in WITH_TERRAIN else 2
+    return {"version": version} | {k: v for k, v in values.items() if k not in TD_SETTINGS}

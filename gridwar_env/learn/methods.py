@@ -2,44 +2,71 @@
 
 import logging
 
-import torch
-
 from gridwar_env.agents.factory import make_agent
 from gridwar_env.agents.neural.policy import PolicyAgent
 from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.agents.registry import is_built_in
-from gridwar_env.checks import InputError
+from gridwar_env.agents.value.agent import ValueAgent
+from gridwar_env.agents.value.stored import ValueData
+from gridwar_env.checks import InputError, needs_extra
 from gridwar_env.files import as_path
-from gridwar_env.learn.checkpoint import DamagedCheckpointError, Tensors
+from gridwar_env.learn.checkpoint import Arrays, DamagedCheckpointError
 from gridwar_env.learn.config import TrainConfig
-from gridwar_env.learn.distill.student import Student
 from gridwar_env.learn.learner import Learner
-from gridwar_env.learn.networks import check_fits
-from gridwar_env.learn.ppo import PPO
 from gridwar_env.learn.run_folder import RunFolder
+from gridwar_env.learn.td.learner import TD
 
 _log = logging.getLogger(__name__)
 
 
 def make_learner(config: TrainConfig, fresh: bool = True) -> Learner:
     """One that is to be restored is not `fresh`, and does without the policy to start from."""
+    start = _start(config.start_from) if fresh and config.start_from else None
+    if config.method == "td":
+        if isinstance(start, PolicyData):
+            raise InputError(
+                f"{config.start_from} is a policy network, and method 'td' needs a value network"
+            )
+        return TD(config, start)
+    if isinstance(start, ValueData):
+        raise InputError(
+            f"{config.start_from} is a value network, which only method 'td' starts from"
+        )
+    return _with_torch(config, start)
+
+
+def _with_torch(config: TrainConfig, start: PolicyData | None) -> Learner:
+    with needs_extra("train", f"training by the method {config.method!r}"):
+        import torch
+
+        from gridwar_env.learn.distill.student import Student
+        from gridwar_env.learn.networks import check_fits
+        from gridwar_env.learn.ppo import PPO
+
     torch.set_num_threads(config.threads)
-    start = _start(config.start_from, config) if fresh and config.start_from else None
+    if start:
+        check_fits(start, config)
+    extras = _last_state(config.start_from) if start and config.method == "distill" else {}
     learner = Student(config) if config.method == "distill" else PPO(config)
     if start:
-        learner.start_from(*start)
+        learner.start_from(start, extras)
     return learner
 
 
-def _start(spec: str, config: TrainConfig) -> tuple[PolicyData, Tensors]:
+def _start(spec: str) -> PolicyData | ValueData:
     agent = make_agent(spec)
-    if not isinstance(agent, PolicyAgent):
+    if not isinstance(agent, PolicyAgent | ValueAgent):
         raise InputError(f"start_from must name a policy, and {spec} has no weights")
-    check_fits(agent.data, config)
-    checkpoint = None
-    if config.method == "distill" and not is_built_in(spec):
-        try:
-            checkpoint = RunFolder(as_path("start_from", spec)).load_checkpoint()
-        except DamagedCheckpointError as error:
-            _log.warning("The value network begins anew: %s", error)
-    return agent.data, checkpoint[0] if checkpoint else {}
+    return agent.data
+
+
+def _last_state(spec: str | None) -> Arrays:
+    """Of the run that `spec` names, if it names one."""
+    if spec is None or is_built_in(spec):
+        return {}
+    try:
+        checkpoint = RunFolder(as_path("start_from", spec)).load_checkpoint()
+    except DamagedCheckpointError as error:
+        _log.warning("The value network begins anew: %s", error)
+        return {}
+    return checkpoint[0] if checkpoint else {}

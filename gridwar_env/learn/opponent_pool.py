@@ -11,8 +11,9 @@ from gridwar_env.agents.neural.policy import PolicyAgent
 from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.agents.protocol import BatchAgent
 from gridwar_env.checks import real_number
-from gridwar_env.learn.checkpoint import MAX_STEPS, Tensors, part_of, within
+from gridwar_env.learn.checkpoint import MAX_STEPS, part_of, within
 from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.tensors import Tensors
 
 MEMORY = 200  # a running score is about that of this many games
 GAMES_TO_PROMOTE = 100

@@ -4,9 +4,10 @@ import torch
 from torch import nn
 
 from gridwar_env.checks import whole_number
-from gridwar_env.learn.checkpoint import MAX_STEPS, Tensors, part_of, within
+from gridwar_env.learn.checkpoint import MAX_STEPS, part_of, within
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.networks import weighted
+from gridwar_env.learn.tensors import Tensors
 
 MUON_RATE = 3.0  # times the learning rate
 MOMENTUM = 0.95

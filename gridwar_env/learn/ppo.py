@@ -11,12 +11,13 @@ from stable_baselines3.common.vec_env import VecMonitor
 
 from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.envs.versus import Columns, info_rows
-from gridwar_env.learn.checkpoint import Tensors, part_of, within
+from gridwar_env.learn.checkpoint import Arrays, part_of, within
 from gridwar_env.learn.config import TrainConfig
-from gridwar_env.learn.learner import training_seed, usable_device
+from gridwar_env.learn.learner import training_seed
 from gridwar_env.learn.networks import BoardFeatures, export_policy, import_policy
 from gridwar_env.learn.opponent_pool import League, Mix
 from gridwar_env.learn.optimizer import restore_training, training_state
+from gridwar_env.learn.tensors import as_arrays, as_tensors, usable_device
 from gridwar_env.sb3 import GridWarVecEnv
 
 CRITIC_FIRST = 8  # updates, in a run that starts from a policy: a new critic would mislead it
@@ -78,7 +79,7 @@ class PPO:
     def steps(self) -> int:
         return self.model.num_timesteps
 
-    def start_from(self, policy: PolicyData, extras: Tensors) -> None:
+    def start_from(self, policy: PolicyData, extras: Arrays) -> None:
         import_policy(self.actor, policy)
 
     def update(self, progress: float) -> dict[str, float]:
@@ -98,14 +99,12 @@ class PPO:
     def export(self) -> PolicyData:
         return export_policy(self.actor, self._config)
 
-    def state(self) -> Tensors:
-        policy = self.model.policy
-        # The actor and the critic share a conv network's tower, and a file cannot share a tensor.
-        own = {key: each.clone() for key, each in training_state(policy, policy.optimizer).items()}
-        return own | within("rivals", self.pool.state())
+    def state(self) -> Arrays:
+        own = training_state(self.model.policy, self.model.policy.optimizer)
+        return as_arrays(own | within("rivals", self.pool.state()))
 
-    def restore(self, tensors: Tensors, steps: int) -> None:
-        model = self.model
+    def restore(self, arrays: Arrays, steps: int) -> None:
+        model, tensors = self.model, as_tensors(arrays)
         restore_training(tensors, model.policy, model.policy.optimizer)
         if pool := part_of(tensors, "rivals"):  # a run against one agent may have saved none
             self.pool.restore(pool, self.export())

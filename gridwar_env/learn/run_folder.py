@@ -13,16 +13,17 @@ from typing import Any
 import tomli_w
 
 from gridwar_env.agents.neural.policy_file import RUN_POLICY, PolicyData, load_policy, save_policy
+from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import InputError, real_number, whole_number
 from gridwar_env.evaluation.reports.plots import curve_plot
 from gridwar_env.evaluation.reports.tables import Table
 from gridwar_env.files import DRAFTS, as_folder, locked, remove_drafts, write_atomically
 from gridwar_env.learn.checkpoint import (
     MAX_STEPS,
+    Arrays,
     DamagedCheckpointError,
     Evaluation,
     Progress,
-    Tensors,
     load_checkpoint,
     save_checkpoint,
 )
@@ -34,7 +35,8 @@ VERSIONS_FORMAT = 1
 CHECKPOINTS_KEPT = 3
 
 _LOCK = ".lock"
-_PACKAGES = ("gridwar", "gymnasium", "numba", "numpy", "sb3-contrib", "stable-baselines3", "torch")
+_PACKAGES = ("gridwar", "gymnasium", "numba", "numpy")
+_TORCH_PACKAGES = ("sb3-contrib", "stable-baselines3", "torch")
 _log = logging.getLogger(__name__)
 
 
@@ -67,12 +69,13 @@ class RunFolder:
     def save_config(self, config: TrainConfig) -> None:
         write_atomically(self.path / RUN_CONFIG, tomli_w.dumps(config_table(config)))
         if not (versions_file := self.path / "versions.json").exists():
-            versions = {name: metadata.version(name) for name in _PACKAGES}
+            used = _PACKAGES if config.method == "td" else _PACKAGES + _TORCH_PACKAGES
+            versions = {name: metadata.version(name) for name in used}
             system = {"python": platform.python_version(), "platform": platform.platform()}
             entry = {"version": VERSIONS_FORMAT, **versions, **system}
             write_atomically(versions_file, json.dumps(entry, indent=2) + "\n")
 
-    def save_checkpoint(self, tensors: Tensors, progress: Progress) -> None:
+    def save_checkpoint(self, tensors: Arrays, progress: Progress) -> None:
         self._checkpoints.mkdir(exist_ok=True)
         path = self._checkpoints / f"step-{progress.steps:012}.safetensors"
         save_checkpoint(path, tensors, progress)
@@ -82,7 +85,7 @@ class RunFolder:
     def has_checkpoint(self) -> bool:
         return bool(self._newest_first())
 
-    def load_checkpoint(self) -> tuple[Tensors, Progress] | None:
+    def load_checkpoint(self) -> tuple[Arrays, Progress] | None:
         """The newest one that is whole, or `None` if the run has saved none."""
         paths = self._newest_first()
         for path in paths:
@@ -108,7 +111,9 @@ class RunFolder:
             _log.warning("The next evaluation replaces the run's unreadable policy: %s", error)
             return None
 
-    def save_policy(self, policy: PolicyData, config: TrainConfig, at: Evaluation) -> None:
+    def save_policy(
+        self, policy: PolicyData | ValueData, config: TrainConfig, at: Evaluation
+    ) -> None:
         training = {"steps": at.steps, "selection_score": at.score, "config": config_table(config)}
         save_policy(self.path / RUN_POLICY, dataclasses.replace(policy, training=training))
 

@@ -7,19 +7,17 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from torch.utils.tensorboard import SummaryWriter
-
-from gridwar_env.agents.neural.policy import PolicyAgent
+from gridwar_env.agents.factory import network_agent
 from gridwar_env.checks import InputError
 from gridwar_env.evaluation.entrants import enter
 from gridwar_env.evaluation.execution.stopwatch import Stopwatch
 from gridwar_env.evaluation.match import match_for
 from gridwar_env.evaluation.setup import Setup
-from gridwar_env.files import writing
 from gridwar_env.game.streams import SELECTION
-from gridwar_env.learn.checkpoint import Evaluation, Progress, Tensors
+from gridwar_env.learn.checkpoint import Arrays, Evaluation, Progress
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_checks import check
+from gridwar_env.learn.event_log import EventLog
 from gridwar_env.learn.learner import Learner
 from gridwar_env.learn.methods import make_learner
 from gridwar_env.learn.report import refuse_forfeits
@@ -71,7 +69,7 @@ def train(
     return progress
 
 
-def _restore(learner: Learner, tensors: Tensors, steps: int) -> None:
+def _restore(learner: Learner, tensors: Arrays, steps: int) -> None:
     try:
         learner.restore(tensors, steps)
     except (LookupError, TypeError, ValueError, OverflowError, RuntimeError) as error:
@@ -84,8 +82,7 @@ class _Run:
     ) -> None:
         self.config, self.folder, self.learner = config, folder, learner
         self.progress = progress
-        with writing(folder.tensorboard):  # what was logged after the checkpoint no longer shows
-            self.writer = SummaryWriter(folder.tensorboard, purge_step=progress.steps + 1)
+        self.events = EventLog(folder.tensorboard, progress.steps + 1)
         best = folder.best()
         self.best_score = best["selection_score"] if best else -1.0
 
@@ -93,23 +90,17 @@ class _Run:
         config, progress = self.config, self.progress
         earlier, last = progress.seconds, False
         watch = Stopwatch()  # compiling is not training, and uses none of the minutes
-        with watch.running(), writing(self.folder.tensorboard), self.writer:
+        with watch.running():
             while not last:
                 before = progress.steps
                 metrics = self.learner.update(config.progress(progress.steps, progress.seconds))
                 progress.steps, progress.seconds = self.learner.steps, earlier + watch.seconds
                 speed = progress.steps / progress.seconds
-                self.log(metrics | {"time/fps": speed})
+                self.events.add(progress.steps, metrics | {"time/fps": speed})
                 last = stop.is_set() or config.progress(progress.steps, progress.seconds) >= 1
                 if last or progress.steps // config.eval_every > before // config.eval_every:
                     self.save()
                 on_update(progress)
-
-    def log(self, metrics: dict[str, float]) -> None:
-        with writing(self.folder.tensorboard):
-            for tag, value in metrics.items():
-                self.writer.add_scalar(tag, value, self.progress.steps)
-            self.writer.flush()
 
     def save(self) -> None:
         state = self.learner.state()
@@ -122,7 +113,7 @@ class _Run:
         """Score the policy as it would be exported, and keep it if it is the best so far."""
         config, policy = self.config, self.learner.export()
         setup = Setup(config.eval_games, config.seed, **config.rule_options())
-        learner = PolicyAgent("the learner", policy, sample=False, seed=0)
+        learner = network_agent("the learner", policy)
         result = match_for(SELECTION, learner, config.opponent, setup)
         refuse_forfeits(result)
         evaluation = Evaluation(
@@ -135,7 +126,7 @@ class _Run:
             *result.score_interval,
         )
         self.progress.evaluations.append(evaluation)
-        self.log({"eval/score": result.score})
+        self.events.add(evaluation.steps, {"eval/score": result.score})
         if result.score >= self.best_score:
             self.best_score = result.score
             self.folder.save_policy(policy, config, evaluation)

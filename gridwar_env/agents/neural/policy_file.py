@@ -12,6 +12,8 @@ from safetensors import safe_open
 
 from gridwar_env.agents.neural.convolution import SIDE
 from gridwar_env.agents.neural.dense import Array, Layer
+from gridwar_env.agents.value import stored
+from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import InputError, one_of, prefixed, whole_number
 from gridwar_env.encoding.actions import checked_fractions, count_actions
 from gridwar_env.encoding.observations import KINDS, WHOLE_BOARD, WITH_TERRAIN, observer
@@ -19,7 +21,7 @@ from gridwar_env.files import check_file, check_version, json_object, write_atom
 from gridwar_env.game.rule_checks import Size, board_size
 from gridwar_env.game.state import MAX_SIZE, MIN_SIZE
 
-VERSION = 2
+VERSION = 3
 RUN_POLICY = "policy.safetensors"  # the policy that a run folder stands for
 MAX_BYTES = 2**28
 MAX_LAYERS = 64
@@ -60,15 +62,17 @@ class PolicyData:
         }
 
 
-def save_policy(path: Path, policy: PolicyData) -> None:
+def save_policy(path: Path, policy: PolicyData | ValueData) -> None:
     entries = {_METADATA_KEY: json.dumps(_metadata(policy))}
     write_atomically(path, safetensors.numpy.save(policy.arrays(), entries))
 
 
-def _metadata(policy: PolicyData) -> dict[str, Any]:
+def _metadata(policy: PolicyData | ValueData) -> dict[str, Any]:
+    if isinstance(policy, ValueData):
+        return {"version": 3, "network": stored.NETWORK, "training": policy.training}
     fits_version_1 = policy.observation in WITH_TERRAIN and isinstance(policy.size, int)
     return {
-        "version": 1 if fits_version_1 else VERSION,
+        "version": 1 if fits_version_1 else 2,
         "network": policy.network,
         "observation": policy.observation,
         "fractions": policy.fractions,
@@ -77,7 +81,7 @@ def _metadata(policy: PolicyData) -> dict[str, Any]:
     }
 
 
-def load_policy(path: Path) -> PolicyData:
+def load_policy(path: Path) -> PolicyData | ValueData:
     """Read a policy file, or a run folder's best policy."""
     if os.path.isdir(path):  # noqa: PTH112 (Path raises for a name that is too long)
         path /= RUN_POLICY
@@ -88,7 +92,10 @@ def load_policy(path: Path) -> PolicyData:
             names = file.keys()
             if any(file.get_slice(name).get_dtype() != "F32" for name in names):
                 raise InputError("its arrays must be float32")
-            return _checked(metadata, {name: file.get_tensor(name) for name in names})
+            arrays = {name: file.get_tensor(name) for name in names}
+            if metadata.get("network") == stored.NETWORK:
+                return ValueData(stored.checked_weights(arrays), metadata.get("training", {}))
+            return _checked(metadata, arrays)
     except safetensors.SafetensorError as error:
         raise InputError(f"{path} is damaged, or is not a safetensors file ({error})") from error
 

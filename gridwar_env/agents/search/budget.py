@@ -25,14 +25,16 @@ class Budget(NamedTuple):
 class SearchOptions(Options):
     """The search stops at the first limit that it reaches. With `ms` alone, only time counts."""
 
-    searches = True
-
     worlds: Annotated[int | None, whole_number, 1, MAX_WORLDS] = None
     ms: Annotated[float | None, positive_number, MAX_MS] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         vars(self)["worlds"] = self.worlds or (MAX_WORLDS if self.ms else DEFAULT_WORLDS)
+
+    @property
+    def searches(self) -> bool:
+        return True
 
     def budget(self) -> Budget:
         return Budget(self.worlds or 1, self.ms / 1000 if self.ms else math.inf)

@@ -20,6 +20,7 @@ from gridwar_env.game.games import Games
 from gridwar_env.game.grid import index_of, on_home_edge
 from gridwar_env.game.moves import mirrored_col
 from gridwar_env.game.rule_checks import Size
+from gridwar_env.game.rules import Rules
 from gridwar_env.game.state import Cells, Flags, Header, States, copy_game, enemy_of, unpack
 from gridwar_env.game.streams import Seeds, derive
 from gridwar_env.game.worth import lead
@@ -98,7 +99,7 @@ class Playouts:
     ) -> None:
         own_workspace: Any
         if isinstance(policy, BotAgent):
-            choose, own_workspace = policy.choose(), policy.options.workspace(size)
+            choose, own_workspace = policy.choose(), policy.own_workspace(Rules(size=size))
         else:
             choose, own_workspace = choose_by_network(policy.observation), pack(policy.layers)
         self._kernel = specialised(_play_out_each, "the playouts", play_out=play_out_by(choose))

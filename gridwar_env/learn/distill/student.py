@@ -9,7 +9,7 @@ from gridwar_env.agents.neural.policy import PolicyAgent
 from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.checks import InputError
 from gridwar_env.encoding.observations import WHOLE_BOARD
-from gridwar_env.learn.checkpoint import Tensors, part_of, within
+from gridwar_env.learn.checkpoint import Arrays, part_of, within
 from gridwar_env.learn.config import SELF, TrainConfig
 from gridwar_env.learn.distill.examples import RecentExamples
 from gridwar_env.learn.distill.labellers import labeller, split_up
@@ -17,9 +17,10 @@ from gridwar_env.learn.distill.labels import Positions, Search
 from gridwar_env.learn.distill.leaves import PlayoutPolicy
 from gridwar_env.learn.distill.self_play import SelfPlay
 from gridwar_env.learn.distill.value import ValueLearner
-from gridwar_env.learn.learner import training_seed, usable_device
+from gridwar_env.learn.learner import training_seed
 from gridwar_env.learn.networks import export_policy, import_policy, policy_network
 from gridwar_env.learn.optimizer import Optimizer
+from gridwar_env.learn.tensors import Tensors, as_arrays, as_tensors, usable_device
 
 LOGITS_PER_LABEL = 80.0  # so that sampling from the export, as PPO does, loses next to nothing
 
@@ -40,11 +41,11 @@ class Student:
         self._begin_at(0)
         self._labeller = labeller(config)
 
-    def start_from(self, policy: PolicyData, extras: Tensors) -> None:
+    def start_from(self, policy: PolicyData, extras: Arrays) -> None:
         import_policy(self.actor, policy, LOGITS_PER_LABEL)
         if self._value:
-            weights, own = part_of(extras, "value/weights"), self._value.network.state_dict()
-            if _shapes(weights) == _shapes(own):
+            weights = as_tensors(part_of(extras, "value/weights"))
+            if _shapes(weights) == _shapes(self._value.network.state_dict()):
                 self._value.network.load_state_dict(weights)
 
     def update(self, progress: float) -> dict[str, float]:
@@ -72,12 +73,12 @@ class Student:
     def export(self) -> PolicyData:
         return export_policy(self.actor, self._config, LOGITS_PER_LABEL)
 
-    def state(self) -> Tensors:
+    def state(self) -> Arrays:
         value = within("value", self._value.optimizer.state()) if self._value else {}
-        return self._optimizer.state() | value
+        return as_arrays(self._optimizer.state() | value)
 
-    def restore(self, tensors: Tensors, steps: int) -> None:
-        self._optimizer.restore(tensors)
+    def restore(self, arrays: Arrays, steps: int) -> None:
+        self._optimizer.restore(tensors := as_tensors(arrays))
         if self._value:
             self._value.optimizer.restore(part_of(tensors, "value"))
         self._begin_at(steps)

@@ -1,0 +1,89 @@
+"""A value network as an agent. It needs no torch."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from types import ModuleType
+from typing import Annotated, Any
+
+import numpy as np
+
+from gridwar_env._jit import kernel, signed
+from gridwar_env.agents.compiled import Bot, BotAgent, Choose, Options, Values
+from gridwar_env.agents.search.budget import MAX_WORLDS
+from gridwar_env.agents.value import search
+from gridwar_env.agents.value.afterstates import (
+    WHOLE_BOARD,
+    find_gains,
+    score,
+    score_weight,
+    stretched_lead,
+    value_of,
+)
+from gridwar_env.agents.value.network import TOPIC, Network, expand
+from gridwar_env.agents.value.stored import ValueData
+from gridwar_env.checks import whole_number
+from gridwar_env.game.front import keep_front
+from gridwar_env.game.games import Games
+from gridwar_env.game.rounds import play
+from gridwar_env.game.rules import Rules
+from gridwar_env.game.state import BOTH, NOBODY, States, is_to_move, unpack
+
+
+@dataclass(frozen=True)
+class ValueOptions(Options):
+    worlds: Annotated[int, whole_number, 0, MAX_WORLDS] = 0
+
+    @property
+    def searches(self) -> bool:
+        return self.worlds > 0
+
+    def choose(self, module: ModuleType) -> Choose:
+        return search.choose_by_search if self.searches else search.choose
+
+    def values(self, workspace: Any) -> list[float]:
+        return workspace.gains.tolist()
+
+
+def _find_values(states: States, workspace: search.Workspace, values: Values) -> None:
+    for env_id in range(len(states)):
+        header, cells = unpack(states, env_id)
+        if is_to_move(header, BOTH):
+            play(
+                header,
+                cells,
+                find_gains(header, cells, workspace.tools, workspace.gains),
+                1.0,
+                False,
+            )
+        if header.over:
+            values[env_id] = 0 if header.winner == NOBODY else 1 - 2 * header.winner
+        else:
+            total = score(header, cells, workspace.tools, signed(header.active), WHOLE_BOARD)
+            values[env_id] = value_of(stretched_lead(header), score_weight(header), total)
+
+
+_find_values = kernel(_find_values, TOPIC)
+
+
+class ValueAgent(BotAgent):
+    options: ValueOptions
+
+    def __init__(self, name: str, data: ValueData, options: ValueOptions, seed: int | None) -> None:
+        super().__init__(name, Bot(search), options, seed)
+        self.data, self.topic = data, TOPIC
+
+    @cached_property
+    def _network(self) -> Network:
+        return expand(self.data.weights)
+
+    def own_workspace(self, rules: Rules) -> search.Workspace:
+        return search.workspace(self._network, rules, self.options.worlds)
+
+    def values(self, games: Games) -> Values:
+        states, values = games._states.copy(), np.empty(len(games._states))
+        keep_front(states)  # an env may not have kept the distances
+        _find_values(states, self.own_workspace(games._rules), values)
+        return values
+
+    def __repr__(self) -> str:
+        return f"<value network {self.name}>"

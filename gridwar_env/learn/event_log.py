@@ -1,0 +1,30 @@
+"""A run's numbers, in a file that TensorBoard reads."""
+
+import time
+from pathlib import Path
+
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.summary.writer.record_writer import RecordWriter
+
+from gridwar_env.files import writing
+
+
+class EventLog:
+    """Unlike torch's writer it has no thread, so a full disk stops the run with an error."""
+
+    def __init__(self, folder: Path, first_step: int) -> None:
+        """What an earlier process logged from `first_step` on no longer shows."""
+        seconds, rest = divmod(time.time_ns(), 10**9)
+        self._path = folder / f"events.out.tfevents.{seconds}.{rest:09}"
+        folder.mkdir(exist_ok=True)
+        self._write(file_version="brain.Event:2")
+        self._write(step=first_step, session_log=SessionLog(status=SessionLog.START))
+
+    def add(self, step: int, metrics: dict[str, float]) -> None:
+        values = [Summary.Value(tag=tag, simple_value=value) for tag, value in metrics.items()]
+        self._write(step=step, summary=Summary(value=values))
+
+    def _write(self, **fields: object) -> None:
+        with writing(self._path), self._path.open("ab") as file:
+            RecordWriter(file).write(Event(wall_time=time.time(), **fields).SerializeToString())

@@ -1,0 +1,1 @@
+"""Afterstate TD(λ): a value network learns from its own games, in compiled code."""

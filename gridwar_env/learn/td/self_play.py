@@ -1,0 +1,164 @@
+"""Plays training games, and keeps every few afterstates as the network's inputs."""
+
+from typing import Annotated, NamedTuple, Protocol
+
+import numpy as np
+
+from gridwar_env._jit import Records, bound, compiled, inlined, kernel, record_dtype, signed
+from gridwar_env.agents.compiled import Values
+from gridwar_env.agents.factory import batch_player
+from gridwar_env.agents.protocol import Agent, agent_seeds
+from gridwar_env.agents.rng import RNG, Rng, draw
+from gridwar_env.agents.value.afterstates import (
+    WHOLE_BOARD,
+    Evaluator,
+    evaluator,
+    find_gains,
+    score_weight,
+    stretched_lead,
+    value_of,
+)
+from gridwar_env.agents.value.inputs import describe, encode, is_scored, rules_row
+from gridwar_env.agents.value.network import Network, forward
+from gridwar_env.game.games import Games
+from gridwar_env.game.moves import HOLD, LEFT
+from gridwar_env.game.rounds import play, run_to_next_decision
+from gridwar_env.game.rules import Rules
+from gridwar_env.game.starts import blank_states, start
+from gridwar_env.game.state import BOTH, Cells, Header, Seats, States, is_to_move, unpack
+from gridwar_env.game.streams import Seeds, uniform
+from gridwar_env.game.worth import lead
+
+TOPIC = "TD learning"
+MOST_POSITIONS = 1024  # of one game, which is then cut short
+MOST_CELLS = 2**21  # likewise, in all its positions together
+KEPT_IN_A_ROUND = 20  # positions, if every cell moves
+DECIDED = 0.45  # the lead at which most games are cut short
+TO_THE_END = 1 / 16  # the share of the games that go on
+WON = 0.9  # the lead at which those are cut short
+
+
+class Position(Protocol):
+    start: Annotated[int, np.int64]  # its first cell among the inputs
+    cells: Annotated[int, np.int64]  # that are scored
+    round_number: Annotated[int, np.int64]
+    stretched: Annotated[float, np.float64]  # this and the rest are for player 0
+    weight: Annotated[float, np.float64]  # of the score
+    value: Annotated[float, np.float64]
+    target: Annotated[float, np.float64]
+
+
+class Track(Protocol):
+    """How far a game has come."""
+
+    count: Annotated[int, np.int64]  # of its positions
+    start: Annotated[int, np.int64]  # its next cell among the inputs
+    end: Annotated[int, np.int64]  # of the room for its cells
+    cut_at: Annotated[float, np.float64]  # a lead, or 0 once its last position is kept
+
+
+class Actor(NamedTuple):
+    tools: Evaluator
+    gains: Values
+    noise: float
+    rngs: Records
+    tracks: Records
+    positions: Records  # a row for each game
+    inputs: Records
+
+
+POSITION = record_dtype(Position)
+
+
+def room_for_game(area: int) -> int:
+    """In cells."""
+    return min(MOST_POSITIONS * area, MOST_CELLS)
+
+
+@inlined
+def _explore(header: Header, cells: Cells, actor: Actor, rng: Rng) -> int:
+    """The best gain after Gumbel noise, which is a draw from their softmax."""
+    find_gains(header, cells, actor.tools, actor.gains)
+    best = HOLD
+    for direction in range(LEFT + 1):
+        actor.gains[direction] -= actor.noise * np.log(-np.log1p(-uniform(draw(rng))))
+        best = direction if actor.gains[direction] > actor.gains[best] else best
+    return best
+
+
+@compiled
+def _keep(header: Header, cells: Cells, actor: Actor, env_id: int) -> None:
+    """Add the game's position, upside down half the time."""
+    track, tools = actor.tracks[env_id], actor.tools
+    position = actor.positions[env_id, track.count]
+    position.start, position.round_number = track.start, header.round_number
+    position.stretched, position.weight = stretched_lead(header), score_weight(header)
+    encode(header, cells, tools.codes, signed(header.active), WHOLE_BOARD)
+    rules, up = rules_row(header), 1 if uniform(draw(actor.rngs[env_id])) < 0.5 else -1
+    score = 0.0
+    for index in range(len(cells) if min(header.owned[0], header.owned[1]) else 0):
+        if is_scored(cells[index]):
+            describe(header, cells, tools.codes, index, rules, up, actor.inputs[track.start])
+            score += forward(tools.network, actor.inputs[track.start], tools.hidden)
+            track.start += 1
+    position.cells = track.start - position.start
+    position.value = value_of(position.stretched, position.weight, score)
+    track.count += 1
+
+
+def _play_turns(states: States, actor: Actor, seats: Seats) -> int:
+    """As `BatchPlayer.play_turns`. A game that is cut short is marked as over."""
+    moves = 0
+    for env_id, seat in enumerate(seats):
+        header, cells = unpack(states, env_id)
+        rng, track, area = actor.rngs[env_id], actor.tracks[env_id], header.rows * header.cols
+        while is_to_move(header, seat):
+            play(header, cells, _explore(header, cells, actor, rng), 1.0, False)
+            moves += 1
+            is_full = track.count + 1 == MOST_POSITIONS or track.start + 2 * area > track.end
+            header.over |= is_full or abs(lead(header, 0)) > track.cut_at
+            if not header.over and uniform(draw(rng)) * area < KEPT_IN_A_ROUND:
+                _keep(header, cells, actor, env_id)
+            run_to_next_decision(header, cells)
+        if header.over and track.cut_at:
+            _keep(header, cells, actor, env_id)
+            track.cut_at = 0.0
+    return moves
+
+
+_play_turns = kernel(_play_turns, TOPIC)
+
+
+class Job(NamedTuple):
+    """Some games that one thread plays."""
+
+    rules: Rules
+    seeds: Seeds
+    opponent: Agent | None  # or else the learner plays both sides
+    start: int  # of their room among the inputs
+
+
+def play_games(
+    job: Job, network: Network, noise: float, inputs: Records
+) -> tuple[list[Records], int]:
+    """Each game's positions, and the learner's moves in all of them."""
+    count, env_ids = len(job.seeds), np.arange(len(job.seeds))
+    games = Games._holding(blank_states(count, job.rules), job.rules)
+    start(games, env_ids, job.seeds)
+    seats = np.full(count, BOTH, np.int8) if job.opponent is None else (env_ids % 2).astype(np.int8)
+    rngs, tracks = np.zeros(count, RNG), np.zeros(count, record_dtype(Track))
+    rngs["seed"] = agent_seeds(job.seeds, seats)
+    tracks["start"] = job.start + env_ids * room_for_game(job.rules.area)
+    tracks["end"] = tracks["start"] + room_for_game(job.rules.area)
+    tracks["cut_at"] = np.where(rngs["seed"] < TO_THE_END * 2**32, WON, DECIDED)
+    positions, tools = np.empty((count, MOST_POSITIONS), POSITION), evaluator(network, games.shape)
+    actor = Actor(tools, np.zeros(LEFT + 1), noise, rngs, tracks, positions, inputs)
+    play_turns, moves = bound(_play_turns, (games._states, actor, seats)), 0
+    if job.opponent is not None:
+        opponent, others = batch_player(job.opponent, games), 1 - seats
+        opponent.reset(env_ids, agent_seeds(job.seeds, others))
+    while tracks["cut_at"].any():
+        moves += play_turns()
+        if job.opponent is not None:
+            opponent.play_turns(others)
+    return [row[:length] for row, length in zip(positions, tracks["count"], strict=True)], moves
