@@ -7,9 +7,9 @@ RUN := runs/quickstart-$(shell date +%Y%m%d-%H%M%S)
 .PHONY: quickstart play test test-full test-bounds test-oldest test-install soak fuzz
 .PHONY: chromium check benchmark examples pictures
 
-quickstart: .venv/has-train
-	$(BIN)/python training/train.py --out $(RUN) --minutes 3
-	$(BIN)/gridwar match $(RUN) greedy --games 400
+quickstart: .venv/has-base
+	$(BIN)/python training/train.py --method td --out $(RUN) --minutes 1 --report
+	$(BIN)/gridwar match $(RUN) planner --games 40 --workers 2
 
 play: .venv/has-viewer
 	$(BIN)/gridwar play
@@ -66,6 +66,10 @@ pictures: .venv/has-dev chromium
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
+
+.venv/has-base: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check -e .
+	touch $@
 
 .venv/has-viewer: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --disable-pip-version-check -e ".[viewer]"

@@ -30,7 +30,8 @@ from importlib import resources, util
 assert util.find_spec("torch") is None, "the base install has torch"
 assert resources.files("gridwar_env").joinpath("py.typed").is_file()
 END
-    "$bin/gridwar" match champion greedy --games 20
+    "$bin/gridwar" train --method td --out td --steps 100000 --report
+    "$bin/gridwar" match champion-v1 td --games 20
 
     "$bin/pip" install --quiet "gridwar[train,viewer]" "$@"
     "$bin/gridwar" train --out run --steps 100000 --report

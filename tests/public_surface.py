@@ -67,7 +67,7 @@ def described(label, thing):
     is_result = dataclasses.is_dataclass(thing)
     if is_result:
         yield from (f"{label}.{field.name}" for field in dataclasses.fields(thing))
-    elif thing is not gw.Agent:
+    elif thing not in (gw.Agent, gw.Policy):  # users build neither
         yield from arguments(label, thing)
     libraries = [each for each in thing.__mro__ if not each.__module__.startswith("gridwar_env")]
     for name in dir(thing):

@@ -29,7 +29,7 @@ COMMANDS = [
 ]
 FEW_GAMES = "--games 2 --size 3 --max-rounds 2 --workers 1"
 TINY = {
-    "train": "--steps 1 --num-envs 4 --rollout-steps 12 --batch-size 16 "
+    "train": "--steps 1 --num-envs 4 --rollout-steps=12 --batch-size 16 "
     "--eval-games 2 --size 3 --report",
     "match": FEW_GAMES,
     "sweep": FEW_GAMES,
@@ -74,7 +74,9 @@ def test_the_commands_run_at_tiny_budgets(capsys, tmp_path, monkeypatch):
     for page, (command, *arguments) in COMMANDS:
         if "--out" in arguments:
             shutil.rmtree(arguments[arguments.index("--out") + 1], ignore_errors=True)
-        status = main([command, *arguments, *TINY[command]])
+        is_td = "td" in arguments
+        tiny = [each for each in TINY[command] if not (is_td and "rollout" in each)]
+        status = main([command, *arguments, *tiny])
         assert status == 0, f"{page}: {command} {arguments}: {capsys.readouterr().err}"
 
 

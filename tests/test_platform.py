@@ -133,12 +133,13 @@ def test_an_edit_to_a_rule_reaches_a_cached_bot(tmp_path, expected):
     assert edited == python("-B", "-c", code, cwd=tmp_path, NUMBA_DISABLE_JIT="1")
 
 
-def test_the_base_install_plays_a_policy_and_names_the_extras_that_it_lacks():
+def test_the_base_install_plays_a_policy_and_names_the_extras_that_it_lacks(tmp_path):
     code = f"""
 from gridwar_env.cli import main
 sys.stderr = sys.stdout
 main(["match", "champion", {str(FORMATS / "run-v1-conv")!r}, "--games", "2", "--size", "4"])
 main(["train"])
+main("train --method td --out run --steps 1 --size 3 --eval-games 2 --report hold".split())
 main(["match", "hold", "hold", "--ray", "local"])
 main(["play", "--no-browser"])
 import gridwar_env as gw
@@ -148,9 +149,10 @@ try:
 except ImportError as error:
     print(error)
 """
-    printed = python("-c", WITHOUT_EXTRAS + code)
+    printed = python("-c", WITHOUT_EXTRAS + code, cwd=tmp_path)
+    assert "Saved in run" in printed
     assert "2 games" in printed
-    assert "training needs the 'train' extra" in printed
+    assert "training by the method 'ppo' needs the 'train' extra" in printed
     assert "the viewer needs the 'viewer' extra" in printed
     assert "b'PNG'\nrender_mode=\"human\" needs the 'viewer' extra" in printed
     assert "running on Ray needs the 'ray' extra" in printed

@@ -25,8 +25,8 @@ class Policy:
         """How good each game of a `GameBatch`, or one `Game`, is for player 0, in shape `(n,)`.
 
         A value is from -1 to 1, and no probability. A finished game has 1, 0 or -1, and a game
-        that waits for a move has the value of its mover's best afterstate. It reads every stack,
-        so under fog pass a determinized batch.
+        that waits for a move has the value of the afterstate that the network would pick. It reads
+        every stack, so under fog pass a determinized batch.
         """
         if not isinstance(self._agent, ValueAgent):
             raise InputError(f"{self._agent.name} is a policy network, which has no values")

@@ -29,7 +29,7 @@ class ActionValues(NamedTuple):
 
     choice: Direction
     kind: Literal["probability", "value", "choice"]
-    scores: dict[Direction, float]  # a value is the mean lead in worth that a search expects
+    scores: dict[Direction, float]  # a value is a lead in worth, or a gain in it
 
 
 class BatchPlayer(OwnsArrays, ABC):

@@ -17,7 +17,8 @@ BOTS = SCRIPTED | {
 # Each is a file in `neural/shipped/`.
 POLICIES = {
     "ppo": "A small network, trained by PPO against a mix of bots: the baseline.",
-    "champion": "The strongest agent: a network distilled from a search, which plays without one.",
+    "champion": "A network distilled from a search, which plays without one.",
+    "champion-v1": "The strongest agent: a value network from self-play. It can search too.",
 }
 
 BUILT_INS = (*BOTS, *POLICIES)

@@ -29,7 +29,6 @@ from gridwar_env.learn.config_checks import check, check_resumes
 from gridwar_env.learn.config_file import RUN_CHECKPOINTS, RUN_CONFIG, load_config, overlaid
 from gridwar_env.learn.report import report
 from gridwar_env.learn.run_folder import RunFolder
-from gridwar_env.learn.train import train
 
 VERSION = 1
 
@@ -53,6 +52,7 @@ def run(arguments: Sequence[str]) -> int:
     given = parse(_Arguments, arguments, "train", __doc__)
     refuse_repeats(arguments, "mix")
     config = _settle(arguments, given)
+    from gridwar_env.learn.train import train  # other commands need not wait for TensorBoard
 
     with out_folder(given.out) as out, progress_bar() as bar, redirect_stdout(sys.stderr):
         task = bar.add_task("Starting", total=1)
@@ -109,11 +109,10 @@ def _settle(arguments: Sequence[str], given: _Arguments) -> TrainConfig:
         if not (given.out / RUN_CONFIG).is_file():
             raise InputError(f"there is no run to resume in {given.out}: it has no {RUN_CONFIG}")
         stored = load_config(given.out / RUN_CONFIG)
-    base = load_config(given.config, stored) if given.config else stored or TrainConfig()
-    flags = {name.removeprefix("no_") for name in flags_in(arguments)}
-    config = overlaid(
-        base, {key: each for key, each in vars(given.settings).items() if key in flags}
-    )
+    named = {name.removeprefix("no_") for name in flags_in(arguments)}
+    flags = {key: each for key, each in vars(given.settings).items() if key in named}
+    base = stored or TrainConfig()
+    config = load_config(given.config, base, flags) if given.config else overlaid(base, flags)
     check(config)
     if stored and given.out and (given.out / RUN_CHECKPOINTS).exists():
         check_resumes(config, stored)

@@ -1,1 +1,1 @@
-"""Training. All but the modules of the config need the `train` extra."""
+"""Training. Every method but `td` needs torch, from the `train` extra."""

@@ -120,7 +120,7 @@ class TrainConfig(RuleOptions):
     ray: RayAddress = None
     """(distill) Label on Ray: a cluster's address, 'auto', or 'local' to start one."""
 
-    width: Annotated[int, checked_width] = 32
+    width: Annotated[int, checked_width] = 64
     """(td) Of the value network's first layer: a multiple of 32."""
     round_discount: Annotated[float, real_number, 0, 0.999] = 0.8
     """(td) The value is the mean of the future leads, discounted by this for each round."""
@@ -166,7 +166,7 @@ def td_defaults(area: int) -> dict[str, Any]:
 
     return {
         "opponent": "champion",
-        "num_envs": scaled(64),
+        "num_envs": max(scaled(64), 4),
         "batch_size": scaled(512),
         "learning_rate": 2e-3,
         "eval_every": 3_000_000,

@@ -137,8 +137,8 @@ def _check_td(config: TrainConfig) -> None:
         )
     if config.ray:
         raise InputError(
-            "method 'td' does not run on Ray: its games need new weights every second, and their "
-            "positions take longer to send than to play. It uses every core of this machine"
+            "method 'td' does not run on Ray: its games need new weights about every second, and "
+            "make a kilobyte of positions for each move. It uses every core of this machine"
         )
     _check_unused(config)
     if config.num_envs % 2:

@@ -27,8 +27,8 @@ MAX_FILE_BYTES = 2**20
 _LONG_KEY = re.compile(r"""(?:\.[ \t]*(?:[\w-]+|"[^"\n]*"|'[^'\n]*')[ \t]*){32}""")
 
 
-def load_config(path: Path, base: TrainConfig | None = None) -> TrainConfig:
-    """Read a TOML file. A key that it leaves out keeps its value in `base`, or its default."""
+def load_config(path: Path, base: TrainConfig | None = None, *later: dict[str, Any]) -> TrainConfig:
+    """Read a TOML file, laid over `base` or the defaults, and lay the `later` settings over it."""
     text = read_text(path, "the config file", MAX_FILE_BYTES)
     if _LONG_KEY.search(text):
         raise InputError(f"the config file {path} has a key of more than 32 parts")
@@ -40,9 +40,8 @@ def load_config(path: Path, base: TrainConfig | None = None) -> TrainConfig:
         check_version(table.pop("version", VERSION), VERSION, "it")
         known_keys("key", table, field_names(TrainConfig))
         values = {key: _setting(key, value) for key, value in table.items()}
-        config = overlaid(base or TrainConfig(), values)
-        check_each(config)
-    return config
+        check_each(overlaid(base := base or TrainConfig(), values))
+    return overlaid(base, values, *later)
 
 
 @contextmanager
@@ -57,8 +56,17 @@ def _with_line(text: str) -> Iterator[None]:
         raise InputError(f"{error} (line {lines[named]})" if named else str(error)) from None
 
 
-def overlaid(base: TrainConfig, values: dict[str, Any]) -> TrainConfig:
-    """With the settings that one file, or the flags, give."""
+def overlaid(base: TrainConfig, *layers: dict[str, Any]) -> TrainConfig:
+    """With the settings that a file, and then the flags, give."""
+    given = {key: value for layer in layers for key, value in layer.items()}
+    config, is_td = base, given.get("method", base.method) == "td"
+    for layer in layers:
+        config = _with_layer(config, layer, is_td)
+    defaults = td_defaults(config.rules.area) if is_td and base.method != "td" else {}
+    return dataclasses.replace(config, **{k: v for k, v in defaults.items() if k not in given})
+
+
+def _with_layer(base: TrainConfig, values: dict[str, Any], is_td: bool) -> TrainConfig:
     if "steps" in values or "minutes" in values:
         values = {"steps": None, "minutes": None} | values  # a new budget replaces the old
     if values.get("map") is not None:
@@ -69,12 +77,7 @@ def overlaid(base: TrainConfig, values: dict[str, Any]) -> TrainConfig:
     config = dataclasses.replace(base, **values)
     rules = config.rules
     settled: dict[str, Any] = {name: getattr(rules, name) for name in ("size", "fog", *RANGED)}
-    if config.method == "td" and base.method != "td":  # a value that `base` chose stays
-        is_free = {
-            k for k in vars(base) if k not in values and getattr(base, k) == getattr(TrainConfig, k)
-        }
-        settled |= {k: v for k, v in td_defaults(rules.area).items() if k in is_free}
-    if rules.has_terrain and "observation" not in values and config.method != "td":
+    if rules.has_terrain and "observation" not in values and not is_td:
         settled["observation"] = WITH_TERRAIN.get(base.observation, base.observation)
     return dataclasses.replace(config, **settled)
 

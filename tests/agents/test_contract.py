@@ -8,7 +8,7 @@ import pytest
 
 import gridwar_env as gw
 from gridwar_env.agents.protocol import agent_seeds
-from gridwar_env.agents.registry import BOTS, BUILT_INS
+from gridwar_env.agents.registry import BOTS, BUILT_INS, versioned
 from gridwar_env.game.games import cells_of, headers_of
 from tests.boards import mid_game, rebuilt, snapshot
 
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.parametrize("name", BUILT_INS)
 
 
 def options_of(name):
-    return vars(BOTS[name].options()) if name in BOTS else ["sample"]
+    return vars(BOTS[name].options()) if name in BOTS else ["worlds" if "-v1" in name else "sample"]
 
 
 def self_play(name, game, seeds=(0, 1), limit=10**9, show=lambda game: game):
@@ -43,7 +43,7 @@ def test_one_seed_gives_the_same_moves_also_after_a_reset(name):
     used = pickle.loads(pickle.dumps(used))
     used.reset(4)
     assert [used.act(game) for game in games] == first
-    fresh = gw.make_agent(f"{name}-v0", seed=4)
+    fresh = gw.make_agent(versioned(name), seed=4)
     assert [fresh.act(game) for game in games] == first
 
 

@@ -87,6 +87,7 @@ def test_a_replay(folder, content):
 @given(
     spoilt_tensors(FORMATS / "run-v1" / "policy.safetensors")
     | spoilt_tensors(FORMATS / "run-v1-conv" / "policy.safetensors")
+    | spoilt_tensors(FORMATS / "run-v3-td" / "policy.safetensors")
 )
 def test_a_policy(folder, content):
     (path := folder / "policy.safetensors").write_bytes(content)

@@ -21,7 +21,7 @@ from tests.paths import FORMATS
 
 pytestmark = large_inputs
 
-RUNS = [FORMATS / f"run-v1{kind}" for kind in ("", "-league", "-distill")]
+RUNS = [FORMATS / f"run-v1{kind}" for kind in ("", "-league", "-distill")] + [FORMATS / "run-v3-td"]
 KEYS = [field.name for field in dataclasses.fields(TrainConfig)]
 # Whatever a file says, an update is short, and runs in this thread.
 BRIEF = {"num_envs": 2, "rollout_steps": 12, "epochs": 1, "threads": 1, "workers": 1, "ray": None}

@@ -2,7 +2,7 @@
 
 import dataclasses
 
-import torch
+import numpy as np
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from gridwar_env.learn.config import TrainConfig
@@ -33,9 +33,15 @@ def tiny(method=None, **changes):
     return dataclasses.replace(TINY, **own | changes)
 
 
+def tiny_td(**changes):
+    own = {"steps": 3000, "num_envs": 4, "width": 32, "eval_every": 800, "learning_rate": 0.002}
+    unused = {name: getattr(TrainConfig, name) for name in ("hidden", "rollout_steps")}
+    return dataclasses.replace(TINY, **{"method": "td", **unused, **own} | changes)
+
+
 def last_weights(path):
     tensors, _ = RunFolder(path).load_checkpoint()
-    return torch.cat([tensors[name].ravel() for name in sorted(tensors)])
+    return np.concatenate([tensors[name].ravel() for name in sorted(tensors)])
 
 
 def logged(path, name):

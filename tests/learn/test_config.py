@@ -44,7 +44,7 @@ def test_a_file_may_say_1e6_and_none(tmp_path):
         ("reward = 'outcome'\nshaping = 1", "shaping is a setting of reward 'shaped'"),
         ("steps = 1.5", "steps must be a whole number"),
         ('map = "~\\u0000"', "map must be a path"),
-        ("version = 3", "upgrade GridWar"),
+        ("version = 4", "upgrade GridWar"),
     ],
 )
 def test_a_bad_config_is_named(tmp_path, text, message):
@@ -64,4 +64,4 @@ def test_the_published_configs_are_valid_and_count_steps():
     for config in configs:
         check(config)
         assert (bool(config.steps), config.minutes) == (True, None)
-    assert {config.method for config in configs} == {"ppo", "league", "distill"}
+    assert {config.method for config in configs} == {"ppo", "league", "distill", "td"}

@@ -106,8 +106,8 @@ def test_any_number_of_threads_and_ray_give_the_same_weights(tmp_path, monkeypat
     ways = {"one": {}, "three": {"workers": 3}, "ray": {"ray": "local"}}
     for name, way in ways.items():
         train(tiny("distill", steps=256, **way), tmp_path / name)
-    assert torch.equal(last_weights(tmp_path / "one"), last_weights(tmp_path / "three"))
-    assert torch.equal(last_weights(tmp_path / "one"), last_weights(tmp_path / "ray"))
+    assert np.array_equal(last_weights(tmp_path / "one"), last_weights(tmp_path / "three"))
+    assert np.array_equal(last_weights(tmp_path / "one"), last_weights(tmp_path / "ray"))
 
 
 def test_a_run_that_starts_from_another_s_folder_takes_over_its_value_network(tmp_path):
@@ -116,7 +116,7 @@ def test_a_run_that_starts_from_another_s_folder_takes_over_its_value_network(tm
     with closing(make_learner(tiny("distill", seed=1, start_from=str(tmp_path)))) as learner:
         state = learner.state()
     names = [name for name in saved if name.startswith("value/weights/")]
-    assert {torch.equal(state[name], saved[name]) for name in names} == {True}
+    assert {np.array_equal(state[name], saved[name]) for name in names} == {True}
 
 
 @pytest.mark.parametrize("change", [CONV, {"fractions": (0.5, 1.0)}])

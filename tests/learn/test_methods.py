@@ -85,8 +85,8 @@ def test_the_same_seed_and_steps_give_the_same_weights(tmp_path, method):
     train(tiny(method, eval_every=10**6), tmp_path / "b")  # evaluating does not reseed the learner
     train(tiny(method, seed=1), tmp_path / "c")
     first, same, other = (last_weights(tmp_path / name) for name in "abc")
-    assert torch.equal(first, same)
-    assert not torch.equal(first, other)
+    assert np.array_equal(first, same)
+    assert not np.array_equal(first, other)
 
 
 @pytest.mark.parametrize("method", ["ppo", "distill"])
@@ -118,7 +118,7 @@ def test_a_run_killed_in_mid_save_goes_on_from_the_save_before(tmp_path, method)
         learner.restore(saved, progress.steps)
         restored = learner.state()  # the weights, the optimiser's moments and the opponents
     assert restored.keys() == saved.keys()
-    assert all(torch.equal(restored[name], saved[name]) for name in saved)
+    assert all(np.array_equal(restored[name], saved[name]) for name in saved)
     assert saved["optimizer/0/step"] > 0
 
     resumed = train(config, tmp_path, resume=True)

@@ -19,11 +19,12 @@ from gridwar_env.agents.value.afterstates import (
     stretched_lead,
     value_of,
 )
-from gridwar_env.agents.value.network import TOPIC, Network, expand
+from gridwar_env.agents.value.network import TOPIC, Network, Weights, expand
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import whole_number
 from gridwar_env.game.front import keep_front
 from gridwar_env.game.games import Games
+from gridwar_env.game.moves import HOLD
 from gridwar_env.game.rounds import play
 from gridwar_env.game.rules import Rules
 from gridwar_env.game.state import BOTH, NOBODY, States, is_to_move, unpack
@@ -41,7 +42,7 @@ class ValueOptions(Options):
         return search.choose_by_search if self.searches else search.choose
 
     def values(self, workspace: Any) -> list[float]:
-        return workspace.gains.tolist()
+        return (workspace.gains - workspace.gains[HOLD]).tolist()
 
 
 def _find_values(states: States, workspace: search.Workspace, values: Values) -> None:
@@ -74,7 +75,7 @@ class ValueAgent(BotAgent):
 
     @cached_property
     def _network(self) -> Network:
-        return expand(self.data.weights)
+        return expand(Weights(*map(np.array, self.data.weights)))  # Ray's arrays are read-only
 
     def own_workspace(self, rules: Rules) -> search.Workspace:
         return search.workspace(self._network, rules, self.options.worlds)

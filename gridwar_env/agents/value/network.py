@@ -126,4 +126,6 @@ def forward(network: Network, inputs: Inputs, hidden: Array) -> float:
     second = where_positive(second, second)
     store(hidden, width, second)
     learned = OUTPUT * total(second * output_weights(network, inputs))
-    return (learned - MARCH * inputs.units * inputs.front_distance) * (1 - 2 * inputs.owner)
+    return (learned - MARCH * np.float64(inputs.units) * inputs.front_distance) * (
+        1 - 2 * inputs.owner
+    )

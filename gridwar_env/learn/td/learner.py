@@ -1,7 +1,7 @@
 """The learner of afterstate TD(λ). An update plays whole games, and then fits their positions."""
 
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import partial, reduce
 
 import loky
 import numpy as np
@@ -14,13 +14,14 @@ from gridwar_env.agents.value.network import Weights, expand, shapes_of
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import InputError
 from gridwar_env.evaluation.entrants import enter
+from gridwar_env.game.rules import Rules
 from gridwar_env.learn.checkpoint import Arrays
 from gridwar_env.learn.config import SELF, TrainConfig
 from gridwar_env.learn.learner import training_seed
 from gridwar_env.learn.td.gradient import Backpropagation, set_targets
 from gridwar_env.learn.td.optimizer import Optimizer
 from gridwar_env.learn.td.self_play import POSITION, Job, play_games, room_for_game
-from gridwar_env.learn.td.variety import largest_area, varied
+from gridwar_env.learn.td.variety import SIDES, TERRAIN, largest_area, varied
 
 # Neither depends on the cores, so neither do the weights.
 GAMES_IN_A_JOB = 2  # one from each seat
@@ -57,6 +58,8 @@ class TD:
         if spec == SELF:
             return None
         agent = enter(spec, self._config.rules).agent
+        if self._config.variety:
+            enter(agent, Rules(size=SIDES, terrain=TERRAIN))
         if not isinstance(agent, BatchAgent):
             raise InputError(f"method 'td' plays in compiled code, so its mix cannot hold {spec}")
         return agent
@@ -104,7 +107,7 @@ class TD:
         self.steps += max(sum(moves for _, moves in played), 1)
         games = [game for games, _ in played for game in games]
         for game in games:
-            set_targets(game, config.round_discount, config.td_lambda)
+            set_targets(game, float(config.round_discount), float(config.td_lambda))
         positions = np.concatenate([game[:-1] for game in games]).view(POSITION)
         return positions[random.permutation(len(positions))]
 
@@ -112,7 +115,9 @@ class TD:
         parts = np.array_split(batch, len(self._shards))
         find = partial(Backpropagation.gradient, inputs=self._inputs)
         losses, gradients = zip(*self._pool.map(find, self._shards, parts), strict=True)
-        self._optimizer.step(Weights(*map(sum, zip(*gradients, strict=True))), rate)
+        self._optimizer.step(
+            Weights(*(reduce(np.add, each) for each in zip(*gradients, strict=True))), rate
+        )
         expand(self._weights, self._network)
         return sum(losses)
 

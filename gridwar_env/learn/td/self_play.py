@@ -20,7 +20,7 @@ from gridwar_env.agents.value.afterstates import (
 )
 from gridwar_env.agents.value.inputs import describe, encode, is_scored, rules_row
 from gridwar_env.agents.value.network import Network, forward
-from gridwar_env.game.games import Games
+from gridwar_env.game.games import Games, headers_of
 from gridwar_env.game.moves import HOLD, LEFT
 from gridwar_env.game.rounds import play, run_to_next_decision
 from gridwar_env.game.rules import Rules
@@ -36,6 +36,7 @@ KEPT_IN_A_ROUND = 20  # positions, if every cell moves
 DECIDED = 0.45  # the lead at which most games are cut short
 TO_THE_END = 1 / 16  # the share of the games that go on
 WON = 0.9  # the lead at which those are cut short
+LOPSIDED = 0.2  # a game that starts with a larger lead is played to its end
 
 
 class Position(Protocol):
@@ -151,8 +152,9 @@ def play_games(
     tracks["start"] = job.start + env_ids * room_for_game(job.rules.area)
     tracks["end"] = tracks["start"] + room_for_game(job.rules.area)
     tracks["cut_at"] = np.where(rngs["seed"] < TO_THE_END * 2**32, WON, DECIDED)
+    tracks["cut_at"][[abs(lead(header, 0)) > LOPSIDED for header in headers_of(games)]] = 1.0
     positions, tools = np.empty((count, MOST_POSITIONS), POSITION), evaluator(network, games.shape)
-    actor = Actor(tools, np.zeros(LEFT + 1), noise, rngs, tracks, positions, inputs)
+    actor = Actor(tools, np.zeros(LEFT + 1), float(noise), rngs, tracks, positions, inputs)
     play_turns, moves = bound(_play_turns, (games._states, actor, seats)), 0
     if job.opponent is not None:
         opponent, others = batch_player(job.opponent, games), 1 - seats
