@@ -1,7 +1,6 @@
 """Test the value networks on fresh games, and rewrite their pages in results/.
 
-Run it as `python -m training.value_scores`. The games and the runs are kept in runs/,
-so that a second call goes on where the first stopped.
+The games and the runs are kept in runs/, so that a second call goes on where the first stopped.
 """
 
 import os
@@ -14,7 +13,6 @@ from typing import Any, Literal
 import tyro
 
 import gridwar_env as gw
-from baselines.variants import WIDE
 from gridwar_env.agents.registry import BOTS
 from gridwar_env.evaluation.reports.tables import Table
 
@@ -29,7 +27,12 @@ RULES: dict[str, dict[str, Any]] = {
     "16x16": {"size": 16},
     "6x12": {"size": (6, 12)},
     "terrain=0.2": {"terrain": 0.2},
-    "Wide ranges": WIDE,
+    "Wide ranges": {
+        "attacker_break": (0.3, 0.95),
+        "defender_break": (0.1, 0.9),
+        "defender_strength": (0.25, 4),
+        "reinforcement": (0.1, 10),
+    },
 }
 ABOUT = f"{GAMES} games, each seed from both seats. A draw is half. Scores have 95% intervals."
 COLUMNS = ("Wins-draws-losses", "Score", "At the round limit", "ms a move")

@@ -25,9 +25,11 @@ from gridwar_env.game.rounds import take_turn
 from gridwar_env.game.rules import Rules
 from gridwar_env.game.starts import blank_states
 from gridwar_env.game.state import Cells, Header, States, copy_game, unpack
+from gridwar_env.game.worth import lead
 
 AREA = 3  # the pending cells within this many steps act in a playout
 MARGIN = 2.0  # a move whose gain is further below the best is not played out
+DECIDED = 0.5  # beyond this lead, either way, a search seldom changes the result
 PRIOR_WORLDS = 4.0  # the network's own gain counts as much as this many playouts
 
 
@@ -99,6 +101,8 @@ def _drop_laggards(workspace: Workspace, best: int, played: int) -> int:
 def choose_by_search(header: Header, cells: Cells, rng: Rng, workspace: Workspace) -> int:
     """All moves meet the same orders, and every second order is the last one backwards."""
     best = find_gains(header, cells, workspace.tools, workspace.gains)
+    if abs(lead(header, 0)) > DECIDED:
+        return best
     area, count = workspace.area[: list_area(header, AREA, workspace.area)], 0
     for direction in range(LEFT + 1):
         workspace.sums[direction] = PRIOR_WORLDS * workspace.gains[direction]
