@@ -39,7 +39,7 @@ COLUMNS = ("Wins-draws-losses", "Score", "At the round limit", "ms a move")
 
 
 def cells(agent: str, opponent: str, rules: str = "8x8") -> tuple[str, ...]:
-    options = RULES[rules] | {"tiebreak": "territory"} if rules in RULES else {}
+    options: dict[str, Any] = RULES[rules] | {"tiebreak": "territory"} if rules in RULES else {}
     records = RUNS / f"{rules}.jsonl"
     result = gw.match(agent, opponent, games=GAMES, workers=WORKERS, records=records, **options)
     low, high = result.score_interval
