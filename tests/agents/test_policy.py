@@ -53,7 +53,7 @@ def test_a_whole_board_policy_refuses_another_size(tmp_path):
 @pytest.mark.parametrize(
     ("metadata", "arrays", "message"),
     [
-        ({"version": 3}, {}, "upgrade GridWar"),
+        ({"version": 4}, {}, "upgrade GridWar"),
         ({"version": "1"}, {}, "no valid format version"),
         ({"observation": "pixels"}, {}, "observation must be one of"),
         ({"fractions": [0.5, 1]}, {}, "5 outputs, but its fractions make 9"),
