@@ -14,10 +14,9 @@ from typing import Any
 import numpy as np
 
 import gridwar_env as gw
-from gridwar_env.comparison.benchmark.play import VARIETY_NOTE
-from gridwar_env.comparison.benchmark.report import benchmark_page
-from gridwar_env.comparison.benchmark.result import PUBLISHED
-from gridwar_env.evaluation.reports.folder import as_json
+from gridwar_env.evaluation.benchmark import BASELINES
+from gridwar_env.evaluation.reports.groups import benchmark_report
+from gridwar_env.evaluation.reports.report import as_json
 from gridwar_env.evaluation.reports.tables import Table
 
 HERE = Path(__file__).resolve().parent
@@ -26,7 +25,6 @@ WORKERS = int(os.environ.get("WORKERS", "2"))
 STEPS = 3_000_000
 SEEDS = (51, 52, 53)
 BUILT_INS = ("front_goal", "planner", "champion", "champion-v1", "champion-v1:worlds=16")
-TRANSFER_TASKS = ("large-v0", "terrain-v0", "rules-v0")
 METHODS: dict[str, dict[str, Any]] = {
     "ppo": {"config": "training/configs/ppo.toml", "eval_games": 200},
     "td": {"method": "td", "workers": 1},
@@ -80,13 +78,14 @@ def main() -> None:
             for task in gw.TASKS
         }
     result = gw.benchmark(agents, out=RUNS / "benchmark", workers=WORKERS)
-    for row in (row for row in result.rows if row.name.startswith("champion-v1")):
-        for task in TRANSFER_TASKS:
-            row.tasks[task].notes.append(VARIETY_NOTE)
     result = dataclasses.replace(result, baselines=[], new_games=0)
-    PUBLISHED.write_text(as_json(result.to_dict()))
-    page = benchmark_page(result).replace("# Benchmark", "# Baselines of the benchmark tasks")
-    (HERE / "TASKS.md").write_text(f"{page}\n{by_opponent(result).markdown()}\n")
+    BASELINES.write_text(as_json(result.to_dict()))
+    report = benchmark_report(result)._replace(
+        heading="Baselines of the benchmark tasks",
+        title="Score in % on the GridWar tasks",
+        details=[by_opponent(result)],
+    )
+    (HERE / "TASKS.md").write_text(report.markdown())
 
 
 if __name__ == "__main__":

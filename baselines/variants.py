@@ -4,9 +4,11 @@ import os
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import gridwar_env as gw
 from gridwar_env.evaluation.reports.tables import Table
-from gridwar_env.evaluation.stats.intervals import wilson_interval
+from gridwar_env.evaluation.stats.intervals import score_interval
 from gridwar_env.game.maps.choice import SHIPPED
 
 HERE = Path(__file__).resolve().parent
@@ -46,14 +48,18 @@ def played(a: str, b: str, name: str, **options: Any) -> gw.MatchResult:
     return gw.match(a, b, records=records, workers=int(os.environ.get("WORKERS", 2)), **options)
 
 
-def with_interval(score: float, games: int) -> str:
-    return "{:.1%} ({:.1%} to {:.1%})".format(score, *wilson_interval(score, games))
+def with_interval(score: float, interval: tuple[float, float]) -> str:
+    return "{:.1%} ({:.1%} to {:.1%})".format(score, *interval)
+
+
+def of_seeds(points: Any) -> str:
+    return with_interval(np.mean(points), score_interval(np.array(points)))
 
 
 def under_other_rules() -> Table:
     def score(a: str, b: str, name: str) -> str:
         result = played(a, b, f"rules-{name}", games=200, tiebreak="territory", **RULES[name])
-        return with_interval(result.score, result.games)
+        return with_interval(result.score, result.score_interval)
 
     rows = [(f"{a} against {b}", *(score(a, b, name) for name in RULES)) for a, b in LADDER]
     return Table(("200 games, territory tiebreak", *RULES), rows)
@@ -65,14 +71,13 @@ def fairness() -> Table:
     for share in (0.2, 0.5):
         games = gw.GameBatch(4000, seed=0, terrain=share, tiebreak="territory")
         games.play_out("greedy")
-        score = ((games.winner == 0) + (games.winner == -1) / 2).mean()
-        rows.append((f"terrain={share}", with_interval(score, len(games))))
+        rows.append((f"terrain={share}", of_seeds((games.winner == 0) + (games.winner == -1) / 2)))
     return Table(("4,000 games of greedy against itself", "Player 0"), rows)
 
 
 def blind_against_sighted(name: str, games: int = 200) -> str:
     """The blind side decides on a copy of each position under `fog="blind"`, from either seat."""
-    points = 0.0
+    points = np.zeros(games)
     for number in range(games):
         game, blind_seat = gw.Game(seed=number // 2), number % 2
         agents = [gw.make_agent(name, 2 * number + seat) for seat in range(2)]
@@ -81,8 +86,8 @@ def blind_against_sighted(name: str, games: int = 200) -> str:
             is_blind = game.player == blind_seat
             seen = gw.Game.from_position(*position, fog="blind") if is_blind else game
             game.move(*agents[game.player].act(seen))
-        points += 0.5 if game.winner is None else game.winner == blind_seat
-    return with_interval(points / games, games)
+        points[number] = 0.5 if game.winner is None else game.winner == blind_seat
+    return of_seeds(points.reshape(-1, 2).mean(axis=1))
 
 
 def cost_of_blindness() -> Table:
@@ -94,14 +99,16 @@ def under_fog() -> Table:
     rows = []
     for a, b in FOG_PAIRS:
         results = (played(a, b, f"fog-{fog}", fog=fog, games=200) for fog in FOGS)
-        rows.append((f"{a} against {b}", *(with_interval(r.score, r.games) for r in results)))
+        rows.append(
+            (f"{a} against {b}", *(with_interval(r.score, r.score_interval) for r in results))
+        )
     return Table(("200 games on 8x8", *(f"fog={fog}" if fog else "No fog" for fog in FOGS)), rows)
 
 
 def on_maps() -> Table:
     def as_player_0(agent: str, name: str) -> str:
         counts = played(agent, MAP_OPPONENT, name, map=name, games=400).by_seat[0]
-        return with_interval((counts["wins"] + counts["draws"] / 2) / 200, 200)
+        return of_seeds([1] * counts["wins"] + [0.5] * counts["draws"] + [0] * counts["losses"])
 
     rows = [(agent, *(as_player_0(agent, name) for name in SHIPPED)) for agent in MAP_AGENTS]
     return Table((f"200 games as player 0 against {MAP_OPPONENT}", *SHIPPED), rows)

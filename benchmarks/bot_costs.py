@@ -7,11 +7,11 @@ import numpy as np
 from timing import Subject, steps_per_second
 
 import gridwar_env as gw
-from gridwar_env.agents.factory import batch_player
+from gridwar_env.agents.load import load
 from gridwar_env.agents.registry import POLICIES
 from gridwar_env.agents.scripted.allocations import (
-    AllocationOptions,
     AllocationWorkspace,
+    BotOptions,
     find_best_allocations,
 )
 from gridwar_env.game.starts import next_seeds, start
@@ -31,7 +31,7 @@ def microseconds_per_move(name: str, size: int, seconds: float) -> float:
     env_ids = np.arange(max(fewest, (2**9 if is_search else 2**16) // size**2))
     games = gw.GameBatch(len(env_ids), size=size, max_rounds=rounds)
     seats = (env_ids % 2).astype(np.int8)
-    bot, greedy = batch_player(name, games), batch_player("greedy", games)
+    bot, greedy = load(name).player(games), load("greedy").player(games)
     bot.play_turns(np.full_like(seats, -1))  # compiles
     spent, moves, seeds = 0.0, 0, env_ids.astype(np.uint64)
     while spent < seconds / 3:
@@ -50,7 +50,7 @@ def allocations(seconds: float) -> tuple[int, float]:
     """How many are built for three targets on a diagonal, and in how many milliseconds."""
     owner = np.diag([0, 1, 1, 1, 0])
     game = gw.Game.from_position(owner, 5.0 - owner, active=(1, 2))
-    workspace = AllocationOptions().workspace(5)
+    workspace = BotOptions().workspace(5)
 
     @numba.njit  # type: ignore[untyped-decorator]
     def build(states: States, workspace: AllocationWorkspace) -> int:

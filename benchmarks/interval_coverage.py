@@ -1,66 +1,85 @@
-"""How often the 95% intervals of `gridwar compare` hold the truth, in simulated comparisons."""
+"""How often the 95% intervals hold the truth, in simulated comparisons and in real matches."""
 
 from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 import numpy as np
 import tyro
 from scipy import special
 
-from gridwar_env.comparison import statistics
-from gridwar_env.comparison.statistics import Scores
+import gridwar_env as gw
 from gridwar_env.evaluation.reports.tables import Table
+from gridwar_env.evaluation.stats import over_runs
+from gridwar_env.evaluation.stats.intervals import Array
 
-GAMES = 200
+SEEDS = 100
 OPPONENTS = np.array([1.5, 0.0])  # the mean logit of a run's score against each
-POPULATION = 200_000  # runs, whose statistic counts as the truth
+SEED_LUCK = 1.0  # the spread, in logits, of the luck that a seed gives all the runs of a method
+POPULATION = 20_000  # runs, whose statistic counts as the truth
+DRAWN_RULES: dict[str, Any] = {"defender_strength": (0.5, 6), "size": 5, "tiebreak": "territory"}
 
-Strengths = Callable[[np.random.Generator, int], Scores]
-CASES: dict[str, Strengths] = {
+Random = np.random.Generator
+CASES: dict[str, Callable[[Random, int], Array]] = {
     "Runs differ normally": lambda random, runs: random.normal(0, 0.5, runs),
     "Runs are all alike": lambda random, runs: np.zeros(runs),
     "Scores near 100%": lambda random, runs: random.normal(3, 0.7, runs),
     "One run in five fails": lambda random, runs: (
-        random.normal(0, 0.3, runs) - 3 * (random.random(runs) < 0.2)
+        random.normal(0, 0.3, runs) - 20 * (random.random(runs) < 0.2)
     ),
 }
 
 
-def scores_of(random: np.random.Generator, case: str, runs: int, lead: float = 0) -> Scores:
-    chances = special.expit(CASES[case](random, runs)[:, None] + OPPONENTS + lead)
-    return random.binomial(GAMES, chances) / GAMES
+def points_of(random: Random, case: str, runs: int, lead: float) -> Array:
+    """Points by run, opponent and seed. All the runs meet the same luck of the seeds."""
+    logits = CASES[case](random, runs)[:, None, None] + OPPONENTS[:, None] + lead
+    return random.binomial(2, special.expit(logits + random.normal(0, SEED_LUCK, SEEDS))) / 2
 
 
-def percentile_interval(random: np.random.Generator, scores: Scores) -> Scores:
-    """As rliable makes it, for the mean: the runs are drawn anew for each opponent."""
-    drawn = random.integers(len(scores), size=(statistics.RESAMPLES, *scores.shape))
-    return np.percentile(statistics.mean(scores[drawn, range(scores.shape[1])]), (2.5, 97.5))
+@cache
+def true_scores(case: str, lead: float) -> Array:
+    """The scores of many runs, each on seeds of its own."""
+    random = np.random.default_rng([1, abs(round(10 * lead))])
+    return np.array([points_of(random, case, 1, lead)[0].mean(axis=1) for _ in range(POPULATION)])
 
 
-def coverage(case: str, runs: int, trials: int) -> list[float]:
-    """Coverage of the mean, the IQM, the probability of improvement, and rliable's mean."""
-    random = np.random.default_rng(0)
-    many, weaker = (scores_of(random, case, POPULATION, lead) for lead in (0, -0.3))
-    mean, iqm = statistics.mean(many), statistics.interquartile_mean(many)
-    truths = [mean, iqm, np.mean(np.sign(many - weaker) + 1) / 2, mean]
-    hits = []
+def coverage(case: str, runs: int, trials: int) -> Array:
+    """For the mean, the IQM and the probability of improvement: the coverage, and the width."""
+    random, trims = np.random.default_rng(0), (0, over_runs.INTERQUARTILE)
+    many, weaker = (true_scores(case, lead) for lead in (0, -0.3))
+    truths = [over_runs.trimmed_mean(many, trim) for trim in trims]
+    truths.append(np.mean(np.sign(many - weaker) + 1) / 2)
+    found = []
     for _ in range(trials):
-        scores, others = (scores_of(random, case, runs, lead) for lead in (0, -0.3))
-        intervals = np.array(
-            [
-                statistics.interval(scores, statistics.mean, GAMES),
-                statistics.interval(scores, statistics.interquartile_mean, GAMES),
-                statistics.improvement(scores, others)[1],
-                percentile_interval(random, scores),
-            ]
-        )
-        hits.append((intervals[:, 0] <= truths) & (truths <= intervals[:, 1]))
-    return np.mean(hits, axis=0).tolist()
+        points, others = (points_of(random, case, runs, lead) for lead in (0, -0.3))
+        intervals = [over_runs.mean_interval(points, trim) for trim in trims]
+        low, high = np.transpose([*intervals, over_runs.improvement(points, others)[1]])
+        found.append([(low <= truths) & (truths <= high), high - low])
+    return np.mean(found, axis=0)
 
 
-def main(runs: int = 5, trials: int = 2000) -> None:
-    rows = [(case, *(f"{each:.1%}" for each in coverage(case, runs, trials))) for case in CASES]
-    header = ("Case", "Mean", "Interquartile mean", "Probability", "Mean, by rliable's method")
+def match_coverage(trials: int, games: int = 2 * SEEDS) -> float:
+    """Real matches in which each seed draws its rules. Their pooled score counts as the truth."""
+    results = [
+        gw.match("champion", "front_goal", games=games, seed=seed, **DRAWN_RULES)
+        for seed in range(trials)
+    ]
+    truth = np.mean([each.score for each in results])
+    low, high = np.transpose([each.score_interval for each in results])
+    return float(np.mean((low <= truth) & (truth <= high)))
+
+
+def main(trials: int = 1000) -> None:
+    rows = []
+    for case in CASES:
+        for runs in (3, 5, 10):
+            covered, widths = coverage(case, runs, trials)
+            rows.append(
+                (case, runs, *(f"{each:.1%}" for each in covered), f"{100 * widths[0]:.0f}")
+            )
+    header = ("Case", "Runs", "Mean", "IQM", "Probability", "The mean's width, in points")
     print(Table(header, rows).markdown())
+    print(f"\nA match with rules drawn for each seed: {match_coverage(trials):.1%}")
 
 
 if __name__ == "__main__":

@@ -6,15 +6,14 @@ from timing import Subject
 
 import gridwar_env as gw
 from gridwar_env._jit import Records
+from gridwar_env.agents.agent import agent_seeds
 from gridwar_env.agents.compiled import Values
-from gridwar_env.agents.protocol import agent_seeds
 from gridwar_env.agents.rng import RNG
 from gridwar_env.agents.scripted import front_goal, greedy
-from gridwar_env.evaluation.setup import Setup
 from gridwar_env.game.rounds import play
 from gridwar_env.game.setup import begin, lay_out_halves
 from gridwar_env.game.state import Seats, States, unpack
-from gridwar_env.game.streams import MATCH, Seeds
+from gridwar_env.game.streams import MATCH, Seeds, hashed_seeds
 
 GAMES = 200
 
@@ -38,8 +37,8 @@ def _play_all(states: States, seeds: Seeds, seats: Seats, rngs: Records, scores:
 
 
 def match_loops() -> list[Subject]:
-    states, scores = gw.Game(seed=0)._states, front_goal.FrontGoalOptions().workspace(8)
-    seeds = np.array(Setup(games=GAMES).seeds(MATCH), np.uint64).repeat(2)
+    states, scores = gw.Game(seed=0)._states, front_goal.BotOptions().workspace(8)
+    seeds = np.array(hashed_seeds(0, MATCH, GAMES // 2).tolist(), np.uint64).repeat(2)
     seats = np.arange(GAMES).astype(np.int8) % 2
     rngs = np.zeros((2, GAMES), RNG)
     rngs["seed"] = agent_seeds(seeds, seats), agent_seeds(seeds, 1 - seats)

@@ -13,11 +13,10 @@ import torch
 from timing import Subject, on_cores, steps_per_second
 
 import gridwar_env as gw
-from gridwar_env.agents.neural.policy_file import PolicyData, load_policy
+from gridwar_env.agents.neural.policy_file import PolicyData, read_policy
 from gridwar_env.agents.registry import shipped_file
 from gridwar_env.evaluation.reports.tables import Table
-from gridwar_env.evaluation.setup import Setup
-from gridwar_env.game.streams import MATCH
+from gridwar_env.game.streams import MATCH, hashed_seeds
 
 GAMES = 400
 OPPONENT_STEPS = 300
@@ -27,7 +26,7 @@ Logits = Callable[[Any], Any]
 
 def torch_network() -> torch.nn.Module:
     """A network with the weights of `ppo`, so that its games are of the usual length."""
-    data, layers = load_policy(shipped_file("ppo")), list[torch.nn.Module]()
+    data, layers = read_policy(shipped_file("ppo")), list[torch.nn.Module]()
     assert isinstance(data, PolicyData)
     for weight, bias in data.layers:
         layer = torch.nn.Linear(*weight.shape)
@@ -43,7 +42,7 @@ def best(logits: Logits, observations: Any, masks: Any) -> Any:
 def by_hand(logits: Logits) -> int:
     """The wins. Only the games that are still on go through the network."""
     envs: Any = gymnasium.make_vec("GridWarLocal-v0", GAMES, opponent="greedy", reward="outcome")
-    observations, info = envs.reset(seed=Setup(games=2 * GAMES).seeds(MATCH))
+    observations, info = envs.reset(seed=hashed_seeds(0, MATCH, GAMES).tolist())
     playing, actions, wins = np.ones(GAMES, bool), np.zeros(GAMES, int), 0
     while playing.any():
         actions[playing] = best(logits, observations[playing], info["action_mask"][playing])

@@ -15,12 +15,13 @@ import gridwar_env.jax
 import gridwar_env.openspiel
 import gridwar_env.ray
 import gridwar_env.sb3
-from gridwar_env.comparison.benchmark.result import BenchmarkRow, TaskScore
-from gridwar_env.comparison.result import Curve, Group, Improvement
 from gridwar_env.envs.single import GridWarEnv
 from gridwar_env.envs.vector import GridWarVectorEnv
 from gridwar_env.evaluation.setup import Setup
+from gridwar_env.evaluation.stats.benchmark import BenchmarkRow, TaskScore
+from gridwar_env.evaluation.stats.comparison import Curve, Group, Improvement
 from gridwar_env.evaluation.stats.promotion import Promotion
+from gridwar_env.evaluation.stats.result import Result
 from gridwar_env.evaluation.stats.sequential import Sequential
 from gridwar_env.evaluation.stats.standings import Standing
 from gridwar_env.learn.config import TrainConfig
@@ -50,7 +51,8 @@ COMMAND_LINE = """\
 
 `gridwar` is also `python -m gridwar_env`, and `gridwar COMMAND --help` lists each flag. Progress
 goes to standard error. `--json` prints one object, with a `version`, on standard output. The exit
-status is 2 after a mistake, and 130 after Ctrl-C. `gridwar --version` prints `gw.__version__`.
+status is 1 if a side of a match forfeits every game, 2 after a mistake, and 130 after Ctrl-C.
+`gridwar --version` prints `gw.__version__`.
 
 | Command | Job |
 |---|---|
@@ -159,6 +161,9 @@ def _described(thing: Any, more_attributes: dict[str, str]) -> Iterator[str]:
         for kind in ("param", "attribute")
     }
     arguments = listed["param"]
+    if inspect.isclass(thing) and thing is not Result and issubclass(thing, Result):
+        shared = docstring_parser.parse(inspect.getdoc(Result) or "").params
+        listed["attribute"] |= {each.arg_name: _one_line(each.description) for each in shared}
     page = max(_HELPS, key=lambda each: len(_HELPS[each] & arguments.items()))
     own = {name: text for name, text in arguments.items() if (name, text) not in _HELPS[page]}
     yield from _table("Argument", own)

@@ -9,22 +9,23 @@ from gridwar_env import _startup  # noqa: F401 (before the slow imports)
 import gymnasium as _gymnasium
 import pettingzoo as _pettingzoo
 
-from gridwar_env.agents.factory import make_agent
+from gridwar_env.agents.load import make_agent
 from gridwar_env.agents.loaded import Policy, load_policy
 from gridwar_env.agents.neural.function import policy_agent
-from gridwar_env.agents.protocol import Agent, BatchAgent
-from gridwar_env.comparison.benchmark.play import benchmark
-from gridwar_env.comparison.benchmark.result import Benchmark
-from gridwar_env.comparison.compare import compare
-from gridwar_env.comparison.result import Comparison
+from gridwar_env.agents.protocol import BatchAgent
+from gridwar_env.agents.protocol import GameAgent as Agent
 from gridwar_env.datasets import record_dataset
 from gridwar_env.encoding.actions import to_move
 from gridwar_env.encoding.encoder import Encoder
 from gridwar_env.envs.aec import env
 from gridwar_env.envs.batched import BatchEnv, BatchStep
 from gridwar_env.envs.parallel import parallel_env
+from gridwar_env.evaluation.benchmark import benchmark
+from gridwar_env.evaluation.compare import compare
 from gridwar_env.evaluation.leaderboard import leaderboard
 from gridwar_env.evaluation.match import match
+from gridwar_env.evaluation.stats.benchmark import Benchmark
+from gridwar_env.evaluation.stats.comparison import Comparison
 from gridwar_env.evaluation.stats.standings import Leaderboard
 from gridwar_env.evaluation.stats.summary import MatchResult, Sweep
 from gridwar_env.evaluation.sweep import sweep

@@ -6,19 +6,15 @@ import os
 import shutil
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Unpack
 
 import gymnasium
 import numpy as np
 
-from gridwar_env.agents.batched import OneAtATime
-from gridwar_env.agents.factory import AgentLike, agent_name, as_agent
-from gridwar_env.agents.native import NativeAgent
-from gridwar_env.agents.players import ask
-from gridwar_env.agents.protocol import Agent, agent_seeds, is_batched
-from gridwar_env.agents.user_code import reset_agent
+from gridwar_env.agents.agent import FIRST, Player, agent_seeds
+from gridwar_env.agents.load import AgentLike, load
 from gridwar_env.checks import InputError, known_keys, needs_extra, prefixed, shown, whole_number
 from gridwar_env.encoding.actions import checked_fractions, to_action
 from gridwar_env.files import locked
@@ -89,9 +85,7 @@ def record_dataset(
     games = whole_number("games", games, 1, MAX_GAMES)
     seed = whole_number("seed", seed, 0, MAX_SEED)
     folder = _folder_of(dataset_id)
-    player, name = as_agent(agent), agent_name(agent)
-    if is_batched(player) and not isinstance(player, NativeAgent):
-        player = OneAtATime(name, player)
+    name = (loaded := load(agent)).name
     fractions = checked_fractions(options.get("fractions", (1.0,)))
     # Minari stores seeds as signed integers. The training stream keeps them apart from match seeds.
     seeds = hashed_seeds(seed, TRAINING, games) >> np.uint64(1)
@@ -99,11 +93,12 @@ def record_dataset(
         gymnasium.make(
             "GridWar-v0", **_storable({**options, "opponent": opponent, "seat": seat})
         ) as env,
+        closing(loaded.player(_first_game(env))) as player,
         _claimed(dataset_id, folder),
         warnings.catch_warnings(),
     ):
         warnings.filterwarnings("ignore", "`(code_permalink|author|author_email)` is set to None")
-        episodes = (_episode(env, player, name, fractions, each) for each in seeds.tolist())
+        episodes = (_episode(env, player, fractions, each) for each in seeds.tolist())
         return minari.create_dataset_from_buffers(
             dataset_id,
             _written_to(folder, episodes),  # a generator, so that episodes are written one by one
@@ -176,12 +171,16 @@ def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else os.fspath(value)
 
 
-def _episode(env: Any, agent: Agent, name: str, fractions: tuple[float, ...], seed: int) -> Any:
+def _first_game(env: Any) -> Any:
+    env.reset(seed=0)
+    return env.unwrapped.game
+
+
+def _episode(env: Any, player: Player, fractions: tuple[float, ...], seed: int) -> Any:
     from minari.data_collector import EpisodeBuffer
 
     observation, info = env.reset(seed=seed)
-    own_seed = agent_seeds(np.array([seed], np.uint64), np.array([info["seat"]], np.int8)).item()
-    reset_agent(name, agent, own_seed)
+    player.reset(FIRST, agent_seeds(np.array([seed], np.uint64), np.array([info["seat"]], np.int8)))
     observations, infos, rewards, over = [observation], [info], [], False
     actions: list[int] = []
     game = env.unwrapped.game
@@ -191,8 +190,8 @@ def _episode(env: Any, agent: Agent, name: str, fractions: tuple[float, ...], se
                 f"a game's observations pass the limit of {MAX_GAME_BYTES:,} bytes: choose "
                 "observation='local', a smaller size or fewer rounds"
             )
-        move = None if game.over else ask(name, agent, game, own_seed, len(actions))
-        with prefixed(f"cannot record a move of {name}: "):
+        move = None if game.over else player.move(game)
+        with prefixed(f"cannot record a move of {player.agent.name}: "):
             actions.append(0 if move is None else to_action(game, move, fractions))
         observation, reward, over, _, info = env.step(actions[-1])
         observations.append(observation)

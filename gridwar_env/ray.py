@@ -4,6 +4,6 @@ Inside `with connected("local", cores=2):` a Ray runs that listens on 127.0.0.1 
 other host. Any other address joins that cluster. Enter it before a library starts its own Ray.
 """
 
-from gridwar_env.evaluation.execution.ray_connection import connected
+from gridwar_env.parallel.ray_connection import connected
 
 __all__ = ["connected"]

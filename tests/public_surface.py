@@ -19,14 +19,15 @@ import gridwar_env.openspiel
 import gridwar_env.ray
 import gridwar_env.sb3
 from gridwar_env import cli
+from gridwar_env.agents.compiled import options_of
 from gridwar_env.agents.registry import BOTS, POLICIES
-from gridwar_env.comparison.benchmark.result import BenchmarkRow, TaskScore
-from gridwar_env.comparison.result import Curve, Group, Improvement
 from gridwar_env.envs.aec import GridWarAEC
 from gridwar_env.envs.parallel import GridWarParallel
 from gridwar_env.envs.single import GridWarEnv
 from gridwar_env.envs.vector import GridWarVectorEnv
 from gridwar_env.evaluation.setup import Setup
+from gridwar_env.evaluation.stats.benchmark import BenchmarkRow, TaskScore
+from gridwar_env.evaluation.stats.comparison import Curve, Group, Improvement
 from gridwar_env.evaluation.stats.promotion import Promotion
 from gridwar_env.evaluation.stats.sequential import Sequential
 from gridwar_env.evaluation.stats.standings import Standing
@@ -125,7 +126,7 @@ def surface():
     lines += [f"map {name}" for name in MAPS]
     lines += [f"agent {name}" for name in (*BOTS, *POLICIES)]
     for name, bot in BOTS.items():
-        lines += [f"agent {name}:{key}={value!r}" for key, value in vars(bot.options()).items()]
+        lines += [f"agent {name}:{key}={value!r}" for key, value in vars(options_of(bot)()).items()]
     lines += [f"gridwar {command} {flag}" for command in cli._COMMANDS for flag in flags(command)]
     return set(lines)
 

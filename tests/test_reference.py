@@ -13,6 +13,7 @@ import gridwar_env.openspiel
 import gridwar_env.ray
 import gridwar_env.sb3
 from docs import reference
+from gridwar_env.evaluation.stats.result import Result
 
 ENTRIES = {name: each for section in reference.SECTIONS.values() for name, each in section.items()}
 IMPORTED = [name for name in ENTRIES if "." in name]  # the others are only parts of results
@@ -20,7 +21,8 @@ IMPORTED = [name for name in ENTRIES if "." in name]  # the others are only part
 
 def documented(thing):
     parsed = docstring_parser.parse(inspect.getdoc(thing), docstring_parser.DocstringStyle.GOOGLE)
-    return {each.arg_name for each in parsed.params}
+    shared = documented(Result) if Result in getattr(thing, "__bases__", ()) else set()
+    return {each.arg_name for each in parsed.params} | shared
 
 
 def test_the_reference_is_up_to_date_and_has_every_public_name():

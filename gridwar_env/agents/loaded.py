@@ -5,20 +5,16 @@ import os
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gridwar_env.agents.factory import make_agent
-from gridwar_env.agents.neural.logits import LogitsAgent
-from gridwar_env.agents.neural.policy import PolicyAgent
-from gridwar_env.agents.onnx.agent import OnnxAgent
-from gridwar_env.agents.registry import find_bot, is_built_in
-from gridwar_env.agents.spec import parse_spec
+from gridwar_env.agents.agent import Agent
+from gridwar_env.agents.load import load_without_code
+from gridwar_env.agents.neural.logits import Network, checked_logits
 from gridwar_env.agents.user_code import as_array
-from gridwar_env.agents.value.agent import ValueAgent
+from gridwar_env.agents.value.agent import values_of
+from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import InputError, shown
 from gridwar_env.encoding.actions import count_actions
-from gridwar_env.encoding.observations import WHOLE_BOARD, observer
-from gridwar_env.files import as_path, exists
+from gridwar_env.files import as_path
 from gridwar_env.game.games import Games, checked_games
-from gridwar_env.game.rules import DEFAULT_SIZE
 
 
 class Policy:
@@ -30,13 +26,16 @@ class Policy:
         (3, 5)
     """
 
-    def __init__(self, agent: LogitsAgent | ValueAgent) -> None:
-        self._agent = agent
+    def __init__(self, agent: Agent) -> None:
+        self._agent, self._network = (
+            agent,
+            agent.parts if isinstance(agent.parts, Network) else None,
+        )
 
     @property
     def observation(self) -> str | None:
         """The observation that the network takes, or `None` for a value network."""
-        return None if isinstance(self._agent, ValueAgent) else str(self._agent.observation)
+        return str(self._network.observation) if self._network else None
 
     @property
     def fractions(self) -> tuple[float, ...]:
@@ -56,24 +55,16 @@ class Policy:
             ValueError: For a value network, or observations of the wrong shape.
         """
         agent = self._agent
-        if isinstance(agent, ValueAgent):
+        if not (network := self._network):
             raise InputError(f"{agent.name} is a value network, which has values and no logits")
         given = as_array(observations)
         if not isinstance(given, np.ndarray) or given.dtype.kind not in "fiub":
             raise InputError(f"expected an array of observations, not {shown(observations)}")
-        size = agent.data.size if isinstance(agent, PolicyAgent) else DEFAULT_SIZE
-        shape = observer(agent.observation, size, actions := count_actions(agent.fractions)).shape
-        takes_any_board = not isinstance(agent, PolicyAgent) or agent.data.network == "conv"
-        if agent.observation in WHOLE_BOARD and takes_any_board and given.ndim == 4:
-            shape = (shape[0], *(max(side, 1) for side in given.shape[2:]))
-        if given.shape[1:] != shape:
-            raise InputError(
-                f"{agent.name} takes the observation {agent.observation!r}, in the shape "
-                f"(n, {', '.join(map(str, shape))}), not {given.shape}"
-            )
-        if not len(given):
-            return np.empty((0, actions), np.float32)
-        return agent.logits(np.array(given, np.float32, order="C"))
+        network.check_shape(agent.name, given.shape[1:], f"in an array of shape {given.shape} ")
+        if not given.size:
+            return np.empty((0, count_actions(agent.fractions)), np.float32)
+        logits = network.logits(np.array(given, np.float32, order="C"))
+        return checked_logits(agent, logits, len(given))
 
     def values(self, games: Games) -> NDArray[np.float64]:
         """Run a value network. It reads every stack, so under fog pass a determinized batch.
@@ -89,12 +80,12 @@ class Policy:
         Raises:
             ValueError: For a policy network.
         """
-        if not isinstance(self._agent, ValueAgent):
+        if not isinstance(data := self._agent.weights, ValueData):
             raise InputError(f"{self._agent.name} is a policy network, which has no values")
-        return self._agent.values(checked_games(games))
+        return values_of(data, checked_games(games))
 
     def __repr__(self) -> str:
-        return repr(self._agent)
+        return f"<policy {self._agent.name}>"
 
 
 def load_policy(source: str | os.PathLike[str]) -> Policy:
@@ -114,14 +105,7 @@ def load_policy(source: str | os.PathLike[str]) -> Policy:
         >>> gw.load_policy("champion-v1").values(gw.GameBatch(3, seed=0)).shape
         (3,)
     """
-    if isinstance(source, str):
-        target = parse_spec(source).target
-        if find_bot(target):
-            raise InputError(f"{target} is a scripted or searching bot, which has no network")
-        if not (is_built_in(target) or exists(as_path("a policy", target))):
-            source = as_path("a policy", source)  # so that it is never taken for a class
-    else:
-        source = as_path("a policy", source)
-    agent = make_agent(source)
-    assert isinstance(agent, PolicyAgent | OnnxAgent | ValueAgent)
+    agent = load_without_code(source if isinstance(source, str) else as_path("a policy", source))
+    if not (agent.weights or isinstance(agent.parts, Network)):
+        raise InputError(f"{agent.name} is a scripted or searching bot, which has no network")
     return Policy(agent)

@@ -2,16 +2,16 @@
 
 import re
 from pathlib import Path
+from types import ModuleType
 
-from gridwar_env.agents.compiled import Bot
 from gridwar_env.agents.scripted import SCRIPTED
 from gridwar_env.agents.search import expectimax, front_goal_duel_tree_x, planner, rollout
 
 BOTS = SCRIPTED | {
-    "front_goal_duel_tree_x": Bot(front_goal_duel_tree_x, front_goal_duel_tree_x.DuelOptions),
-    "rollout": Bot(rollout, rollout.RolloutOptions),
-    "expectimax": Bot(expectimax, expectimax.ExpectimaxOptions),
-    "planner": Bot(planner, planner.PlannerOptions),
+    "front_goal_duel_tree_x": front_goal_duel_tree_x,
+    "rollout": rollout,
+    "expectimax": expectimax,
+    "planner": planner,
 }
 
 # Each is a file in `neural/shipped/`.
@@ -40,5 +40,5 @@ def find_policy(name: str) -> Path | None:
     return shipped_file(name) if versioned(name) in map(versioned, POLICIES) else None
 
 
-def find_bot(name: str) -> Bot | None:
+def find_bot(name: str) -> ModuleType | None:
     return BOTS.get(name.removesuffix("-v0"))

@@ -2,22 +2,28 @@
 
 import copy
 import math
+import secrets
+import sys
 import traceback
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-from gridwar_env.agents.protocol import ActionValues
-from gridwar_env.checks import PACKAGE, InputError, shown
+from gridwar_env.agents.agent import ActionValues
+from gridwar_env.checks import PACKAGE, InputError, shown, whole_numbers
+from gridwar_env.encoding.actions import count_actions
 from gridwar_env.game.game import Game
-
-Copied = TypeVar("Copied")
+from gridwar_env.game.moves import given_move
 
 
 class AgentError(InputError):
     """A user's agent failed in play."""
+
+
+class TooSlowError(AgentError):
+    pass
 
 
 class blamed_on:
@@ -51,20 +57,33 @@ def name_of(thing: object) -> str:
     return getattr(thing, "__name__", type(thing).__name__)
 
 
-def reset_agent(name: str, agent: object, seed: int) -> None:
-    if reset := getattr(agent, "reset", None):
-        with blamed_on(f"{name}, in reset,"):
-            reset(seed)
+def object_version(name: str) -> str:
+    """An object may have learned since its last game, so no stored game counts for it."""
+    return f"{name}@object-{secrets.token_hex(8)}"
 
 
-def copy_of(name: str, agent: Copied) -> Copied:
+def copy_of(given: Any) -> Any:
+    """A deep copy whose torch parameters share their values, so that it follows a learner."""
+    copies: dict[int, Any] = {}
+    own = copy.deepcopy(given, copies)
+    if torch := sys.modules.get("torch"):
+        for original in copies.get(id(copies), ()):
+            if isinstance(original, torch.nn.Parameter):
+                copies[id(original)].data = original.data
+    return own
+
+
+def checked_answer(
+    name: str, method: str, given: Any, count: int, shares: tuple[float, ...]
+) -> Any:
+    """What a user's method returned, as plain data. A move may still leave the board."""
     try:
-        return copy.deepcopy(agent)
-    except Exception as error:
-        raise InputError(
-            f"each game needs its own copy of {name}, which cannot be copied ({describe(error)}). "
-            "Name its class instead, as in my_bot.py:MyBot"
-        ) from error
+        if method == "act_batch":
+            return whole_numbers("action", as_array(given), (count,), 0, count_actions(shares) - 1)
+        return given_move(given, "act must return") if method == "act" else None
+    except InputError as error:
+        fault = "made an illegal move" if method == "act" else "returned bad actions from act_batch"
+        raise AgentError(f"{name} {fault}: {error}") from error
 
 
 def as_array(given: Any) -> Any:
@@ -89,5 +108,4 @@ def explained(name: str, agent: object, game: Game, seed: int) -> ActionValues |
             f"{{gw.Direction.UP: 0.5}}, not {shown(given)}"
         )
     are_chances = min(scores.values()) >= 0 and math.isclose(sum(scores.values()), 1, abs_tol=0.01)
-    best = max(scores, key=scores.__getitem__)
-    return ActionValues(best, "probability" if are_chances else "score", scores)
+    return ActionValues(None, "probability" if are_chances else "score", scores)

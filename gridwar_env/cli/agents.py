@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from rich.table import Table
 
-from gridwar_env.agents.factory import network_options
-from gridwar_env.agents.neural.policy_file import load_policy
+from gridwar_env.agents.compiled import options_of
+from gridwar_env.agents.neural.policy import network_options
+from gridwar_env.agents.neural.policy_file import read_policy
 from gridwar_env.agents.registry import BOTS, POLICIES, shipped_file
 from gridwar_env.cli.output import Switch, console, print_json
 from gridwar_env.cli.parsing import parse
@@ -28,9 +29,9 @@ class _Arguments:
 
 def run(arguments: Sequence[str]) -> int:
     given = parse(_Arguments, arguments, "agents", __doc__)
-    options = {name: dataclasses.asdict(bot.options()) for name, bot in BOTS.items()}
-    options |= {name: network_options(load_policy(shipped_file(name))) for name in POLICIES}
-    summaries = {name: str(bot.module.__doc__).splitlines()[0] for name, bot in BOTS.items()}
+    options = {name: dataclasses.asdict(options_of(bot)()) for name, bot in BOTS.items()}
+    options |= {name: network_options(read_policy(shipped_file(name))) for name in POLICIES}
+    summaries = {name: str(bot.__doc__).splitlines()[0] for name, bot in BOTS.items()}
     summaries |= POLICIES
     if given.json:
         agents = [

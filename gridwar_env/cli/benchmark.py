@@ -10,10 +10,10 @@ import tyro
 
 from gridwar_env.checks import InputError
 from gridwar_env.cli.groups import expanded, matching_paths, parse_groups
-from gridwar_env.cli.output import Switch, out_folder, playing, print_json, print_table
+from gridwar_env.cli.output import Switch, out_folder, playing, print_result
 from gridwar_env.cli.parsing import parse, refuse_repeats
-from gridwar_env.comparison.benchmark.play import benchmark, chosen_tasks
-from gridwar_env.comparison.benchmark.report import benchmark_title, remarks, scores_table
+from gridwar_env.evaluation.benchmark import benchmark, chosen_tasks
+from gridwar_env.evaluation.reports.groups import benchmark_report
 from gridwar_env.evaluation.setup import Setup
 from gridwar_env.options import option_of
 from gridwar_env.tasks import TASKS, Task, short_name
@@ -37,6 +37,7 @@ class _Arguments:
     """Replaces the tasks' number of games, for a quick look. The baselines are left out."""
     seed: int | None = None
     """Replaces the tasks' test seeds, for development. The baselines are left out."""
+    resume: Switch = option_of(Setup, "resume")
     move_timeout: float = option_of(Setup, "move_timeout")
     workers: int = option_of(Setup, "workers")
     ray: str | None = option_of(Setup, "ray")
@@ -56,24 +57,20 @@ def run(arguments: Sequence[str]) -> int:
         name: {task.name: expanded([_for_task(word, task) for word in words]) for task in tasks}
         for name, words in groups.items()
     }
-    with out_folder(given.out, "benchmark-") as out, playing(out) as progress:
+    with out_folder(given.out, "benchmark-", given.resume) as out, playing(out) as progress:
         result = benchmark(
             agents,
             given.task,
             out=out,
             games=given.games,
             seed=given.seed,
+            resume=given.resume,
             move_timeout=given.move_timeout,
             workers=given.workers,
             ray=given.ray,
             progress=progress,
         )
-    if given.json:
-        print_json(result.to_dict())
-    else:
-        print_table(benchmark_title(result), scores_table(result))
-        print(*remarks(result), f"Played {result.new_games:,} new games. Saved in {out}.", sep="\n")
-    return 0
+    return print_result(result, None if given.json else benchmark_report(result), out)
 
 
 def _for_task(word: str, task: Task) -> str:

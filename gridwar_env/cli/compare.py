@@ -9,15 +9,10 @@ import tyro
 
 from gridwar_env.checks import InputError
 from gridwar_env.cli.groups import expanded, parse_groups
-from gridwar_env.cli.output import Switch, out_folder, playing, print_json, print_table
+from gridwar_env.cli.output import Switch, out_folder, playing, print_result
 from gridwar_env.cli.parsing import given_options, parse, refuse_repeats
-from gridwar_env.comparison.compare import DEFAULT_OPPONENTS, compare
-from gridwar_env.comparison.report import (
-    comparison_title,
-    groups_table,
-    improvements_table,
-    remarks,
-)
+from gridwar_env.evaluation.compare import DEFAULT_OPPONENTS, compare
+from gridwar_env.evaluation.reports.groups import comparison_report
 from gridwar_env.evaluation.setup import Setup
 
 
@@ -42,13 +37,6 @@ def run(arguments: Sequence[str]) -> int:
         raise InputError("name the groups, as in: gridwar compare td=runs/td-* ppo=runs/ppo-*")
     groups = {name: expanded(words) for name, words in named.items()}
     options = given_options(given.setup, arguments)
-    with out_folder(given.out, "compare-") as out, playing(out) as progress:
+    with out_folder(given.out, "compare-", given.setup.resume) as out, playing(out) as progress:
         found = compare(groups, given.opponents, out=out, progress=progress, **options)
-    if given.json:
-        print_json(found.to_dict())
-        return 0
-    print_table(comparison_title(found), groups_table(found))
-    if found.improvements:
-        print_table("One run of each:", improvements_table(found))
-    print(*remarks(found), f"Played {found.new_games:,} new games. Saved in {out}.", sep="\n")
-    return 0
+    return print_result(found, None if given.json else comparison_report(found), out)

@@ -7,12 +7,12 @@ from typing import Annotated
 
 import tyro
 
-from gridwar_env.agents.factory import AgentLike
+from gridwar_env.agents.load import AgentLike
 from gridwar_env.checks import InputError
-from gridwar_env.cli.output import Switch, out_folder, playing, print_json, print_table
+from gridwar_env.cli.output import Switch, out_folder, playing, print_result
 from gridwar_env.cli.parsing import given_options, parse
 from gridwar_env.evaluation.leaderboard import leaderboard
-from gridwar_env.evaluation.reports.leaderboard import leaderboard_title, remarks, standings_table
+from gridwar_env.evaluation.reports.leaderboard import leaderboard_report
 from gridwar_env.evaluation.setup import Setup
 
 
@@ -42,7 +42,7 @@ def run(arguments: Sequence[str]) -> int:
     if not all(given.rate):
         raise InputError("--rate needs an agent, as in: gridwar leaderboard --rate runs/demo")
     agents: list[AgentLike] = [agent for flag in given.rate for agent in flag]
-    with out_folder(given.out, "leaderboard-") as out, playing(out) as progress:
+    with out_folder(given.out, "leaderboard-", given.setup.resume) as out, playing(out) as progress:
         board = leaderboard(
             given.roster,
             rate=agents if given.name is None else {given.name: agents},
@@ -50,9 +50,4 @@ def run(arguments: Sequence[str]) -> int:
             progress=progress,
             **given_options(given.setup, arguments),
         )
-    if given.json:
-        print_json(board.to_dict())
-    else:
-        print_table(leaderboard_title(board), standings_table(board))
-        print(*remarks(board), f"Played {board.new_games:,} new games. Saved in {out}.", sep="\n")
-    return 0
+    return print_result(board, None if given.json else leaderboard_report(board), out)

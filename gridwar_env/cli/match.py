@@ -61,4 +61,4 @@ def run(arguments: Sequence[str]) -> int:
         if given.records:
             note = f"Played {result.new_games:,} new games. Any others are from {given.records}."
             print(note, file=sys.stderr)
-    return 0
+    return int(result.games in result.forfeited)

@@ -14,10 +14,10 @@ import tyro
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from gridwar_env.checks import one_line
-from gridwar_env.evaluation.execution.schedule import OnProgress
+from gridwar_env.checks import InputError
 from gridwar_env.evaluation.records.archive import RECORDS
-from gridwar_env.evaluation.reports.tables import Table
+from gridwar_env.evaluation.reports.report import Report
+from gridwar_env.evaluation.schedule import OnProgress
 
 _RUNS = Path("runs")
 _LOG_SECONDS = 15  # between lines of progress, where there is no terminal for a bar
@@ -73,7 +73,7 @@ def playing(saved_in: Path | None) -> Iterator[OnProgress]:
             yield show
         except KeyboardInterrupt:
             if saved_in and _holds_games(saved_in):
-                print(f"The finished games are in {saved_in}. Name it again to go on from them.")
+                print(f"The finished games are in {saved_in}. To go on, name it and add --resume.")
             raise
 
 
@@ -97,7 +97,7 @@ def _output_to_errors() -> Iterator[None]:
 
 
 @contextmanager
-def out_folder(given: Path | None, prefix: str = "") -> Iterator[Path]:
+def out_folder(given: Path | None, prefix: str = "", resume: bool = False) -> Iterator[Path]:
     """Yield the given folder, or else a new folder in `runs/`, which is removed if it stays empty.
 
     The new folder is created at once, so that commands that start together get different names.
@@ -105,6 +105,8 @@ def out_folder(given: Path | None, prefix: str = "") -> Iterator[Path]:
     if given:
         yield given
         return
+    if resume:
+        raise InputError("--resume needs --out, the folder of the stopped command")
     made = [] if _RUNS.exists() else [_RUNS]
     stem = f"{prefix}{time.strftime('%Y%m%d-%H%M%S')}"
     for number in itertools.count(1):
@@ -123,12 +125,14 @@ def out_folder(given: Path | None, prefix: str = "") -> Iterator[Path]:
                 each.rmdir()
 
 
-def print_table(title: str, table: Table) -> None:
-    lines = [[one_line(str(cell)) for cell in row] for row in (table.header, *table.rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    print(one_line(title))
-    for line in lines:
-        print("  " + "  ".join(map(str.ljust, line, widths)).rstrip())
+def print_result(result: Any, report: Report | None, out: Path) -> int:
+    """Print a result's report, or without one its JSON."""
+    if report is None:
+        print_json(result.to_dict())
+    else:
+        played = f"Played {result.new_games:,} new games. " if hasattr(result, "new_games") else ""
+        print(f"{report.text()}\n{played}Saved in {out}.")
+    return 0
 
 
 def print_json(result: dict[str, Any]) -> None:

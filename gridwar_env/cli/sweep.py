@@ -9,9 +9,9 @@ import tyro
 
 from gridwar_env.agents.spec import OptionValue, parse_value
 from gridwar_env.checks import InputError, shown
-from gridwar_env.cli.output import Switch, out_folder, playing, print_json, print_table
+from gridwar_env.cli.output import Switch, out_folder, playing, print_result
 from gridwar_env.cli.parsing import given_options, parse
-from gridwar_env.evaluation.reports.sweep import sweep_table, sweep_title
+from gridwar_env.evaluation.reports.sweep import sweep_report
 from gridwar_env.evaluation.setup import Setup
 from gridwar_env.evaluation.sweep import sweep
 
@@ -34,15 +34,10 @@ class _Arguments:
 def run(arguments: Sequence[str]) -> int:
     given = parse(_Arguments, arguments, "sweep", __doc__)
     grid = _parse_grid(given.grid)
-    with out_folder(given.out, "sweep-") as out, playing(out) as progress:
+    with out_folder(given.out, "sweep-", given.setup.resume) as out, playing(out) as progress:
         options = given_options(given.setup, arguments)
         result = sweep(given.agent, grid, given.opponent, out=out, progress=progress, **options)
-    if given.json:
-        print_json(result.to_dict())
-    else:
-        print_table(sweep_title(result), sweep_table(result))
-        print(f"The best cell is {result.best.agents[0]}. Saved in {out}.")
-    return 0
+    return print_result(result, None if given.json else sweep_report(result), out)
 
 
 def _parse_grid(axes: list[str]) -> dict[str, list[OptionValue]]:

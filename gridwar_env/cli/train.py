@@ -18,7 +18,6 @@ from gridwar_env.cli.output import (
     out_folder,
     playing,
     print_json,
-    print_table,
     progress_bar,
 )
 from gridwar_env.cli.parsing import given_options, parse, refuse_repeats
@@ -91,7 +90,7 @@ def run(arguments: Sequence[str]) -> int:
         print_json({"version": VERSION, "out": str(out), **totals, "best": best, "report": rows})
     elif finished:
         if table.rows:
-            print_table(f"On {config.report_games} fresh games each:", _readable(table))
+            print(f"On {config.report_games} fresh games each:\n{_readable(table).text()}")
         print(f"Test it further: {_test_command(config, folder)}")
     else:
         print(f"Stopped and saved. Go on with: gridwar train --out {folder} --resume")

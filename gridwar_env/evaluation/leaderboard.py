@@ -2,28 +2,27 @@
 
 import dataclasses
 import itertools
+import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
-from gridwar_env.agents.factory import AgentLike
-from gridwar_env.checks import InputError, as_list, prefixed, shown
-from gridwar_env.evaluation.entrants import Entrant, enter
-from gridwar_env.evaluation.execution.schedule import OnProgress, Schedule
-from gridwar_env.evaluation.records.archive import read_records
-from gridwar_env.evaluation.reports.folder import records_in
-from gridwar_env.evaluation.reports.leaderboard import FILES, write_leaderboard
-from gridwar_env.evaluation.reports.match import warn_of_forfeits
+from gridwar_env.agents.agent import Agent
+from gridwar_env.agents.load import AgentLike, load, reloaded
+from gridwar_env.checks import InputError, as_list, prefixed, shown, text
+from gridwar_env.evaluation.pairing import Match, Pairing
+from gridwar_env.evaluation.records.archive import PUBLISHED, RECORDS, read_records
+from gridwar_env.evaluation.reports.leaderboard import FILES, JSON, write_leaderboard
+from gridwar_env.evaluation.reports.report import earlier_result, results_folder, warn_of_forfeits
 from gridwar_env.evaluation.roster import MAX_AGENTS, check_name, read_roster
+from gridwar_env.evaluation.schedule import OnProgress, Schedule
 from gridwar_env.evaluation.setup import Setup, SetupKeywords
+from gridwar_env.evaluation.stats.result import VERSION
 from gridwar_env.evaluation.stats.standings import ANCHOR, Leaderboard, rank
 from gridwar_env.files import as_path
 from gridwar_env.game.rules import Rules
-from gridwar_env.game.streams import MATCH
 from gridwar_env.options import documents
-
-PUBLISHED = Path(__file__).parent / "records" / "published"
 
 Agents = list[AgentLike] | Mapping[str, AgentLike | list[AgentLike]]
 
@@ -44,7 +43,8 @@ def leaderboard(
             of agents, such as the training seeds of one method, is one row. By default, the
             published roster, whose stored games are reused.
         rate: Agents to add to the roster: one agent, a list or a dict.
-        out: A folder for the reports and the records. Games in its records are not played again.
+        out: A folder for the reports and the records. Its games and its earlier rows are kept.
+            A name that is rated again replaces its row.
         progress: A function that is called with the games played so far and their total.
 
     Returns:
@@ -58,26 +58,58 @@ def leaderboard(
         ['greedy', 'rush', 'random']
     """
     setup = Setup.of(options)
-    records = records_in(out, FILES)
-    entrants = _entrants(PUBLISHED / "roster.txt" if roster is None else roster, rate, setup.rules)
-    places = list(itertools.combinations(range(len(entrants)), 2))
-    setup.require_room_for(len(places))
-    with Schedule(setup, records, progress) as plan:
-        if roster is None and setup.rules == Rules():
-            plan.published = {
-                game.key: game for game in read_records(PUBLISHED / "records.jsonl")[0]
-            }
-        played = plan.play([(entrants[i], entrants[j]) for i, j in places], setup.seeds(MATCH))
-        board = rank(entrants, dict(zip(places, played, strict=True)), setup, plan.archive.added)
-        board.warnings.extend(plan.warnings)
-        if records:
-            write_leaderboard(board, records.parent)
+    folder = results_folder(out, FILES)
+    specs = _load_roster(PUBLISHED / "roster.txt" if roster is None else roster, rate, setup.rules)
+    setup.require_room_for(math.comb(len(specs), 2))
+    with Schedule({setup: folder and folder / RECORDS}, specs, progress) as schedule:
+        specs = {schedule.numbered(agent): spec for agent, spec in specs.items()}
+        earlier = _earlier_rows(folder / JSON, list(specs), setup.rules) if folder else {}
+        if len(specs := specs | earlier) > MAX_AGENTS + 1:
+            raise InputError(f"with its earlier rows, the leaderboard passes {MAX_AGENTS} agents")
+        setup.require_room_for(math.comb(len(specs), 2))
+        archive = schedule.archives[setup.rules]
+        if (roster is None or earlier) and setup.rules == Rules():
+            archive.recall(read_records(PUBLISHED / RECORDS)[0])
+        stored, playing, kept = archive.all_pairs(schedule.modified) if earlier else {}, [], []
+        for a, b in itertools.combinations(sorted(specs, key=lambda agent: agent.version), 2):
+            if a.can_play and b.can_play:
+                playing.append(Pairing((a, b), setup))
+            elif pairs := stored.get((a.version, b.version)):
+                kept.append(Match(Pairing((a, b), setup), pairs[-setup.games // 2 :]))
+            elif ANCHOR in (a.version, b.version):
+                raise InputError(
+                    f"the records in {folder} lack the games of {a.name} against {b.name}: rate "
+                    "that row again, or choose another folder"
+                )
+        by_version = {agent.version: spec for agent, spec in specs.items()}
+        board = rank(schedule.play(playing) + kept, by_version, schedule.new_games)
+        if folder:
+            write_leaderboard(board, folder)
     warn_of_forfeits(board.forfeits)
     return board
 
 
-def _entrants(roster: Any, rate: Any, rules: Rules) -> list[Entrant]:
-    """Load the agents, sorted by version so that neither names nor the roster's order matter."""
+def _earlier_rows(path: Path, taken: list[Agent], rules: Rules) -> dict[Agent, str]:
+    """The agents of the rows that stay, with their specs.
+
+    One plays on only if it is sure to be the same, and runs no code. Any other keeps its games.
+    """
+    names, versions, agents = {a.name for a in taken}, {a.version for a in taken}, {}
+    with earlier_result(path, VERSION) as stored:
+        for row in (row for row in stored["rows"] if row["name"] not in names):
+            check_name(row["name"])
+            # The first release has no `versions`, and names the members by theirs.
+            for spec, version in zip(
+                row["members"], row.get("versions", row["members"]), strict=False
+            ):
+                if text("a version", version) not in versions:
+                    versions.add(version)
+                    agents[reloaded(row["name"], spec, version, rules)] = spec
+    return agents
+
+
+def _load_roster(roster: Any, rate: Any, rules: Rules) -> dict[Agent, str]:
+    """The agents under the names of their rows, each with its spec."""
     listed: list[tuple[str | None, AgentLike, str]]  # with where each comes from, for messages
     if isinstance(roster, str | os.PathLike):
         lines = read_roster(as_path("the roster", roster))
@@ -91,26 +123,23 @@ def _entrants(roster: Any, rate: Any, rules: Rules) -> list[Entrant]:
     if len(listed) > MAX_AGENTS:
         raise InputError(f"a leaderboard has at most {MAX_AGENTS} agents, not {len(listed)}")
 
-    entrants: dict[str, Entrant] = {}
-    for name, agent, place in listed:
+    agents: dict[Agent, str] = {}
+    for name, source, place in listed:
         with prefixed(place):
-            entrant = enter(agent, rules, name)
-        if entrant.name == "greedy" and entrant.version != ANCHOR:
+            agent = load(source, rules)
+        if (name or agent.name) == "greedy" and agent.version != ANCHOR:
             raise InputError(f"{place}the name greedy is that of the built-in, which is rated 0")
-        if twin := entrants.get(entrant.version):
-            raise InputError(f"{place}{entrant.name} is the same agent as {twin.name}")
-        if name is None:  # number repeated names, or two objects of a class would share a row
-            taken = {other.name for other in entrants.values()}
-            numbered = (f"{entrant.name} ({number})" for number in itertools.count(2))
-            free = next(
-                each for each in itertools.chain([entrant.name], numbered) if each not in taken
-            )
-            entrant = dataclasses.replace(entrant, name=free)
-        entrants[entrant.version] = entrant
-    entrants.setdefault(ANCHOR, enter("greedy", rules))
-    if len({entrant.name for entrant in entrants.values()}) < 2:
+        if twin := next((each for each in agents if each.version == agent.version), None):
+            raise InputError(f"{place}{name or agent.name} is the same agent as {twin.name}")
+        # Repeated names are numbered, or two objects of a class would share a row.
+        names = itertools.chain([agent.name], (f"{agent.name} ({n})" for n in itertools.count(2)))
+        free = next(each for each in names if all(each != other.name for other in agents))
+        agents[dataclasses.replace(agent, name=name or free)] = agent.name
+    if all(agent.version != ANCHOR for agent in agents):
+        agents[load("greedy")] = "greedy"
+    if len({agent.name for agent in agents}) < 2:
         raise InputError("a leaderboard needs a row beside that of greedy")
-    return [entrants[version] for version in sorted(entrants)]
+    return agents
 
 
 def _named(agents: Any) -> list[tuple[str | None, AgentLike]]:

@@ -1,15 +1,13 @@
 """A match between two agents."""
 
-import dataclasses
-import logging
 import os
 from typing import Unpack
 
-from gridwar_env.agents.factory import AgentLike
-from gridwar_env.checks import InputError, flag, one_line, real_number, warn
-from gridwar_env.evaluation.entrants import Entrant, enter
-from gridwar_env.evaluation.execution.schedule import OnProgress, Schedule
-from gridwar_env.evaluation.records.record import Pair
+from gridwar_env.agents.load import AgentLike, load
+from gridwar_env.checks import InputError, flag, real_number, warn
+from gridwar_env.evaluation.pairing import Match, Pairing
+from gridwar_env.evaluation.reports.report import warn_of_forfeits
+from gridwar_env.evaluation.schedule import OnProgress, Schedule
 from gridwar_env.evaluation.setup import Setup, SetupKeywords
 from gridwar_env.evaluation.stats.promotion import DEFAULT_BUDGET_MS
 from gridwar_env.evaluation.stats.sequential import (
@@ -18,12 +16,11 @@ from gridwar_env.evaluation.stats.sequential import (
     checked_hypotheses,
     sequential_test,
 )
-from gridwar_env.evaluation.stats.summary import MatchResult, summarise
-from gridwar_env.game.streams import MATCH
+from gridwar_env.evaluation.stats.summary import MatchResult, earned, summarise
+from gridwar_env.files import as_path
 from gridwar_env.options import documents
 from gridwar_env.replays.recorder import ReplayFolder
 
-_log = logging.getLogger("gridwar_env")
 _FIRST_PAIRS = 8  # the SPRT's smallest batch. A batch is otherwise a quarter of the pairs so far.
 
 
@@ -71,39 +68,27 @@ def match(
         raise InputError("elo does nothing without sequential, the test that decides between them")
     if sequential and budget_ms != DEFAULT_BUDGET_MS:
         warn("budget_ms does nothing with sequential, which promotes nobody")
-    entrants = enter(a, setup.rules), enter(b, setup.rules)
-    seeds, test = setup.seeds(MATCH), None
+    path = None if records is None else as_path("records", records)
+    pairing, test = Pairing((load(a, setup.rules), load(b, setup.rules)), setup), None
     folder = None if replays is None else ReplayFolder(replays, resumes=records is not None)
-    with Schedule(setup, records, progress, folder) as plan:
+    with Schedule({setup: path}, pairing.agents, progress, folder) as schedule:
         if sequential:
-            pairs, test = _play_until_settled(plan, entrants, seeds, elo)
+            played, test = _play_until_settled(schedule, pairing, elo)
         else:
-            (pairs,) = plan.play([entrants], seeds)
-    result = summarise(entrants, setup, pairs, budget_ms, test)
-    if result.endings["forfeit"] == result.games:  # a score alone would hide that
-        _log.warning("Every game was a forfeit: %s", one_line(next(iter(result.forfeits))))
-    return dataclasses.replace(result, new_games=plan.archive.added)
-
-
-def match_for(
-    purpose: int, a: AgentLike, b: AgentLike, setup: Setup, progress: OnProgress | None = None
-) -> MatchResult:
-    """A match on the seed stream `purpose`, so that checkpoint selection never uses test games."""
-    entrants = enter(a, setup.rules), enter(b, setup.rules)
-    with Schedule(setup, progress=progress) as plan:
-        return plan.matches([entrants], purpose)[0]
+            (played,) = schedule.play([pairing])
+    result = summarise(played, schedule.new_games, budget_ms, test)
+    if result.endings["forfeit"] == result.games:
+        warn_of_forfeits(result.forfeits)
+    return result
 
 
 def _play_until_settled(
-    plan: Schedule, entrants: tuple[Entrant, Entrant], seeds: list[int], elo: tuple[float, float]
-) -> tuple[list[Pair], Sequential]:
-    pairs: list[Pair] = []
+    schedule: Schedule, pairing: Pairing, elo: tuple[float, float]
+) -> tuple[Match, Sequential]:
+    seeds, most = 0, pairing.setup.games // 2
     while True:
-        more = max(_FIRST_PAIRS, len(pairs) // 4)
-        pairs += plan.play([entrants], seeds[len(pairs) : len(pairs) + more])[0]
-        if pairs[0].as_player_0.key not in plan.archive.games:  # a later spot check has failed
-            pairs = []
-            continue
-        test = sequential_test([pair.points for pair in pairs], elo)
-        if test.verdict != "undecided" or len(pairs) == len(seeds):
-            return pairs[: test.pairs], test
+        seeds = min(seeds + max(_FIRST_PAIRS, seeds // 4), most)
+        (played,) = schedule.play([pairing], seeds)
+        test = sequential_test(2 * played.points(), elo, earned(played))
+        if test.verdict != "undecided" or seeds == most:
+            return played._replace(pairs=played.pairs[: test.pairs]), test

@@ -24,10 +24,10 @@ class Line(NamedTuple):
 def read_roster(path: Path) -> list[Line]:
     lines: list[Line] = []
     for number, raw in enumerate(read_text(path, "the roster", MAX_BYTES).splitlines(), 1):
-        text = " ".join(raw.split()).partition(" # ")[0]
+        text = re.sub(r"\s", " ", raw).partition(" # ")[0].strip()
         if not text or text.startswith("#"):
             continue
-        name, equals, spec = text.partition(" = ")
+        name, equals, spec = (part.strip() for part in text.partition(" = "))
         if not equals or (is_built_in(name.partition(":")[0]) and ":" in name):
             name = spec = text
         else:

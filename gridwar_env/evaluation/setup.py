@@ -2,25 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any, Self
 
-from gridwar_env.checks import InputError, known_keys, positive_number, shown, text, whole_number
-from gridwar_env.game.rules import RuleKeywords, RuleOptions
-from gridwar_env.game.streams import Seed, hashed_seeds
-from gridwar_env.options import checked_fields, field_names, option
+from gridwar_env.checks import InputError, known_keys, positive_number, text, whole_number
+from gridwar_env.game.rules import RuleKeywords, RuleOptions, Rules
+from gridwar_env.game.streams import MAX_SEED
+from gridwar_env.options import Flag, checked_fields, field_names, option
+from gridwar_env.parallel.workers import MAX_WORKERS, ray_address
 from gridwar_env.tasks import parse_task, with_task_rules
 
 MAX_GAMES = 1_000_000  # in a pairing
 MAX_ALL_GAMES = 1_100_000  # the longest roster fits, with the default games
-MAX_WORKERS = 1024
 MAX_TIMEOUT = 86_400
-
-
-def ray_address(name: str, address: object) -> str:
-    # Given no address, Ray would start a local instance with its own default settings.
-    if not isinstance(address, str) or not address:
-        raise InputError(f"{name} must be 'auto', 'local' or a Ray's address, not {shown(address)}")
-    return address
 
 
 def checked_games(name: str, games: int) -> int:
@@ -47,7 +41,10 @@ class Setup(RuleOptions):
     games: GameCount = option(
         200, "Games in each pairing: an even number, as each seed is played from both seats."
     )
-    seed: Seed = option(0, "Fixes the games, and the agents' random choices.")
+    seed: Annotated[int | None, whole_number, 0, MAX_SEED] = option(
+        None, "Fixes the games and the agents' luck. By default 0, and a fresh seed for a class."
+    )
+    resume: Flag = option(False, "Go on with a stopped command: reuse its games of classes too.")
     move_timeout: Annotated[float, positive_number, MAX_TIMEOUT] = option(
         30.0, "An agent of your own forfeits a game in which a move takes more seconds than this."
     )
@@ -64,13 +61,19 @@ class Setup(RuleOptions):
         known_keys("option", options, field_names(cls))
         if options.get("task") is not None:
             task, split = parse_task(options["task"], "test")
-            test_games = {"games": task.games, "seed": task.seed} if split == "test" else {}
+            test_games = {"games": task.games} if split == "test" else {}
             options = test_games | with_task_rules(options, "test")
         given = cls(**options)
         return cls(**checked_fields(cls, vars(given)) | given.rules.rule_options())
 
-    def seeds(self, purpose: int) -> list[int]:
-        return hashed_seeds(self.seed, purpose, self.games // 2).tolist()
+    @cached_property
+    def rules(self) -> Rules:
+        return super().rules
+
+    @property
+    def public_seed(self) -> int:
+        task, split = parse_task(self.task, "test") if self.task else (None, "")
+        return task.seed if task and split == "test" else 0
 
     def require_room_for(self, pairings: int) -> None:
         if pairings * self.games > MAX_ALL_GAMES:
@@ -85,7 +88,8 @@ class SetupKeywords(RuleKeywords, total=False):
 
     task: str | None
     games: int
-    seed: int
+    seed: int | None
+    resume: bool
     move_timeout: float
     workers: int
     ray: str | None

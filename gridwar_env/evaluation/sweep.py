@@ -6,15 +6,16 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
-from gridwar_env.agents.factory import AgentLike
+from gridwar_env.agents.load import AgentLike, load
 from gridwar_env.agents.spec import OptionValue, format_spec, parse_spec, parse_value
 from gridwar_env.checks import InputError, shown
-from gridwar_env.evaluation.entrants import enter
-from gridwar_env.evaluation.execution.schedule import OnProgress, Schedule
-from gridwar_env.evaluation.reports.folder import records_in
+from gridwar_env.evaluation.pairing import Pairing
+from gridwar_env.evaluation.records.archive import RECORDS
+from gridwar_env.evaluation.reports.report import results_folder
 from gridwar_env.evaluation.reports.sweep import FILES, write_sweep
+from gridwar_env.evaluation.schedule import OnProgress, Schedule
 from gridwar_env.evaluation.setup import Setup, SetupKeywords
-from gridwar_env.evaluation.stats.summary import Sweep
+from gridwar_env.evaluation.stats.summary import Sweep, summarise
 from gridwar_env.options import documents
 
 MAX_CELLS = 1000
@@ -54,15 +55,14 @@ def sweep(
     target, fixed = parse_spec(agent)
     cells = _cells(grid)
     setup.require_room_for(len(cells))
-    records = records_in(out, FILES)
-    reference = enter(opponent, setup.rules)
-    pairings = [
-        (enter(format_spec(target, fixed | cell), setup.rules), reference) for cell in cells
-    ]
-    with Schedule(setup, records, progress) as plan:
-        result = Sweep(agent, cells, plan.matches(pairings))
-        if records:
-            write_sweep(result, records.parent)
+    folder = results_folder(out, FILES)
+    reference = load(opponent, setup.rules)
+    agents = [load(format_spec(target, fixed | cell), setup.rules) for cell in cells]
+    with Schedule({setup: folder and folder / RECORDS}, [reference, *agents], progress) as schedule:
+        played = schedule.play(Pairing((each, reference), setup) for each in agents)
+        result = Sweep(agent, cells, list(map(summarise, played)))
+        if folder:
+            write_sweep(result, folder)
     return result
 
 

@@ -13,6 +13,7 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from gridwar_env.agents.neural.policy_file import digest_of
 from gridwar_env.agents.neural.run_policies import MAX_STEPS
 from gridwar_env.checks import InputError, real_number, whole_number
 from gridwar_env.files import check_version, write_atomically
@@ -60,8 +61,9 @@ class Progress:
 
 
 def save_checkpoint(path: Path, tensors: Arrays, progress: Progress) -> None:
-    metadata = json.dumps({"version": VERSION} | dataclasses.asdict(progress))
-    write_atomically(path, safetensors.numpy.save(tensors, {_METADATA_KEY: metadata}))
+    metadata = {"version": VERSION} | dataclasses.asdict(progress)
+    entry = json.dumps(metadata | {"sha256": digest_of(metadata, tensors)})
+    write_atomically(path, safetensors.numpy.save(tensors, {_METADATA_KEY: entry}))
 
 
 def load_checkpoint(path: Path) -> tuple[Arrays, Progress]:
@@ -73,6 +75,8 @@ def load_checkpoint(path: Path) -> tuple[Arrays, Progress]:
     # Outside `_as_damage`, so that a checkpoint of a newer format is refused and not skipped.
     check_version(version, VERSION, f"the checkpoint {path}")
     with _as_damage(path):
+        if metadata.get("sha256") not in (None, digest_of(metadata, tensors)):
+            raise InputError("its content does not match its digest")
         for name, tensor in tensors.items():
             if tensor.dtype not in _TYPES or not np.isfinite(tensor).all():
                 raise InputError(f"{name} holds other things than finite numbers")

@@ -7,11 +7,12 @@ from gridwar_env.agents.neural.policy_file import MAX_WIDTH, NETWORKS
 from gridwar_env.agents.value.network import checked_width
 from gridwar_env.checks import listed, one_of, positive_number, real_number, text, whole_number
 from gridwar_env.encoding.observations import WHOLE_BOARD
-from gridwar_env.evaluation.setup import MAX_WORKERS, GameCount, RayAddress
+from gridwar_env.evaluation.setup import GameCount, RayAddress
 from gridwar_env.game.rule_checks import Size
 from gridwar_env.game.rules import DEFAULT_SIZE, RuleOptions
 from gridwar_env.game.streams import Seed
 from gridwar_env.options import Flag, Share, Text, option
+from gridwar_env.parallel.workers import MAX_WORKERS
 
 DEFAULT_MINUTES = 5.0
 SELF = "self"  # names the learner, as the playout policy or in the mix of td

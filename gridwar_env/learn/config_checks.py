@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 
-from gridwar_env.agents.factory import make_agent
+from gridwar_env.agents.load import load
 from gridwar_env.agents.neural.convolution import SIDE
 from gridwar_env.agents.value.inputs import INPUTS
 from gridwar_env.checks import InputError, shown, whole_number
@@ -110,7 +110,7 @@ def _loads(agent: str) -> bool:
     if agent == SELF:
         return True
     try:
-        make_agent(agent)
+        load(agent)
     except InputError:
         return False
     return True

@@ -24,7 +24,6 @@ from gridwar_env.tasks import parse_task, with_task_rules
 VERSION = 4
 RUN_CONFIG = "config.toml"  # its name in a run folder
 RUN_VERSIONS = "versions.json"
-RUN_CURVE = "curve.csv"
 RUN_CHECKPOINTS = "checkpoints"
 MAX_FILE_BYTES = 2**20
 _AGENT_KEYS = ("opponent", "start_from", "mix", "playout_policy", "report")

@@ -2,11 +2,9 @@
 
 import logging
 
-from gridwar_env.agents.factory import make_agent
-from gridwar_env.agents.neural.policy import PolicyAgent
+from gridwar_env.agents.load import load
 from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.agents.registry import is_built_in
-from gridwar_env.agents.value.agent import ValueAgent
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import InputError, needs_extra
 from gridwar_env.files import as_path
@@ -54,10 +52,9 @@ def _with_torch(config: TrainConfig, start: PolicyData | None) -> Learner:
 
 
 def _start(spec: str) -> PolicyData | ValueData:
-    agent = make_agent(spec)
-    if not isinstance(agent, PolicyAgent | ValueAgent):
+    if not (weights := load(spec).weights):
         raise InputError(f"start_from must name a policy, and {spec} has no weights")
-    return agent.data
+    return weights
 
 
 def _last_state(spec: str | None) -> Arrays:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import torch
 
-from gridwar_env.agents.factory import AgentLike, make_agent
-from gridwar_env.agents.native import NativeAgent
-from gridwar_env.agents.neural.policy import PolicyAgent
+from gridwar_env.agents.agent import Agent
+from gridwar_env.agents.load import load
+from gridwar_env.agents.neural.policy import stored_agent
 from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.agents.neural.run_policies import MAX_STEPS
 from gridwar_env.checks import real_number
@@ -23,8 +23,7 @@ LEAST_WEIGHT = 0.02  # in a league, so that a beaten opponent is not forgotten
 
 @dataclass
 class PoolMember:
-    name: str
-    agent: AgentLike
+    agent: Agent
     share: int = 1
     score: float = 0.5  # the learner's running score against this opponent
     games: int = 0
@@ -41,18 +40,18 @@ class Mix:
     def __init__(self, config: TrainConfig) -> None:
         self._config = config
         shares = Counter(spec.strip() for spec in config.mix or (config.opponent,))
-        self.members = [_member(spec, share) for spec, share in shares.items()]
+        self.members = [PoolMember(load(spec), share) for spec, share in shares.items()]
 
     def count(self, name: str, outcome: int) -> None:
         for member in self.members:
-            if member.name == name:
+            if member.agent.name == name:
                 member.count((outcome + 1) / 2)
 
     def advance(self, steps: int, export: Callable[[], PolicyData]) -> None:
         """Called before each update. A league takes its snapshots here."""
 
-    def weights(self) -> dict[AgentLike, float]:
-        weights: dict[AgentLike, float] = {}
+    def weights(self) -> dict[Agent, float]:
+        weights: dict[Agent, float] = {}
         for place, member in enumerate(self.members):
             weights[member.agent] = member.share
             is_beaten = member.games >= GAMES_TO_PROMOTE and member.score >= self._config.promote_at
@@ -63,7 +62,7 @@ class Mix:
 
     def metrics(self) -> dict[str, float]:
         met = [member for member in self.members if member.games and member.steps is None]
-        return {f"score/{member.name}": member.score for member in met}
+        return {f"score/{member.agent.name}": member.score for member in met}
 
     def state(self) -> Tensors:
         rows = [(member.score, member.games) for member in self.members]
@@ -88,7 +87,7 @@ class League(Mix):
                 self.members.remove(max(pool.values(), key=lambda member: member.score))
             self._add(steps, export())
 
-    def weights(self) -> dict[AgentLike, float]:
+    def weights(self) -> dict[Agent, float]:
         return {
             each.agent: each.share * (LEAST_WEIGHT + (1 - each.score) ** 2) for each in self.members
         }
@@ -100,8 +99,10 @@ class League(Mix):
     def state(self) -> Tensors:
         tensors = super().state() | {"snapshots": torch.tensor(list(self._pool()))}
         for steps, member in self._pool().items():
-            assert isinstance(member.agent, PolicyAgent)
-            arrays = {name: torch.tensor(each) for name, each in member.agent.data.arrays().items()}
+            assert member.agent.weights
+            arrays = {
+                name: torch.tensor(each) for name, each in member.agent.weights.arrays().items()
+            }
             tensors |= within(f"snapshot-{steps}", arrays)
         return tensors
 
@@ -115,13 +116,5 @@ class League(Mix):
         return {member.steps: member for member in self.members if member.steps is not None}
 
     def _add(self, steps: int, policy: PolicyData) -> None:
-        name = f"the snapshot of step {steps}"
-        self.members.append(
-            PoolMember(name, PolicyAgent(name, policy, sample=True, seed=0), steps=steps)
-        )
-
-
-def _member(spec: str, share: int) -> PoolMember:
-    """A pool member. A user's class stays an agent spec, so that each game builds an instance."""
-    agent = make_agent(spec)
-    return PoolMember(spec, agent if isinstance(agent, NativeAgent) else spec, share)
+        agent = stored_agent(f"the snapshot of step {steps}", policy, sample=True)
+        self.members.append(PoolMember(agent, steps=steps))

@@ -31,7 +31,7 @@ class _CountingEnv(GridWarVecEnv):
         self._pool = pool
 
     def reweigh(self) -> None:
-        self._simulator.opponents.change(self._pool.weights(), reload=False)
+        self._simulator.opponents.change(self._pool.weights())
 
     def _infos(self, columns: Columns, dones: NDArray[np.bool_]) -> list[dict[str, Any]]:
         """Infos for finished games only. PPO reads no others, and they would cost a step's time."""

@@ -1,11 +1,12 @@
 """The files of a training run."""
 
+import csv
 import dataclasses
 import json
 import logging
 import platform
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,14 @@ from typing import Any
 import tomli_w
 
 from gridwar_env.agents.neural import run_policies
-from gridwar_env.agents.neural.policy_file import RUN_POLICY, PolicyData, load_policy, save_policy
-from gridwar_env.agents.neural.run_policies import MAX_STEPS
+from gridwar_env.agents.neural.policy_file import RUN_POLICY, PolicyData, read_policy, save_policy
+from gridwar_env.agents.neural.run_policies import MAX_STEPS, RUN_CURVE
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import InputError, real_number, whole_number
 from gridwar_env.evaluation.reports.plots import curve_plot
 from gridwar_env.evaluation.reports.tables import Table
 from gridwar_env.files import DRAFTS, as_folder, locked, remove_drafts, write_atomically
+from gridwar_env.identity import modification
 from gridwar_env.learn.checkpoint import (
     Arrays,
     DamagedCheckpointError,
@@ -32,16 +34,15 @@ from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_file import (
     RUN_CHECKPOINTS,
     RUN_CONFIG,
-    RUN_CURVE,
     RUN_VERSIONS,
     config_table,
-    load_config,
 )
 from gridwar_env.options import field_names
 
 VERSIONS_FORMAT = 1
 CHECKPOINTS_KEPT = 3
 
+_COUNTS = ("wins", "draws", "losses")
 _LOCK = ".lock"
 _PACKAGES = ("gridwar", "gymnasium", "numba", "numpy")
 _TORCH_PACKAGES = ("sb3-contrib", "stable-baselines3", "torch")
@@ -110,7 +111,7 @@ class RunFolder:
         if not (self.path / RUN_POLICY).exists():
             return None
         try:
-            training = load_policy(self.path).training
+            training = read_policy(self.path).training
             return {
                 "steps": whole_number("steps", training["steps"], 0, MAX_STEPS),
                 "selection_score": real_number("its score", training["selection_score"], 0, 1),
@@ -124,7 +125,7 @@ class RunFolder:
     ) -> None:
         """Save a policy before it is evaluated. The first is also saved as best, with score 0."""
         (path := run_policies.policy_path(self.path, steps)).parent.mkdir(exist_ok=True)
-        training = {"steps": steps, "steps_before": steps_before, "config": config_table(config)}
+        training = {"steps": steps, "steps_before": steps_before, **_provenance(config)}
         save_policy(path, dataclasses.replace(policy, training=training))
         if not (self.path / RUN_POLICY).exists():
             self.save_best(policy, config, steps, 0.0)
@@ -132,7 +133,7 @@ class RunFolder:
     def save_best(
         self, policy: PolicyData | ValueData, config: TrainConfig, steps: int, score: float
     ) -> None:
-        training = {"steps": steps, "selection_score": score, "config": config_table(config)}
+        training = {"steps": steps, "selection_score": score, **_provenance(config)}
         save_policy(self.path / RUN_POLICY, dataclasses.replace(policy, training=training))
 
     def save_curve(self, evaluations: list[Evaluation]) -> None:
@@ -143,12 +144,20 @@ class RunFolder:
         write_atomically(self.path / "curve.png", curve_plot(evaluations, opponent))
 
     def has_report_for(self, config: TrainConfig) -> bool:
-        stored = load_config(self.path / RUN_CONFIG)
-        is_same = (stored.report, stored.report_games) == (config.report, config.report_games)
-        return is_same and self.report.exists()
+        if not self.report.exists():
+            return False
+        rows = csv.DictReader(self.report.read_text("utf-8", "replace").splitlines())
+        with suppress(KeyError, TypeError, ValueError, csv.Error):
+            found = [(row["opponent"], sum(int(row[key]) for key in _COUNTS)) for row in rows]
+            return found == [(opponent, config.report_games) for opponent in config.report]
+        return False
 
     def save_report(self, table: Table) -> None:
         write_atomically(self.report, table.csv())
 
     def _newest_first(self) -> list[Path]:
         return sorted(self._checkpoints.glob("step-*.safetensors"), reverse=True)
+
+
+def _provenance(config: TrainConfig) -> dict[str, Any]:
+    return {"config": config_table(config), "modified": modification()}

@@ -8,15 +8,15 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from gridwar_env.agents.factory import network_agent
+from gridwar_env.agents.load import load
+from gridwar_env.agents.neural.policy import stored_agent
 from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import InputError
-from gridwar_env.evaluation.entrants import enter
-from gridwar_env.evaluation.execution.schedule import OnProgress
-from gridwar_env.evaluation.execution.stopwatch import Stopwatch
-from gridwar_env.evaluation.match import match_for
+from gridwar_env.evaluation.pairing import Pairing
+from gridwar_env.evaluation.schedule import OnProgress, Schedule
 from gridwar_env.evaluation.setup import Setup
+from gridwar_env.evaluation.stats.summary import summarise
 from gridwar_env.game.streams import SELECTION
 from gridwar_env.learn.checkpoint import Arrays, Evaluation, Progress
 from gridwar_env.learn.config import TrainConfig
@@ -26,6 +26,7 @@ from gridwar_env.learn.learner import Learner
 from gridwar_env.learn.methods import make_learner
 from gridwar_env.learn.report import refuse_forfeits
 from gridwar_env.learn.run_folder import RunFolder
+from gridwar_env.parallel.stopwatch import Stopwatch
 
 _GRACE = 0.4  # seconds in which an evaluation may still finish, after Ctrl-C
 
@@ -47,7 +48,7 @@ def train(
         folder.require_unused()
     # Loading the agents and the learner checks them and the device, before anything is written.
     for agent in (config.opponent, *config.report):
-        enter(agent, config.rules)
+        load(agent, config.rules)
     has_begun = resume and folder.has_checkpoint()
     with (
         closing(make_learner(config, fresh=not has_begun)) as learner,
@@ -69,7 +70,6 @@ def train(
                 )
         else:
             folder.require_no_results()
-        folder.report.unlink(missing_ok=True)  # it describes an earlier end of the run
         folder.save_config(config)
         if progress.evaluations:
             folder.save_curve(progress.evaluations)  # the run may have been killed before saving it
@@ -131,6 +131,7 @@ class _Run:
         """Save the update that began at `steps_before`. Evaluating may be slow, so it is last."""
         state, policy = self.learner.state(), self.learner.export()
         self.folder.save_checkpoint(state, self.progress)
+        self.folder.report.unlink(missing_ok=True)  # it describes an earlier end of the run
         self.folder.keep_policy(policy, self.config, self.progress.steps, steps_before)
         self.evaluate(state, policy)
 
@@ -145,9 +146,9 @@ class _Run:
             if self.stop.is_set() and played < total and time.monotonic() > deadline:
                 raise _Abandoned
 
-        result = match_for(
-            SELECTION, network_agent("the learner", policy), config.opponent, setup, watch
-        )
+        agents = stored_agent("the learner", policy), load(config.opponent, setup.rules)
+        with Schedule({setup: None}, agents, watch) as schedule:
+            result = summarise(schedule.play([Pairing(agents, setup)], stream=SELECTION)[0])
         refuse_forfeits(result)
         counts = result.wins, result.draws, result.losses
         scores = result.score, *result.score_interval

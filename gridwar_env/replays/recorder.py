@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env._jit import Records
-from gridwar_env.files import as_folder, write_new
+from gridwar_env.files import DRAFTS, as_folder, write_new
 from gridwar_env.game.game import Game, game_at
 from gridwar_env.game.games import Games, log_moves
 from gridwar_env.game.playback import step_of
@@ -42,6 +43,8 @@ class ReplayFolder:
         """With `resumes`, do not save the last replay again: a killed match may lack its record."""
         self._folder = as_folder("replays", folder).absolute()
         self._folder.mkdir(parents=True, exist_ok=True)
+        for draft in self._folder.glob(f".[0-9]*-{DRAFTS[1:]}"):  # a kill leaves these
+            draft.unlink(missing_ok=True)
         found = (re.match(r"([0-9]{6,9})-", path.name) for path in self._folder.glob("*.json"))
         self._number = max((int(each[1]) for each in found if each), default=0)
         last = self._folder.glob(f"{self._number:06}-*.json") if resumes else ()
@@ -52,9 +55,11 @@ class ReplayFolder:
             return
         self._folder.mkdir(parents=True, exist_ok=True)  # a user may have cleared it away
         while True:
-            self._number += 1
-            if write_new(self._folder / f"{self._number:06}-{outcome}.json", content):
-                return
+            with suppress(FileNotFoundError):  # a process that has just begun removed the draft
+                if write_new(self._folder / f"{self._number + 1:06}-{outcome}.json", content):
+                    break
+                self._number += 1
+        self._number += 1
 
 
 class Recorder:

@@ -1,21 +1,25 @@
 """A stable-baselines3 model as an agent."""
 
+from functools import partial
+from typing import Any
+
 import gymnasium
 import numpy as np
 import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.policies import BasePolicy
+from stable_baselines3.common.vec_env import VecNormalize
 
-from gridwar_env._jit import Records
-from gridwar_env.agents.neural.function import FunctionAgent
-from gridwar_env.agents.protocol import WHOLE_STACKS
-from gridwar_env.checks import InputError, flag, shown
-from gridwar_env.encoding.actions import Actions, Masks, checked_fractions, count_actions
+from gridwar_env.agents.agent import WHOLE_STACKS
+from gridwar_env.agents.handle import Handle
+from gridwar_env.agents.neural.function import InEvaluation, own_network
+from gridwar_env.agents.neural.logits import Network
+from gridwar_env.checks import InputError, shown
+from gridwar_env.encoding.actions import checked_fractions, count_actions
 from gridwar_env.encoding.encoder import Encoder
-from gridwar_env.encoding.observations import Observations, Observer, checked_kind
-from gridwar_env.game.games import Games
-from gridwar_env.game.state import EnvIds
+from gridwar_env.encoding.observations import Observations
 
 
 def as_agent(
@@ -23,8 +27,10 @@ def as_agent(
     observation: str | Encoder = "local",
     fractions: tuple[float, ...] = WHOLE_STACKS,
     sample: bool = False,
-) -> FunctionAgent:
-    """Make a batched agent that plays as `model.predict` does.
+) -> Handle:
+    """Make a batched agent that plays as `model.predict` does on the env that it trained on.
+
+    Under `VecNormalize`, it gets observations that are normalised by the current statistics.
 
     Args:
         model: A MaskablePPO, PPO, A2C, TRPO or DQN. Only MaskablePPO knows the masks. As in an
@@ -37,7 +43,8 @@ def as_agent(
         An agent with `act` and `act_batch`, which uses the model's current weights.
 
     Raises:
-        ValueError: If the model is recurrent, or its spaces do not fit the options.
+        ValueError: If the model is recurrent, if its spaces do not fit the options, or if it was
+            trained on observations that a wrapper changed in a way that cannot be repeated.
 
     Example:
         >>> from sb3_contrib import MaskablePPO
@@ -58,46 +65,40 @@ def as_agent(
             f"the model's actions are {policy.action_space}, and the fractions {fractions} make "
             f"{count_actions(fractions)}: pass the fractions that it was trained with"
         )
-    options = checked_kind(observation), fractions, flag("sample", sample)
-    return _ModelAgent(type(model).__name__, _Logits(policy), *options)
+    logits: Any = InEvaluation(policy, partial(_logits, policy))
+    if normaliser := model.get_vec_normalize_env():
+        logits = partial(_normalised, logits, normaliser)
+    if not isinstance(observation, Encoder):
+        _refuse_changed_observations(model, normaliser)
+    knows_masks = isinstance(policy, MaskableActorCriticPolicy)
+    network = Network(logits, observation, sample, policy.observation_space.shape, knows_masks)
+    return own_network(type(model).__name__, network, fractions)
 
 
-class _Logits:
-    def __init__(self, policy: BasePolicy) -> None:
-        self.policy = policy
-
-    def __call__(self, observations: Observations) -> torch.Tensor:
-        policy, was_training = self.policy, self.policy.training
-        if was_training:  # switching modes visits every layer, and costs more than a small batch
-            policy.set_training_mode(False)
-        try:
-            with torch.no_grad():
-                inputs = torch.as_tensor(observations, device=policy.device)
-                if hasattr(policy, "q_net"):
-                    return policy.q_net(inputs)  # type: ignore[operator]
-                return policy.get_distribution(inputs).distribution.logits  # type: ignore[operator]
-        finally:
-            if was_training:
-                policy.set_training_mode(True)
+def _logits(policy: Any, inputs: torch.Tensor) -> torch.Tensor:
+    if hasattr(policy, "q_net"):
+        return policy.q_net(inputs)
+    return policy.get_distribution(inputs).distribution.logits
 
 
-class _ModelAgent(FunctionAgent):
-    _function: _Logits
+def _normalised(logits: InEvaluation, normaliser: VecNormalize, observations: Observations) -> Any:
+    return logits(np.asarray(normaliser.normalize_obs(observations)))
 
-    def observer(self, games: Games) -> Observer:
-        seeing, takes = super().observer(games), self._function.policy.observation_space.shape
-        shape = seeing.encoder.space.shape if seeing.encoder else seeing.shape
-        if shape != takes:
+
+def _refuse_changed_observations(model: Any, normaliser: VecNormalize | None) -> None:
+    """A saved model keeps no wrappers, but it keeps its space and its last observations."""
+    space, last, env = model.observation_space, model._last_obs, model.get_env()
+    if not normaliser:
+        had_one = isinstance(model, OnPolicyAlgorithm) and model._last_original_obs is not None
+        # Each of our observations has flags that are exactly 1, and a scaled one has none.
+        if had_one if last is None else not (last == 1).any():
             raise InputError(
-                f"the model takes observations of shape {takes}, and here the observation "
-                f"{shown(self.observation)} has {shape}: pass the one that it was trained with"
+                "the model was trained on scaled observations. If VecNormalize scaled them, load "
+                "its statistics too:  PPO.load(path, env=VecNormalize.load(stats_path, env))"
             )
-        return seeing
-
-    def actions(
-        self, observations: Observations, masks: Masks, rngs: Records, env_ids: EnvIds
-    ) -> Actions:
-        knows_masks = isinstance(self._function.policy, MaskableActorCriticPolicy)
-        return super().actions(
-            observations, masks if knows_masks else np.ones_like(masks), rngs, env_ids
+    is_wrapped = env and any(env.env_is_wrapped(gymnasium.ObservationWrapper))
+    if is_wrapped or not space.is_bounded("below"):
+        raise InputError(
+            "a wrapper changed the observations that the model was trained on. Pass a gw.Encoder "
+            "that makes the same ones as `observation`"
         )

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from functools import cached_property
 from typing import Any, Self, Unpack, overload
 
@@ -9,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gridwar_env._jit.buffers import pooled
-from gridwar_env.agents.factory import AgentLike, batch_player
-from gridwar_env.agents.protocol import NO_LIMIT, agent_seeds
+from gridwar_env.agents.agent import NO_LIMIT, agent_seeds
+from gridwar_env.agents.load import AgentLike, load
 from gridwar_env.checks import InputError, flag, known_keys, shown, whole_number, whole_numbers
 from gridwar_env.encoding.actions import Masks, checked_fractions, count_actions, play_actions
 from gridwar_env.encoding.encoder import Encoder
@@ -231,11 +232,11 @@ class GameBatch(Games):
         left = NO_LIMIT if moves is None else whole_number("moves", moves, 0, NO_LIMIT)
         seats = np.full(len(self._own()), BOTH, np.int8)
         seeds = agent_seeds(hashed_seeds(seed, PLAY_OUT, len(self)), seats)
-        (player := batch_player(agent, self)).reset(self._places, seeds)
-        self.activate()
-        at_once = player.moves_at_once
-        while left > 0 and player.play_turns(seats, min(left, at_once)):
-            left -= at_once
+        with closing(load(agent).player(self)) as player:
+            player.reset(self._places, seeds)
+            self.activate()
+            while left > 0 and player.play_turns(seats, min(left, player.moves_at_once)):
+                left -= player.moves_at_once
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_is_live": False}

@@ -1,16 +1,15 @@
 """Who plays against the learner in each game of a batch."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env._jit.pickling import OwnsArrays
-from gridwar_env.agents.factory import AgentLike, agent_name, batch_player
-from gridwar_env.agents.players import ActionFunction, FunctionPlayer
-from gridwar_env.agents.protocol import BatchPlayer, agent_seeds, is_agent
+from gridwar_env.agents.agent import Player, agent_seeds
+from gridwar_env.agents.load import AgentLike, agent_name, load_opponent
+from gridwar_env.agents.neural.logits import ActionFunction
 from gridwar_env.checks import InputError, real_number
 from gridwar_env.encoding.actions import Fractions
 from gridwar_env.encoding.observations import Observer
@@ -25,14 +24,6 @@ Single = AgentLike | ActionFunction
 Opponent = Single | Mapping[Any, float] | list[Single]
 
 
-@dataclass(eq=False)
-class _Member(OwnsArrays):
-    source: Single
-    name: str
-    player: BatchPlayer
-    seats: Seats  # NOBODY in the games that it does not play
-
-
 class Opponents(OwnsArrays):
     """Each game's opponent. It plays to the game's end, so a change waits for the next game."""
 
@@ -41,8 +32,8 @@ class Opponents(OwnsArrays):
     def __init__(self, games: GameBatch, seeing: Observer, shares: Fractions, strict: bool) -> None:
         """`seeing`, `shares` and `strict` are the env's, and apply to a function opponent too."""
         self._games, self._encoding = games, (seeing, shares, strict)
-        self._members: list[_Member] = []
-        self._mix: list[_Member] = []
+        self._mix: list[Player] = []
+        self._seats: dict[Player, Seats] = {}  # NOBODY in the games that it does not play
         self.names: NDArray[np.object_] = np.full(len(games), None)
         self.indices = np.zeros(len(games), np.uint8)  # each opponent's index in its mix
 
@@ -50,18 +41,19 @@ class Opponents(OwnsArrays):
         """Each game's opponent as `info` reports it, by name or by index, in a new array."""
         return self.indices.astype(np.int64) if self.by_index else self.names.copy()
 
-    def change(self, opponent: Opponent, reload: bool = True) -> None:
-        """Set the mix. Without `reload`, a known opponent is reused, so its games stay batched."""
+    def change(self, opponent: Opponent) -> None:
+        """Set the mix. An `Agent` that is playing keeps its player, so its games stay batched."""
         mix = _as_mix(opponent)
-        known = {} if reload else {id(each.source): each for each in (*self._members, *self._mix)}
-        self._mix = [known.get(id(single)) or self._enlist(single) for single, _ in mix]
+        agents = [load_opponent(single, *self._encoding) for single, _ in mix]
+        known = {player.agent: player for player in (*self._seats, *self._mix)}
+        self._mix = [known.get(agent) or agent.player(self._games) for agent in agents]
         totals = np.cumsum([weight for _, weight in mix])
         self._thresholds = totals / totals[-1]
 
     def take_seats(self, env_ids: EnvIds, game_seeds: Seeds, seats: Seats) -> None:
-        for member in self._members:
-            member.seats[env_ids] = NOBODY
-        self._members = [member for member in self._members if member.seats.max() != NOBODY]
+        for own in self._seats.values():
+            own[env_ids] = NOBODY
+        self._seats = {player: own for player, own in self._seats.items() if own.max() != NOBODY}
         if len(self._mix) == 1:
             self._seat(0, env_ids, game_seeds, seats)
             return
@@ -72,24 +64,15 @@ class Opponents(OwnsArrays):
             self._seat(number, env_ids[own], game_seeds[own], seats[own])
 
     def play_turns(self) -> None:
-        for member in self._members:
-            member.player.play_turns(member.seats)
+        for player, seats in self._seats.items():
+            player.play_turns(seats)
 
     def _seat(self, index: int, env_ids: EnvIds, game_seeds: Seeds, seats: Seats) -> None:
-        if (member := self._mix[index]) not in self._members:
-            self._members.append(member)
-        member.seats[env_ids] = seats
-        member.player.reset(env_ids, agent_seeds(game_seeds, seats))
-        self.names[env_ids], self.indices[env_ids] = member.name, index
-
-    def _enlist(self, opponent: Single) -> _Member:
-        games = self._games
-        player: BatchPlayer
-        if callable(opponent) and not is_agent(opponent):
-            player = FunctionPlayer(games, opponent, *self._encoding)
-        else:
-            player = batch_player(cast(AgentLike, opponent), games)
-        return _Member(opponent, agent_name(opponent), player, np.full(len(games), NOBODY, np.int8))
+        if (player := self._mix[index]) not in self._seats:
+            self._seats[player] = np.full(len(self._games), NOBODY, np.int8)
+        self._seats[player][env_ids] = seats
+        player.reset(env_ids, agent_seeds(game_seeds, seats))
+        self.names[env_ids], self.indices[env_ids] = player.agent.name, index
 
 
 def _as_mix(opponent: Opponent) -> list[tuple[Single, float]]:

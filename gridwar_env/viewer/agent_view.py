@@ -5,7 +5,6 @@ from typing import Any
 from gridwar_env.checks import InputError
 from gridwar_env.viewer.credits import HUMAN
 from gridwar_env.viewer.plan import NOT_ON_OFFER, Plan
-from gridwar_env.viewer.players import is_users
 from gridwar_env.viewer.session import Session
 
 
@@ -35,6 +34,6 @@ def view_of(session: Session, step: int, plan: Plan) -> dict[str, Any]:
         view |= {"kind": values.kind, "scores": values.scores}
         # No `choice` for a recorded move, as the RNG has moved on, or from a user's `explain`.
         is_recorded = mover == name and (step < timeline.length or timeline.sealed)
-        if not is_recorded and not is_users(player):
+        if not is_recorded and values.choice is not None:
             view["choice"] = values.choice
     return view

@@ -1,13 +1,10 @@
 """The agents and maps on offer. The page picks by name, and cannot load any other path or class."""
 
 import copy
-import threading
 from collections.abc import Sequence
 
-import numpy as np
-
-from gridwar_env.agents.factory import batch_player, make_agent
-from gridwar_env.agents.protocol import BatchPlayer, agent_seeds
+from gridwar_env.agents.agent import FIRST, Player, agent_seeds
+from gridwar_env.agents.load import load
 from gridwar_env.agents.registry import BUILT_INS, is_built_in
 from gridwar_env.agents.spec import parse_spec
 from gridwar_env.checks import InputError, shown
@@ -23,14 +20,13 @@ FIRST_CHOICES = ("champion", "expectimax")
 class Lineup:
     def __init__(self, specs: Sequence[str] = (), maps: Sequence[str] = ()) -> None:
         for spec in specs:
-            make_agent(spec)  # so that a mistake shows in the terminal, at once
+            load(spec)  # so that a mistake shows in the terminal, at once
         named = [spec.strip() for spec in specs]
         self.names = list(dict.fromkeys([*named, *BUILT_INS]))
         self.stand_in = named[0] if named else None  # takes over a side that is not on offer
         self.first_choices = [*named, *FIRST_CHOICES][:2]
         self.maps = {name: as_map(name) for name in (*maps, *MAP_NAMES)}
         self.first_map = maps[0] if maps else None
-        self._loading = threading.Lock()  # two threads must not import one file at once
 
     def with_built_ins(self, names: Sequence[str]) -> "Lineup":
         """A copy that also offers the built-in agent specs in a replay's names, and no others."""
@@ -46,16 +42,15 @@ class Lineup:
             )
         return name
 
-    def seated(self, name: str, game: Game, seat: Seats) -> BatchPlayer:
+    def seated(self, name: str, game: Game, seat: Seats) -> Player:
         """A new player for one game, with the seed that a match would give it."""
-        with self._loading:
-            player = batch_player(self.offered(name), game)
-        player.reset(np.arange(1), agent_seeds(headers_of(game)["seed"], seat))
+        player = load(self.offered(name)).player(game)
+        player.reset(FIRST, agent_seeds(headers_of(game)["seed"], seat))
         return player
 
 
 def _is_built_in_spec(name: str) -> bool:
     try:
-        return is_built_in(parse_spec(name).target) and bool(make_agent(name))
+        return is_built_in(parse_spec(name).target) and bool(load(name))
     except InputError:
         return False

@@ -1,13 +1,10 @@
 """The agents of one game, each with the internal state that its earlier moves there gave it."""
 
-import copy
 import threading
 
 import numpy as np
 
-from gridwar_env.agents.batched import BatchedPlayer
-from gridwar_env.agents.players import ObjectPlayer
-from gridwar_env.agents.protocol import BatchPlayer
+from gridwar_env.agents.agent import Player
 from gridwar_env.game.playback import play_back
 from gridwar_env.viewer.lineup import Lineup
 from gridwar_env.viewer.timeline import Timeline
@@ -18,20 +15,15 @@ Seated = tuple[str, int]  # an agent's name and its seat
 Checkpoint = tuple[int, int]  # a step, and how many random numbers the agent had drawn by then
 
 
-def is_users(player: BatchPlayer) -> bool:
-    """Whether this is a user's agent. The only state of any other agent is its RNG's position."""
-    return isinstance(player, ObjectPlayer | BatchedPlayer)
-
-
 class Players:
     def __init__(self, timeline: Timeline, lineup: Lineup) -> None:
         self._timeline, self._lineup = timeline, lineup
-        self._playing: dict[Seated, BatchPlayer] = {}
-        self._onlookers: dict[Seated, BatchPlayer] = {}
+        self._playing: dict[Seated, Player] = {}
+        self._onlookers: dict[Seated, Player] = {}
         self._seating: dict[Seated, threading.Lock] = {}
         self._checkpoints: dict[Seated, list[Checkpoint]] = {}
 
-    def playing(self, name: str, seat: int) -> BatchPlayer:
+    def playing(self, name: str, seat: int) -> Player:
         """The player that makes the new moves for this agent and seat."""
         if player := self._playing.get((name, seat)):  # no lock: it runs thousands of times a round
             return player
@@ -40,7 +32,7 @@ class Players:
                 self._playing[name, seat] = self._caught_up(name, seat)
         return self._playing[name, seat]
 
-    def looking_back(self, name: str, seat: int) -> BatchPlayer:
+    def looking_back(self, name: str, seat: int) -> Player:
         """A player to show an earlier step's action values, without waiting for it to catch up."""
         if player := self._playing.get((name, seat)) or self._onlookers.get((name, seat)):
             return player
@@ -50,7 +42,7 @@ class Players:
     def checkpoint(self) -> None:
         """Save the built-in agents' RNG positions between moves, so that a fork catches up fast."""
         for seated, player in list(self._playing.items()):
-            if not is_users(player):
+            if not player.has_memory:
                 point = self._timeline.length, int(player.rngs["draws"][0])
                 self._checkpoints.setdefault(seated, []).append(point)
 
@@ -58,7 +50,7 @@ class Players:
         for seated, points in list(original._checkpoints.items()):
             self._checkpoints[seated] = [p for p in points if p[0] <= self._timeline.length]
 
-    def _caught_up(self, name: str, seat: int) -> BatchPlayer:
+    def _caught_up(self, name: str, seat: int) -> Player:
         """A new player that decides its earlier moves again, to restore the agent's memory."""
         timeline, length = self._timeline, self._timeline.length
         table = timeline.start.copy()
@@ -72,6 +64,5 @@ class Players:
                     table._states[:] = game._states
                     player.play_turns(SEATS[seat], 1)
                 play_back(game, timeline.moves(step + 1))
-        player = copy.copy(player)  # a copy drops the kernel that is bound to `table`
-        player.games = timeline.head
+        player.sit(timeline.head)
         return player

@@ -16,7 +16,6 @@ from gridwar_env.viewer.players import SEATS, Players
 from gridwar_env.viewer.timeline import Timeline
 
 SECONDS_AT_ONCE = 0.2  # a request returns after this long, so that a pause takes effect
-MOVES_AT_ONCE = 1000  # in one call, for a very fast bot
 
 
 class Session:
@@ -44,8 +43,8 @@ class Session:
             while not game.over and game.round == first_round and (name := plan.mover(game)):
                 seat = game.player
                 player = self.players.playing(name, seat)
-                may_run = whole_round and plan.agents[seat] and player.is_quick
-                made = player.play_turns(SEATS[seat], MOVES_AT_ONCE if may_run else 1, first_round)
+                most = player.moves_at_once if whole_round and plan.agents[seat] else 1
+                made = player.play_turns(SEATS[seat], most, first_round)
                 timeline.credits.add(game, seat, made, name)
                 if not whole_round or time.monotonic() > deadline:
                     break

@@ -1,6 +1,5 @@
 """The batched protocol: for users' agents, and for the built-ins."""
 
-import gc
 import time
 
 import gymnasium
@@ -8,14 +7,14 @@ import numpy as np
 import pytest
 
 import gridwar_env as gw
-from gridwar_env.agents.factory import batch_player
-from gridwar_env.evaluation.execution import schedule
+from gridwar_env.agents.load import load
+from gridwar_env.evaluation import schedule
 from gridwar_env.evaluation.records.archive import read_records
 from gridwar_env.game.games import cells_of, headers_of
 from gridwar_env.game.state import ORDER_BITS
 from tests.boards import snapshot
 from tests.evaluation import agents
-from tests.evaluation.results import AGENTS, SMALL, outcome, with_ray
+from tests.evaluation.results import AGENTS, SMALL, outcome
 
 PAIRS = {
     "no memory": (agents.OneByOne, agents.AllAtOnce),
@@ -30,7 +29,9 @@ def played(tmp_path):
 
     def play(a, b="random", **options):
         path = tmp_path / f"{next(numbers)}.jsonl"
-        name = gw.match(a, b, records=path, **{"games": 12, **SMALL, **options}).versions[0]
+        name = gw.match(
+            a, b, records=path, **{"games": 12, "seed": 0, **SMALL, **options}
+        ).versions[0]
         games = read_records(path)[0]
         return {
             (g.seed, g.versions.index(name)): (g.winner, g.ending, g.rounds, g.moves) for g in games
@@ -50,27 +51,24 @@ def test_act_and_act_batch_play_the_same_games_at_any_batch_size(kind, fog, play
         assert played(batched(), fog=fog) == expected
 
 
-@with_ray
-@pytest.mark.parametrize(
-    "where",
-    [{"workers": 2}, pytest.param({"workers": 2, "ray": "local"}, marks=pytest.mark.slow)],
-    ids=str,
-)
-def test_workers_and_ray_play_the_same_games(where):
-    roster = {"object": agents.Counting(), "class": f"{AGENTS}:AllAtOnce", "net": agents.forward()}
-    here, there = (gw.leaderboard(roster, games=4, **SMALL, **each) for each in ({}, where))
-    assert {row.name: row.score for row in here.rows} == {row.name: row.score for row in there.rows}
-    assert all(row.batched and not row.forfeits for row in there.rows)
-
-
 def test_a_class_and_a_function_that_makes_an_agent_play_as_their_objects_do(played):
     assert played(f"{AGENTS}:Counting") == played(agents.Counting())
     assert played(f"{AGENTS}:forward") == played(agents.forward())
 
 
-def test_a_match_asks_for_all_games_at_once():
-    result = gw.match(agent := agents.Counting(), "greedy", games=400, **SMALL)
-    assert (max(agent.sizes), result.batched) == (400, (True, True))
+@pytest.mark.parametrize("opponent", ["greedy", "expectimax:worlds=1"])
+def test_a_match_asks_for_all_games_at_once(opponent):
+    sizes = []
+
+    class Idle:
+        def reset_batch(self, env_ids, seeds):
+            sizes.append(len(env_ids))
+
+        def act_batch(self, games, env_ids):
+            return [0] * len(games)
+
+    result = gw.match(Idle(), opponent, games=400, max_rounds=1)
+    assert (sizes, result.batched) == ([400], (True, True))
 
 
 def test_the_two_sides_of_one_object_do_not_share_a_memory():
@@ -93,10 +91,7 @@ def test_an_envs_opponent_keeps_its_memory_through_new_games_and_matches_in_betw
     agent, expected = agents.Counting(), steps_against(agents.CountingAlone())
     found = steps_against(agent, lambda: gw.match(agent, "hold", games=2, size=2, max_rounds=1))
     assert (found == expected).all()
-    assert sorted(agent.counts) == list(range(6))
-    gc.collect()
-    gw.match(agent, "hold", games=8, size=2, max_rounds=1)
-    assert max(agent.counts) == 7, "the env is gone, so the object itself plays again"
+    assert agent.counts == {}
 
 
 def test_a_dataset_and_a_playout_take_a_batched_agent(tmp_path, monkeypatch):
@@ -242,7 +237,10 @@ def test_the_viewer_gets_what_a_users_agent_explains(given, kind):
     game = gw.Game.from_position([[0, 1], [0, 1]], np.ones((2, 2)), (0, 0))
     for agent in (agents.Counting(), agents.OneByOne()):
         agent.explain = lambda game: given
-        assert batch_player(agent, game).action_values(game)[:2] == (gw.Direction.RIGHT, kind)
+        assert load(agent).player(game).action_values(game)[1:] == (
+            kind,
+            {way: given[way] for way in (0, 2)},
+        )
         agent.explain = lambda game: {0: np.nan}
         with pytest.raises(ValueError, match="explain must return a finite number"):
-            batch_player(agent, game).action_values(game)
+            load(agent).player(game).action_values(game)

@@ -6,9 +6,10 @@ import pytest
 import torch
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.vec_env import VecNormalize
 
 import gridwar_env as gw
-from gridwar_env.sb3 import as_agent
+from gridwar_env.sb3 import GridWarVecEnv, as_agent
 from tests.evaluation.results import SMALL, outcome
 from tests.paths import FORMATS
 
@@ -37,6 +38,64 @@ def test_a_torch_module_plays_with_its_current_weights_and_never_a_masked_action
         expected = np.where(masks, logits, -np.inf).argmax(axis=1)
         assert (agent.act_batch(games, range(60)) == expected).all()
         network.reset_parameters()
+
+
+class Moody(torch.nn.Linear):
+    """It keeps its mode in its own way."""
+
+    noise = 9
+
+    def train(self, mode=True):
+        self.noise = 9 * mode
+        return super().train(mode)
+
+    def forward(self, inputs):
+        return super().forward(inputs) + self.noise * torch.randn(len(inputs), 5)
+
+    def from_array(self, inputs):
+        return self(torch.from_numpy(inputs))
+
+
+@pytest.mark.parametrize("kind", ["plain", "own train", "method"])
+def test_a_torch_module_plays_in_evaluation_mode_and_is_left_as_it_was(games, kind):
+    layers = torch.nn.Linear(232, 5), torch.nn.BatchNorm1d(5), torch.nn.Dropout().eval()
+    network = torch.nn.Sequential(*layers, torch.nn.Dropout()) if kind == "plain" else Moody(232, 5)
+
+    def state():
+        return [part.training for part in network.modules()], str(network.state_dict())
+
+    before, agent = state(), gw.policy_agent(network.from_array if kind == "method" else network)
+    found = agent.act_batch(games, range(60))
+    assert (state(), getattr(network, "noise", 9)) == (before, 9)
+    observations, masks = games.observe()
+    logits = network.eval()(torch.tensor(observations)).detach().numpy()
+    assert (found == np.where(masks, logits, -np.inf).argmax(axis=1)).all()
+
+
+@pytest.mark.parametrize("algorithm", [PPO, DQN])
+@pytest.mark.parametrize("scales", [True, False])
+def test_an_sb3_model_plays_as_under_its_normaliser_or_is_refused(
+    algorithm, scales, games, tmp_path
+):
+    env = VecNormalize(GridWarVecEnv(4, observation="local", size=4), norm_obs=scales)
+    options = {"buffer_size": 99} if algorithm is DQN else {"n_steps": 16, "n_epochs": 1}
+    model = algorithm("MlpPolicy", env, seed=0, **options).learn(64)
+    observations, _ = games.observe()
+    expected, _ = model.predict(env.normalize_obs(observations), deterministic=True)
+    assert (expected != model.predict(observations, deterministic=True)[0]).any() == scales
+    model.save(path := tmp_path / "model.zip")
+    for each in (model, algorithm.load(path, env), *[algorithm.load(path)] * (not scales)):
+        assert (as_agent(each, "local").act_batch(games, range(60)) == expected).all()
+    if scales:
+        with pytest.raises(ValueError, match=r"VecNormalize\.load"):
+            as_agent(algorithm.load(path), "local")
+
+
+def test_an_sb3_model_under_another_wrapper_of_observations_is_refused():
+    env = gymnasium.make("GridWarLocal-v0")
+    model = PPO("MlpPolicy", gymnasium.wrappers.TransformObservation(env, abs, None))
+    with pytest.raises(ValueError, match=r"a wrapper changed .* gw\.Encoder"):
+        as_agent(model, "local")
 
 
 def test_an_encoder_gets_a_batch_even_for_one_game():
@@ -98,7 +157,10 @@ def test_an_sb3_model_plays_as_it_predicts(algorithm, games):
         (lambda: gw.load_policy("greedy"), "has no network"),
         (lambda: gw.load_policy("os:abort"), "does not exist"),
         (lambda: gw.load_policy("champion-v1").logits([[0]]), "values and no logits"),
-        (lambda: gw.load_policy("ppo").logits(np.zeros(232)), r"shape \(n, 232\), not \(232,\)"),
+        (
+            lambda: gw.load_policy("ppo").logits(np.zeros(232)),
+            r"shape \(232,\), but in an array of shape \(232,\)",
+        ),
         (lambda: gw.load_policy("ppo").logits("local"), "an array of observations"),
     ],
 )

@@ -7,7 +7,9 @@ import pytest
 import safetensors.numpy
 
 import gridwar_env as gw
-from gridwar_env.agents.neural.policy_file import PolicyData, save_policy
+from gridwar_env.agents.load import load
+from gridwar_env.agents.neural.policy_file import PolicyData, read_policy, save_policy
+from gridwar_env.agents.registry import shipped_file
 from tests.boards import drawn
 from tests.paths import FORMATS
 
@@ -95,3 +97,19 @@ def test_a_pickled_policy_holds_its_weights_once_and_plays_the_same():
     assert len(pickled) < 1.1 * sum(array.nbytes for array in agent.data.arrays().values())
     observation = gw.observe(game, "local")[0][None]
     assert (pickle.loads(pickled).logits(observation) == agent.logits(observation)).all()
+
+
+@pytest.mark.parametrize("name", ["ppo", "champion-v1"])
+def test_a_damaged_policy_is_refused(name, tmp_path):
+    save_policy(path := tmp_path / "own.safetensors", read_policy(shipped_file(name)))
+    new, old = path.read_bytes(), shipped_file(name).read_bytes()
+    assert load(path).version == load(name).version
+    flipped = new[:-9] + bytes([new[-9] ^ 1]) + new[-8:]
+    for content in (flipped, new.replace(b"steps", b"stops", 1), old[:-4096] + bytes(4096)):
+        path.write_bytes(content)
+        with pytest.raises(ValueError, match=r"own\.safetensors: it is damaged"):
+            gw.match(path, "greedy")
+
+
+def test_a_stored_policy_with_a_digest_opens():
+    assert load(FORMATS / "policy-v4.safetensors").version == load(FORMATS / "run-v1").version

@@ -42,7 +42,7 @@ def test_a_class_gets_typed_options_and_its_seed(source):
 
 def test_a_built_ins_name_wins_over_a_folder(tmp_path):
     (tmp_path / "greedy").mkdir()
-    assert repr(gw.make_agent("greedy")) == "<bot greedy>"
+    assert repr(gw.make_agent("greedy")) == "<agent greedy>"
     with pytest.raises(ValueError, match=r"policy\.safetensors does not exist"):
         gw.make_agent("./greedy")
 
@@ -82,7 +82,10 @@ def test_a_bad_spec_is_named(spec, message):
 
 def test_a_misspelt_run_folder_gets_a_suggestion(tmp_path):
     (tmp_path / "runs" / "demo").mkdir(parents=True)
-    with pytest.raises(ValueError, match=r"Did you mean 'runs.+demo'\?"):
+    with pytest.raises(
+        ValueError,
+        match=r"run folder or file runs.dmeo does not exist. Did you mean 'runs.+demo'\?",
+    ):
         gw.make_agent("runs/dmeo")
 
 

@@ -10,7 +10,7 @@ import safetensors.numpy
 
 import gridwar_env as gw
 from gridwar_env._jit import kernel
-from gridwar_env.agents.neural.policy_file import load_policy
+from gridwar_env.agents.neural.policy_file import read_policy
 from gridwar_env.agents.registry import shipped_file
 from gridwar_env.agents.value import afterstates as after
 from gridwar_env.agents.value.network import expand
@@ -45,7 +45,7 @@ def positions(rules, count=60):
 @pytest.mark.parametrize("rules", RULES)
 def test_the_incremental_gains_are_those_of_a_full_evaluation(rules):
     games, captures = positions(RULES[rules]), 0
-    network = expand(load_policy(shipped_file(NAME)).weights)
+    network = expand(read_policy(shipped_file(NAME)).weights)
     player = gw.make_agent(NAME).player(games[0])
     for game in games:
         tools, gains = after.evaluator(network, game.shape), player.action_values(game).scores
@@ -154,7 +154,7 @@ def test_only_a_value_network_has_values_and_only_of_games():
     ],
 )
 def test_a_file_that_does_not_fit_is_refused(tmp_path, change, message):
-    arrays = load_policy(shipped_file(NAME)).arrays() | change
+    arrays = read_policy(shipped_file(NAME)).arrays() | change
     metadata = {"gridwar_policy": json.dumps({"version": 3, "network": "value"})}
     path = tmp_path / "value.safetensors"
     safetensors.numpy.save_file({k: v.astype("f4") for k, v in arrays.items()}, path, metadata)

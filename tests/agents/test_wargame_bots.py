@@ -15,7 +15,7 @@ HOLD, UP, RIGHT, DOWN, LEFT = gw.Direction
 
 def allocate(game, **options):
     """How many allocations are built, and the kit that holds the best."""
-    workspace = allocations.AllocationOptions(**options).workspace(game.size)
+    workspace = allocations.BotOptions(**options).workspace(game.size)
     return allocations.find_best_allocations(
         headers_of(game)[0], cells_of(game)[0], workspace
     ), workspace

@@ -12,7 +12,7 @@ from pettingzoo.test import api_test, seed_test
 
 import gridwar_env as gw
 from gridwar_env.checks import InputError
-from gridwar_env.evaluation.execution.cluster import Cluster
+from gridwar_env.parallel.cluster import Cluster
 from gridwar_env.ray import connected
 from tests.evaluation.results import with_ray
 

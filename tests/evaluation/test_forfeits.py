@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 import gridwar_env as gw
+from gridwar_env.cli import main
 from gridwar_env.evaluation.records.archive import read_records
 from tests.evaluation.agents import Faulty
 from tests.evaluation.results import AGENTS
@@ -95,3 +96,22 @@ def test_no_process_outlives_a_killed_match(workers):
         match.kill()
         match.communicate(timeout=60)  # it ends when the last child has closed standard error
     assert children
+
+
+@pytest.mark.parametrize("sequential", [[], ["--sequential"]])
+def test_a_side_that_forfeits_every_game_leaves_no_verdict(tmp_path, capsys, sequential):
+    (path := tmp_path / "bad.py").write_text("class Bad:\n    def act(self, game):\n        1 / 0")
+    sides = ["hold", f"{path}:Bad"][:: -1 if sequential else 1]
+    assert main(["match", *sides, "--games=40", "--size=2", *sequential]) == 1
+    printed = capsys.readouterr().out
+    assert "No verdict a side forfeited every game" in printed
+    assert not {"Promote", "Test"} & set(printed.split())
+
+
+def test_an_opponents_forfeits_are_no_evidence_of_strength():
+    options = TINY | {"games": 100}
+    result = gw.match("hold", Faulty("raises"), **options)
+    assert (result.score, result.forfeited, result.promotion.verdict) == (0.75, (0, 50), "unproven")
+    test = gw.match("hold", Faulty("raises"), sequential=True, **options).sequential
+    assert test.verdict == "undecided"
+    assert gw.match(Faulty("raises"), "hold", **options).promotion.verdict == "weaker"

@@ -98,7 +98,7 @@ def test_the_finished_games_of_a_batch_are_kept(tmp_path, monkeypatch):
         if played:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("gridwar_env.evaluation.execution.referee.TICK", 0)
+    monkeypatch.setattr("gridwar_env.evaluation.referee.TICK", 0)
     with pytest.raises(KeyboardInterrupt):
         gw.match("greedy", "random", games=40, records=tmp_path / "r.jsonl", progress=press)
     assert 0 < len(read_records(tmp_path / "r.jsonl")[0]) < 40
@@ -110,3 +110,10 @@ def test_ctrl_c_names_the_records_only_if_they_hold_a_game(tmp_path, capsys):
         with pytest.raises(KeyboardInterrupt), playing(path):
             raise KeyboardInterrupt
         assert ("The finished games" in capsys.readouterr().err) == bool(content)
+
+
+def test_the_draft_that_a_kill_leaves_among_the_replays_is_cleared(tmp_path):
+    for name in (".000003-win.json.0123abcd.part", "notes.part"):
+        (tmp_path / name).touch()
+    gw.match("greedy", "random", games=2, replays=tmp_path, **SMALL)
+    assert [path.name for path in tmp_path.iterdir() if path.suffix != ".json"] == ["notes.part"]

@@ -8,8 +8,7 @@ from markdown_it import MarkdownIt
 
 import gridwar_env as gw
 from gridwar_env.agents.registry import BUILT_INS
-from gridwar_env.evaluation.leaderboard import PUBLISHED
-from gridwar_env.evaluation.records.archive import read_records
+from gridwar_env.evaluation.records.archive import PUBLISHED, read_records
 from gridwar_env.evaluation.roster import read_roster
 from tests.evaluation.agents import Faulty, Wrapped
 from tests.evaluation.results import AGENTS, SMALL, untimed
@@ -69,6 +68,12 @@ def test_a_roster_as_people_save_it_reads_like_a_clean_one(tmp_path, saved):
     (path := tmp_path / "roster.txt").write_bytes(saved.encode())
     lines = [line[:2] for line in read_roster(path)]
     assert lines == [("rush", "rush"), ("fast one", "allocator:cap=4")]
+
+
+def test_a_rosters_path_keeps_its_spaces(tmp_path):
+    shutil.copytree(FORMATS / "run-v1", run := tmp_path / "my  runs")
+    (tmp_path / "roster.txt").write_text("mine   =  my  runs")
+    assert read_roster(tmp_path / "roster.txt")[0][:2] == ("mine", str(run))
 
 
 def test_a_rosters_paths_start_at_its_folder_and_results_say_how_a_policy_chose(tmp_path):

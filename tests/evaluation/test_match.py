@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import gridwar_env as gw
-from gridwar_env.agents.protocol import agent_seeds
+from gridwar_env.agents.agent import agent_seeds
 from gridwar_env.evaluation.records.archive import read_records
-from gridwar_env.evaluation.setup import Setup
+from gridwar_env.evaluation.reports.match import describe_match
 from gridwar_env.evaluation.stats.promotion import judge
-from gridwar_env.game.streams import MATCH, SELECTION, TRAINING, derive_seeds
+from gridwar_env.game.streams import MATCH, SELECTION, TRAINING, derive_seeds, hashed_seeds
 from tests.evaluation.agents import Wrapped
 from tests.evaluation.results import AGENTS, SMALL, outcome, untimed
 
@@ -51,20 +51,52 @@ def test_a_users_agent_plays_the_games_of_the_bot_that_it_wraps_but_not_batched(
     batched = gw.match("random", "rush", games=8, **SMALL)
     assert batched.batched == (True, True)
     for agent in (Wrapped("random"), f"{AGENTS}:Wrapped:bot=random"):
-        result = gw.match(agent, "rush", games=8, **SMALL)
+        result = gw.match(agent, "rush", games=8, seed=0, **SMALL)
         assert (outcome(result), result.batched) == (outcome(batched), (False, False))
         assert min(result.ms_per_move) > 0
 
 
 def test_a_class_that_uses_the_global_generator_repeats_its_games_and_prints_no_result(capfd):
-    first, second = (gw.match(f"{AGENTS}:Careless", "random", games=6, **SMALL) for _ in range(2))
+    first, second = (
+        gw.match(f"{AGENTS}:Careless", "random", games=6, seed=0, **SMALL) for _ in range(2)
+    )
     assert untimed(first) == untimed(second)
     assert capfd.readouterr().out == ""
 
 
+def test_masked_actions_are_counted_for_each_side_and_told(tmp_path):
+    masked = []
+
+    class Upward:
+        def act_batch(self, games, env_ids):
+            masked.extend(games.active[:, 0] == 0)
+            return [1] * len(games)
+
+    options = {"games": 6, **SMALL}
+    result = gw.match("greedy", Upward(), records=tmp_path / "r.jsonl", **options)
+    count = sum(masked)
+    assert result.masked_moves == (0, count) != (0, 0)
+    assert f"Masked     {count} of B's actions" in describe_match(result)
+    assert "Masked" not in describe_match(gw.match("greedy", "random", **options))
+    told = [f"up: {count} actions were masked, and so held."]
+    assert gw.leaderboard({"up": Upward()}, **options).warnings == told
+    assert gw.compare({"up": Upward()}, "greedy", **options).warnings == told
+
+
+def test_draws_show_who_held_the_land():
+    options = {"games": 4, "size": 16, "max_rounds": 5}
+    result = gw.match("front_goal", "hold", **options)
+    assert (result.draws, 0.55 < result.land < 1) == (4, True)
+    assert gw.match("hold", "front_goal", **options).land == pytest.approx(1 - result.land)
+    assert f"A held {result.land:.1%}" in describe_match(result)
+    (warning,) = gw.compare({"own": "front_goal"}, "hold", **options).warnings
+    assert warning == f"own: drew 100% of its games, holding {result.land:.0%} of the land."
+    assert gw.match("greedy", "random", games=4).land is None
+
+
 def test_neighbouring_seeds_and_different_purposes_share_no_game():
-    setups = [Setup(games=10_000, seed=seed) for seed in (0, 1)]
-    seeds = {seed for setup in setups for why in (MATCH, SELECTION) for seed in setup.seeds(why)}
+    streams = [hashed_seeds(seed, why, 5000) for seed in (0, 1) for why in (MATCH, SELECTION)]
+    seeds = set(np.concatenate(streams).tolist())
     for run in (0, 1):
         seeds.update((derive_seeds(run, TRAINING, 0) + np.arange(5000, dtype=np.uint64)).tolist())
     assert len(seeds) == 6 * 5000
@@ -84,10 +116,7 @@ def test_a_miss_of_the_budget_is_not_a_loss_of_strength():
 def test_a_lead_with_mostly_draws_and_few_conquests_is_stalling(
     contrast, draws, conquests, stalling
 ):
-    assert (
-        judge(contrast, (contrast - 0.1, contrast + 0.1), 1, 2, draws, conquests).stalling
-        == stalling
-    )
+    assert judge(np.full(9, (1 + contrast) / 2), 1, 2, draws, conquests).stalling == stalling
 
 
 def test_a_sequential_match_stops_early_on_the_first_games_of_the_fixed_one():

@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 import gridwar_env as gw
-from gridwar_env.evaluation.entrants import enter
+from gridwar_env.agents.load import load
 from gridwar_env.evaluation.records.archive import open_archive, read_records
-from gridwar_env.evaluation.records.record import to_line
+from gridwar_env.evaluation.records.record import from_line, to_line
 from gridwar_env.game.rules import Rules
 from tests.evaluation.agents import Wrapped
 from tests.evaluation.results import AGENTS, SMALL, untimed
@@ -70,22 +70,40 @@ def test_games_under_other_settings_are_never_merged(path):
     assert path.read_bytes() == before
     assert untimed(play(path, seed=1)) == untimed(play(None, seed=1))
     for timeout in (5, 5, 6):
-        gw.match(f"{AGENTS}:Wrapped", "hold", games=2, records=path, move_timeout=timeout, **SMALL)
+        gw.match(
+            f"{AGENTS}:Wrapped",
+            "hold",
+            games=2,
+            records=path,
+            move_timeout=timeout,
+            resume=True,
+            **SMALL,
+        )
     assert [game.move_timeout for game in read_records(path)[0][20:]] == [5, 5, 6, 6]
 
 
-def test_a_changed_agent_replays_only_its_own_pairings(tmp_path):
+def test_a_resume_plays_a_class_anew_if_its_file_has_changed(tmp_path):
     source = shutil.copy(AGENTS, tmp_path / "mine.py")
     options = {"rate": f"{source}:Careless", "out": tmp_path / "out", "games": 4, **SMALL}
-    assert gw.leaderboard(ROSTER, **options).new_games == 6 * 4
-    assert gw.leaderboard(ROSTER, **options).new_games == 0
+    assert gw.leaderboard(ROSTER, resume=True, **options).new_games == 6 * 4
+    assert gw.leaderboard(ROSTER, resume=True, **options).new_games == 0
     source.write_text(source.read_text() + "\n# edited\n")
-    assert gw.leaderboard(ROSTER, **options).new_games == 3 * 4
+    assert gw.leaderboard(ROSTER, resume=True, **options).new_games == 3 * 4
+
+
+@pytest.mark.parametrize("zeros", [1, 4096, 2**19])
+@pytest.mark.parametrize("cut", [0, 1, 30])
+def test_the_zeros_that_a_power_cut_leaves_cost_no_game(path, zeros, cut):
+    whole, content = play(path), path.read_bytes()
+    path.write_bytes(content[: len(content) - cut] + bytes(zeros))
+    again = play(path)
+    assert (untimed(again), again.new_games) == (untimed(whole), int(cut > 1))
+    assert b"\0" not in path.read_bytes()
 
 
 def test_a_version_follows_what_plays_and_not_its_spec(tmp_path):
     def version(agent):
-        return enter(agent, Rules()).version
+        return load(agent).version
 
     assert version("planner") == version("planner-v0:worlds=16") == "planner-v0"
     assert (
@@ -106,7 +124,7 @@ def test_a_version_follows_what_plays_and_not_its_spec(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "upgrade GridWar"),
+        ({"version": 4}, "upgrade GridWar"),
         ({"winner": 2}, "winner must be"),
         ({"agents": ["one"]}, "versions must list 2 values"),
         ({"rules": {"colour": 1}}, "not those of a game"),
@@ -143,13 +161,11 @@ def test_two_evaluations_cannot_write_to_one_file(path):
         play(path)
 
 
-def test_stored_files_of_format_1_open_whole(tmp_path):
-    folder = shutil.copytree(FORMATS / "leaderboard-v1", tmp_path / "stored")
-    games, _ = read_records(folder / "records.jsonl")
-    assert b"".join(map(to_line, games)) == (folder / "records.jsonl").read_bytes()
+def test_stored_records_open_whole():
+    games, _ = read_records(FORMATS / "leaderboard-v1" / "records.jsonl")
     assert {game.ending for game in games} == {"conquest", "round_limit", "forfeit"}
-    stored = json.loads((folder / "leaderboard.json").read_text())
-    board = gw.leaderboard(folder / "roster.txt", out=folder, games=4, **SMALL)
-    assert board.new_games == 3 * 4  # the class has moved, and the rest is stored
-    ratings = {row["name"]: row["elo"] for row in stored["rows"]}
-    assert {row.name: row.elo for row in board.rows} == pytest.approx(ratings)
+    assert [from_line(to_line(game)) for game in games] == games
+    games, _ = read_records(path := FORMATS / "records-v3.jsonl")
+    assert b"".join(map(to_line, games)) == path.read_bytes()
+    assert all(game.match_seed and sum(game.cells) == 16 for game in games)
+    assert any(sum(game.masked) for game in games)

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
-from gridwar_env.evaluation.stats.intervals import contrast_interval, wilson_interval
+from benchmarks.interval_coverage import CASES, coverage, match_coverage
+from gridwar_env.evaluation.stats.intervals import score_interval
+from gridwar_env.evaluation.stats.over_runs import improvement, mean_interval
 from gridwar_env.evaluation.stats.ratings import fit_ratings
 from gridwar_env.evaluation.stats.sequential import ERROR_RATE, sequential_test
 
@@ -29,16 +31,18 @@ def margins_of(fit):
     return np.array([fit.margin([agent]) for agent in range(len(fit.elo))])
 
 
-def test_wilsons_interval_has_its_textbook_values():
-    assert wilson_interval((137 + 4 / 2) / 200, 200) == pytest.approx((0.628, 0.755), abs=5e-4)
-    assert wilson_interval(1, 10) == pytest.approx((0.7225, 1), abs=5e-5)
+def test_the_interval_is_agresti_and_coulls_if_each_seed_decides_both_its_games():
+    centre = 72 / 104
+    half = 1.96 * (centre * (1 - centre) / 104) ** 0.5
+    expected = pytest.approx((centre - half, centre + half), abs=5e-4)
+    assert score_interval(np.repeat([1.0, 0.0], [70, 30])) == expected
 
 
-@pytest.mark.parametrize("contrast", [-1, 0, 1])
-def test_a_sweep_or_a_match_of_draws_has_an_interval_of_some_width(contrast):
-    low, high = contrast_interval(np.full(100, float(contrast)))
-    assert low <= contrast <= high
-    assert 0.03 < high - low < 0.15
+@pytest.mark.parametrize("score", [0, 0.5, 1])
+def test_a_sweep_or_a_match_of_draws_has_an_interval_of_some_width(score):
+    low, high = score_interval(np.full(100, score))
+    assert low <= score <= high
+    assert 0.015 < high - low < 0.075
 
 
 @pytest.mark.parametrize("pairs", [10, 100])
@@ -50,21 +54,43 @@ def test_a_sweep_or_a_match_of_draws_has_an_interval_of_some_width(contrast):
         (0.0001, 0, 0.0198, 0, 0.9801),
         (0, 0.01, 0.95, 0.04, 0),
         (0.02, 0, 0.88, 0, 0.1),
+        (0.3, 0, 0, 0, 0.7),
+        (0.02, 0, 0, 0, 0.98),
     ],
 )
 def test_the_intervals_of_a_match_cover_the_truth(chances, pairs):
-    truth = PAIR_POINTS @ chances
-    matches = np.random.default_rng(0).choice(PAIR_POINTS, (2000, pairs), p=chances)
-    contrasts = np.array([contrast_interval(points - 1) for points in matches]) + 1
-    scores = 2 * np.array([wilson_interval(points.mean() / 2, 2 * pairs) for points in matches])
-    for intervals in (contrasts, scores):
-        assert np.mean((intervals[:, 0] <= truth) & (truth <= intervals[:, 1])) >= 0.935
+    truth = PAIR_POINTS @ chances / 2
+    matches = np.random.default_rng(0).choice(PAIR_POINTS / 2, (2000, pairs), p=chances)
+    low, high = np.transpose([score_interval(points) for points in matches])
+    assert np.mean((low <= truth) & (truth <= high)) >= 0.935
 
 
-def test_the_contrasts_interval_covers_the_truth_when_a_seed_decides_both_its_games():
-    matches = np.random.default_rng(0).choice([-1.0, 1.0], (2000, 100), p=[0.3, 0.7])
-    intervals = np.array([contrast_interval(contrasts) for contrasts in matches])
-    assert np.mean((intervals[:, 0] <= 0.4) & (intervals[:, 1] >= 0.4)) >= 0.935
+def test_the_interval_covers_the_truth_in_real_matches_with_rules_drawn_for_each_seed():
+    assert match_coverage(trials=200, games=40) >= 0.93
+
+
+@pytest.mark.parametrize("runs", [3, 5, 10])
+@pytest.mark.parametrize("case", CASES)
+def test_the_intervals_over_runs_cover_the_truth(case, runs):
+    covered, _ = coverage(case, runs, trials=100)
+    assert covered.min() >= 0.93
+
+
+def test_gaffkes_bound_is_clopper_and_pearsons_if_each_run_wins_all_or_nothing():
+    points = np.repeat([1.0, 0.0], [7, 3])[:, None, None].repeat(10_000, axis=2)
+    assert mean_interval(points) == pytest.approx((0.3475, 0.9333), abs=0.015)
+
+
+def test_equal_runs_are_no_surer_of_their_seeds_than_one_of_them():
+    own = np.random.default_rng(0).choice([0, 0.5, 1], 50)
+    (low, high), alone = mean_interval(np.tile(own, (200, 1, 1))), score_interval(own)
+    assert low <= alone[0] < alone[1] <= high < low + 1.2 * (alone[1] - alone[0])
+
+
+def test_a_lead_that_the_luck_of_the_seeds_explains_is_no_improvement():
+    luck = np.random.default_rng(0).choice([0, 0.5, 1], (2, 1, 1, 100))
+    chance, (low, high) = improvement(*luck.repeat(10, axis=1))
+    assert (chance in (0, 1), low < 0.5 < high) == (True, True)
 
 
 @pytest.mark.parametrize("draws", [0, 0.7])

@@ -1,18 +1,20 @@
 """Results and ratings from made-up games."""
 
+import dataclasses
 import itertools
 
 import pytest
 
-from gridwar_env.evaluation.entrants import Entrant, enter
+from gridwar_env.agents.load import load
+from gridwar_env.evaluation.pairing import Match, Pairing
 from gridwar_env.evaluation.records.record import GameRecord, Pair
-from gridwar_env.evaluation.reports.leaderboard import remarks
+from gridwar_env.evaluation.reports.leaderboard import leaderboard_report
 from gridwar_env.evaluation.setup import Setup
-from gridwar_env.evaluation.stats.standings import rank
+from gridwar_env.evaluation.stats import standings
 from gridwar_env.evaluation.stats.summary import summarise
 from gridwar_env.game.rules import Rules
 
-GREEDY = enter("greedy", Rules())
+GREEDY = load("greedy")
 
 
 def pairs_of(wins, draws, losses):
@@ -26,13 +28,21 @@ def pairs_of(wins, draws, losses):
 
 
 def entrant(name, version=None):
-    return Entrant(name, version or name, GREEDY.agent, GREEDY.fractions)
+    return dataclasses.replace(GREEDY, name=name, version=version or name)
+
+
+def rank(agents, results):
+    matches = [
+        Match(Pairing((agents[i], agents[j]), Setup()), own) for (i, j), own in results.items()
+    ]
+    return standings.rank(matches, {agent.version: agent.name for agent in agents}, 0)
 
 
 def test_137_wins_4_draws_and_59_losses():
-    result = summarise((GREEDY, GREEDY), Setup(), pairs_of(137, 4, 59))
+    result = summarise(Match(Pairing((GREEDY, GREEDY), Setup()), pairs_of(137, 4, 59)))
     assert (result.wins, result.draws, result.losses, result.score) == (137, 4, 59, 0.695)
-    assert [f"{each:.1%}" for each in result.score_interval] == ["62.8%", "75.5%"]
+    # Nearly every seed decides both its games, so the interval is about that of 100 games.
+    assert [f"{each:.1%}" for each in result.score_interval] == ["60.0%", "77.5%"]
     assert result.contrast == pytest.approx(0.39)
 
 
@@ -42,17 +52,18 @@ def test_a_three_way_cycle_stays_visible():
         (1, 2): pairs_of(180, 0, 20),
         (0, 2): pairs_of(20, 0, 180),
     }
-    board = rank([GREEDY, entrant("paper"), entrant("stone")], results, Setup(), 0)
+    board = rank([GREEDY, entrant("paper"), entrant("stone")], results)
     assert [row.elo for row in board.rows] == pytest.approx([0, 0, 0], abs=1e-6)
     assert board.scores[0] == [None, pytest.approx(0.9), pytest.approx(0.1)]
-    assert remarks(board) == ["A cycle: greedy beats paper, which beats stone, which beats greedy."]
+    cycle = "A cycle: greedy beats paper, which beats stone, which beats greedy."
+    assert leaderboard_report(board).remarks[1:] == [cycle]
 
 
 def test_several_training_seeds_are_one_row_with_their_spread():
     entrants = [GREEDY, *(entrant("ppo", f"seed {seed}") for seed in range(3))]
     results = {place: pairs_of(100, 0, 100) for place in itertools.combinations(range(4), 2)}
     results |= {(0, seed): pairs_of(20 * seed, 0, 200 - 20 * seed) for seed in (1, 2, 3)}
-    method, anchor = rank(entrants, results, Setup(), 0).rows
+    method, anchor = rank(entrants, results).rows
     ratings = list(method.members.values())
     assert ratings == sorted(ratings, reverse=True)
     assert method.elo == pytest.approx(sum(ratings) / 3)

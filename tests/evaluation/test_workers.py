@@ -9,13 +9,13 @@ import ray
 from loky.backend.process import LokyProcess
 
 import gridwar_env as gw
-from gridwar_env.evaluation.execution.ray_connection import local_ray
+from gridwar_env.parallel.ray_connection import local_ray
 from tests.evaluation.agents import Killer, Wrapped
 from tests.evaluation.results import AGENTS, SMALL, outcome, untimed, with_ray
 from tests.paths import FORMATS, ROOT
 
 ROSTER = ["random", "rush", f"{FORMATS / 'run-v1'}:sample=true", f"{AGENTS}:Faulty:fault=raises"]
-OPTIONS = {"games": 20, **SMALL}
+OPTIONS = {"games": 20, "seed": 0, **SMALL}
 
 
 @pytest.fixture(scope="module")

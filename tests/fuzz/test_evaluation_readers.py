@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gridwar_env as gw
-from gridwar_env.evaluation.leaderboard import _entrants
+from gridwar_env.evaluation.leaderboard import _earlier_rows, _load_roster
 from gridwar_env.evaluation.records.archive import read_records
-from gridwar_env.evaluation.reports.folder import as_json as stored
 from gridwar_env.evaluation.reports.match import describe_match
+from gridwar_env.evaluation.reports.report import as_json as stored
+from gridwar_env.evaluation.stats.benchmark import read_rows
 from gridwar_env.game.rules import Rules
 from tests.evaluation.results import SMALL
 from tests.fuzz.damage import as_json, damaged, large_inputs, result_of, reworded
@@ -41,6 +42,20 @@ def test_records(folder, line, is_last):
 )
 def test_a_roster(folder, content):
     (path := folder / "roster.txt").write_bytes(content)
-    if entrants := result_of(_entrants, path, None, Rules(**SMALL)):
-        assert len({entrant.version for entrant in entrants}) == len(entrants) >= 2
-        assert all(0 < len(entrant.name) <= 4096 for entrant in entrants)  # fit for a record
+    if agents := result_of(_load_roster, path, None, Rules(**SMALL)):
+        assert len({agent.version for agent in agents}) == len(agents) >= 2
+        assert all(0 < len(agent.name) <= 4096 for agent in agents)  # fit for a record
+
+
+@given(
+    st.data(), st.sampled_from(["leaderboard-v2/leaderboard.json", "benchmark-v2/benchmark.json"])
+)
+def test_earlier_rows(folder, data, name):
+    stored = json.loads((FORMATS / name).read_text())
+    (path := folder / "earlier.json").write_bytes(data.draw(as_json(stored)))
+    if "benchmark" in name:
+        rows = result_of(read_rows, path) or {}
+        assert all(0 <= cell.score <= 1 for row in rows.values() for cell in row.values())
+    else:
+        agents = result_of(_earlier_rows, path, [], Rules(**SMALL)) or {}
+        assert all(isinstance(agent.version, str) and agent.name.strip() for agent in agents)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gridwar_env as gw
-from gridwar_env.comparison.runs import read_curve
+from gridwar_env.evaluation.curves import read_curve
 from tests.fuzz.damage import damaged, fewer, large_inputs, result_of, spoilt_tensors
 from tests.paths import FORMATS
 

@@ -12,8 +12,8 @@ import pytest
 import torch
 
 import gridwar_env as gw
-from gridwar_env.agents.neural.policy import PolicyAgent
-from gridwar_env.agents.neural.policy_file import load_policy, save_policy
+from gridwar_env.agents.neural.policy import stored_agent
+from gridwar_env.agents.neural.policy_file import read_policy, save_policy
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_file import load_config
 from gridwar_env.learn.distill.student import LOGITS_PER_LABEL
@@ -51,7 +51,7 @@ def observations(config):
 
 
 def logits(policy, seen):
-    return PolicyAgent("", policy, False, 0).logits(seen)
+    return policy.logits(seen)
 
 
 def updated(config):
@@ -73,7 +73,7 @@ def updated(config):
 def test_it_learns_to_beat_random(tmp_path, settings):
     config = TrainConfig(opponent="random", size=4, num_envs=64, batch_size=256, **settings)
     with closing(make_learner(config)) as learner:
-        untrained = PolicyAgent("untrained", learner.export(), sample=False, seed=0)
+        untrained = stored_agent("untrained", learner.export())
     train(config, tmp_path)
     assert gw.match(untrained, "random", games=200, size=4).score < 0.65
     assert gw.match(tmp_path, "random", games=200, size=4).score > 0.9
@@ -96,7 +96,7 @@ def test_the_exported_file_makes_the_moves_of_the_torch_network(tmp_path, method
     config = tiny(method, **settings, **{"playout_policy": "greedy"} if method == "distill" else {})
     learner, seen = updated(config), observations(config)
     save_policy(tmp_path / "policy.safetensors", learner.export())
-    exported = torch.tensor(logits(load_policy(tmp_path), seen))
+    exported = torch.tensor(logits(read_policy(tmp_path), seen))
     if method == "ppo":
         expected = learner.model.policy.get_distribution(torch.tensor(seen)).distribution.probs
     else:
@@ -138,7 +138,7 @@ def test_a_run_starts_from_the_policy_of_another_and_may_be_wider(tmp_path, firs
     config = tiny(then, start_from=str(tmp_path), hidden=(24, 12), **NETWORKS[network])
     seen = observations(config)
     with closing(make_learner(config)) as learner:
-        expected = logits(load_policy(tmp_path), seen)
+        expected = logits(read_policy(tmp_path), seen)
         assert logits(learner.export(), seen) == pytest.approx(expected, abs=1e-4)
 
 

@@ -12,9 +12,10 @@ import pytest
 import torch
 
 import gridwar_env as gw
-from gridwar_env.agents.factory import network_agent
-from gridwar_env.agents.neural.policy_file import load_policy
+from gridwar_env.agents.neural.policy import stored_agent
+from gridwar_env.agents.neural.policy_file import read_policy
 from gridwar_env.agents.value import network as net
+from gridwar_env.agents.value.agent import values_of
 from gridwar_env.agents.value.features import count_features, terms
 from gridwar_env.agents.value.inputs import INPUTS, ROWS
 from gridwar_env.game.rules import Rules
@@ -91,7 +92,7 @@ def test_a_target_is_the_lambda_return_discounted_at_each_new_round():
 def test_it_learns_on_a_small_board(tmp_path):
     config = tiny_td(steps=150_000, num_envs=32, batch_size=128, max_rounds=30, eval_every=10**6)
     with closing(make_learner(config)) as learner:
-        untrained = network_agent("untrained", learner.export())
+        untrained = stored_agent("untrained", learner.export())
     train(config, tmp_path)
     assert gw.match(tmp_path, untrained, games=400, size=4).score > 0.6
     assert gw.match(tmp_path, "front_goal", games=400, size=4).score > 0.6
@@ -115,11 +116,20 @@ def test_a_killed_and_resumed_run_ends_with_the_weights_of_an_unbroken_one(tmp_p
     assert logged(tmp_path / "killed", "train/loss") == logged(tmp_path / "whole", "train/loss")
 
 
+def test_it_trains_against_a_class_as_against_the_bot_that_the_class_wraps(tmp_path):
+    for name, spec in {
+        "bot": "rush",
+        "class": f"{ROOT}/tests/evaluation/agents.py:Wrapped:bot=rush",
+    }.items():
+        train(tiny_td(mix=(spec,), steps=100), tmp_path / name)
+    assert np.array_equal(last_weights(tmp_path / "bot"), last_weights(tmp_path / "class"))
+
+
 def test_a_wider_run_starts_with_the_same_values():
     games = gw.GameBatch(8, 0)
     games.play_out("greedy", moves=150)
     with closing(make_learner(tiny_td(start_from="champion-v1", width=96))) as learner:
-        values = network_agent("", learner.export()).values(games)
+        values = values_of(learner.export(), games)
     assert values == pytest.approx(gw.load_policy("champion-v1").values(games), abs=1e-5)
 
 
@@ -150,7 +160,6 @@ def test_a_long_game_stays_within_its_room():
         ({"num_envs": 10_000}, "lower num_envs"),
         ({"start_from": "champion"}, "is a policy network"),
         ({"start_from": "champion-v1"}, "has width = 64"),
-        ({"mix": (f"{ROOT}/baselines/my_bot.py:MyBot",)}, "plays in compiled code"),
         ({"variety": 0.1, "mix": (str(FORMATS / "run-v1-conv"),)}, "cannot show terrain"),
         ({"method": "ppo"}, "width is a setting of method 'td', not 'ppo'"),
         ({"method": "ppo", "width": 64, "start_from": "champion-v1"}, "is a value network"),
@@ -179,7 +188,7 @@ def test_a_game_that_starts_lopsided_is_not_cut_short(tmp_path):
 def test_a_stored_run_plays_and_resumes(tmp_path):
     run = shutil.copytree(FORMATS / "run-v3-td", tmp_path / "run")
     assert gw.match(run, "greedy", games=100, size=4).score > 0.85
-    assert load_policy(run).training["config"]["version"] == 3
+    assert read_policy(run).training["config"]["version"] == 3
     config, (_, stored) = load_config(run / "config.toml"), RunFolder(run).load_checkpoint()
     resumed = train(dataclasses.replace(config, steps=stored.steps + 1000), run, resume=True)
     assert resumed.evaluations[:-1] == stored.evaluations

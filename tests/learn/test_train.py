@@ -9,12 +9,13 @@ import torch
 from numba.core.compiler_lock import global_compiler_lock
 
 import gridwar_env as gw
-from gridwar_env.evaluation.execution import stopwatch
 from gridwar_env.learn.config_file import load_config
 from gridwar_env.learn.ppo import PPO
+from gridwar_env.learn.report import report
 from gridwar_env.learn.run_folder import RunFolder
 from gridwar_env.learn.runs import settled
 from gridwar_env.learn.train import train
+from gridwar_env.parallel import stopwatch
 from tests.learn.runs import TINY, logged, tiny
 from tests.paths import FORMATS
 
@@ -73,9 +74,26 @@ def test_a_save_that_is_cut_short_leaves_the_one_before_it(tmp_path, monkeypatch
     assert train(TINY, tmp_path, resume=True).steps == 512
 
 
-def test_a_damaged_checkpoint_gives_way_to_the_one_before_it(tmp_path):
+@pytest.mark.parametrize("change", [{"steps": 1024}, {"report_games": 4}])
+def test_a_resume_that_cannot_write_keeps_the_report(tmp_path, monkeypatch, change):
+    def full_disk(descriptor):
+        raise OSError("No space left on device")
+
+    train(config := dataclasses.replace(TINY, report=("hold",), report_games=2), tmp_path)
+    report(config, tmp_path)
+    before = (tmp_path / "report.csv").read_bytes()
+    with pytest.raises(ValueError, match="has used its budget"):
+        train(config, tmp_path, resume=True)
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        train(dataclasses.replace(config, **change), tmp_path, resume=True)
+    assert (tmp_path / "report.csv").read_bytes() == before
+
+
+@pytest.mark.parametrize("damage", [lambda own: b"cut short", lambda own: own[:-64] + b"?" * 64])
+def test_a_damaged_checkpoint_gives_way_to_the_one_before_it(tmp_path, damage):
     train(TINY, tmp_path)
-    max((tmp_path / "checkpoints").iterdir()).write_bytes(b"cut short")
+    (last := max((tmp_path / "checkpoints").iterdir())).write_bytes(damage(last.read_bytes()))
     assert RunFolder(tmp_path).load_checkpoint()[1].steps == 384
 
 

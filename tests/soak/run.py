@@ -9,7 +9,7 @@ import numpy as np
 import tyro
 
 import gridwar_env as gw
-from gridwar_env.agents.factory import batch_player
+from gridwar_env.agents.load import load
 from gridwar_env.agents.registry import BUILT_INS
 from gridwar_env.game.maps.choice import SHIPPED
 from gridwar_env.game.rules import Rules
@@ -53,7 +53,7 @@ def bout_of_agents(rules, names, seed, activations, tally):
     batch = gw.GameBatch(len(env_ids), **rules.rule_options())
     seeds = np.random.default_rng(seed).integers(2**63, size=len(batch), dtype=np.uint64)
     start(batch, env_ids, seeds)
-    players, inspector = [batch_player(name, batch) for name in names], Inspector(batch)
+    players, inspector = [load(name).player(batch) for name in names], Inspector(batch)
     for player in players:
         player.reset(env_ids, seeds)
     is_small, made = max(rules.shape) <= EVERY_MOVE_UP_TO, 0

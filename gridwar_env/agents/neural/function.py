@@ -1,21 +1,21 @@
 """A user's own network as an agent."""
 
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from gridwar_env.agents.neural.dense import Array
-from gridwar_env.agents.neural.logits import LogitsAgent
-from gridwar_env.agents.protocol import WHOLE_STACKS
-from gridwar_env.agents.user_code import AgentError, as_array, blamed_on, name_of
+from gridwar_env.agents.agent import WHOLE_STACKS
+from gridwar_env.agents.handle import Handle
+from gridwar_env.agents.neural.logits import Network, network_agent
+from gridwar_env.agents.user_code import name_of, object_version
 from gridwar_env.checks import InputError, flag, shown
-from gridwar_env.encoding.actions import checked_fractions, count_actions
+from gridwar_env.encoding.actions import checked_fractions
 from gridwar_env.encoding.encoder import Encoder
 from gridwar_env.encoding.observations import Observations, checked_kind
 
 LogitsFunction = Callable[[Any], Any]
+_switching = threading.RLock()  # held while a module is out of the mode that its user left it in
 
 
 def policy_agent(
@@ -23,13 +23,13 @@ def policy_agent(
     observation: str | Encoder = "local",
     fractions: tuple[float, ...] = WHOLE_STACKS,
     sample: bool = False,
-) -> "FunctionAgent":
+) -> Handle:
     """Make a batched agent from your network.
 
     Args:
         function: Takes a NumPy array of `n` observations, and returns logits in the shape
             `(n, 1 + 4 * len(fractions))`. A `torch.nn.Module` gets a tensor on its own device,
-            without gradients. Masked actions are never played, whatever their logits.
+            and plays in evaluation mode, without gradients. Masked actions are never played.
         observation: The observation that the network was trained on.
         fractions: The shares of a stack that its actions send.
         sample: Draw each action from the softmax, instead of taking the best.
@@ -48,76 +48,57 @@ def policy_agent(
     """
     if not callable(function):
         raise InputError(f"policy_agent needs a function of observations, not {shown(function)}")
-    return FunctionAgent(
-        name_of(function),
-        function,
-        checked_kind(observation),
-        checked_fractions(fractions),
-        flag("sample", sample),
-    )
+    name, torch = name_of(function), sys.modules.get("torch")
+    if torch and isinstance(owner := getattr(function, "__self__", function), torch.nn.Module):
+        function = InEvaluation(owner, function, takes_tensors=owner is function)
+    return own_network(name, Network(function, observation, sample), fractions)
 
 
-class FunctionAgent(LogitsAgent):
-    runs_users_code = True
-    _is_jax = False
-
-    def __init__(
-        self,
-        name: str,
-        function: LogitsFunction,
-        observation: str | Encoder,
-        fractions: tuple[float, ...],
-        sample: bool,
-    ) -> None:
-        super().__init__(name, observation, fractions, sample, seed=0)
-        torch = sys.modules.get("torch")
-        is_module = torch and isinstance(function, torch.nn.Module)
-        self._function = _TorchModule(function) if is_module else function
-
-    def logits(self, observations: Observations) -> Array:
-        count = len(observations)
-        if self._is_jax:  # JAX recompiles for each batch size, so pad to a power of two
-            observations = observations[np.arange(1 << (count - 1).bit_length()) % count]
-        try:
-            with blamed_on(self.name):
-                given = as_array(returned := self._function(observations))
-        except AgentError as error:  # most often, the network expects another observation
-            kind = repr(self.observation) if isinstance(self.observation, str) else "of an Encoder"
-            raise AgentError(
-                f"{error}. It was given the observation {kind}, "
-                f"in the shape {observations.shape[1:]}"
-            ) from error.__cause__
-        self._is_jax = type(returned).__module__.startswith("jax")
-        logits = checked_logits(self.name, given, len(observations), self.fractions)[:count]
-        # A logit of −inf rules its action out.
-        if not (np.isfinite(logits).all() or np.isfinite(logits.max(axis=1)).all()):
-            raise AgentError(f"{self.name} returned logits that are NaN or infinite")
-        return logits
+def own_network(name: str, network: Network, fractions: tuple[float, ...]) -> Handle:
+    checked_kind(network.observation)
+    network = network._replace(sample=flag("sample", network.sample))
+    more = {"fractions": checked_fractions(fractions), "is_known": False, "may_fail": True}
+    return Handle(network_agent(name, object_version(name), network, **more))
 
 
-def checked_logits(name: str, given: Any, count: int, fractions: tuple[float, ...]) -> Array:
-    shape = count, count_actions(fractions)
-    if not isinstance(given, np.ndarray) or given.dtype.kind not in "fiub":
-        raise AgentError(f"{name} must return an array of logits, not {shown(given)}")
-    if given.shape != shape:
-        raise AgentError(
-            f"{name} must return logits in the shape (observations, {shape[1]}) for the fractions "
-            f"{fractions}, and returned {given.shape} for a batch of {count}"
-        )
-    return np.array(given, np.float32, order="C")
+class InEvaluation:
+    """Calls `function` with its torch module in evaluation mode, and then restores the mode."""
 
-
-class _TorchModule:
-    def __init__(self, module: Any) -> None:
-        self._module = module
+    def __init__(self, module: Any, function: LogitsFunction, takes_tensors: bool = True) -> None:
+        torch = sys.modules["torch"]
+        self._function, self._takes_tensors = function, takes_tensors
         self._weights = next(module.parameters(), None)  # tracks the module's device and dtype
+        self._parts = list(module.modules())
+        # `eval()` costs as much as a small batch, so where it only sets flags, they are set here.
+        self._has_only_flags = all(
+            type(part).train is torch.nn.Module.train and "training" in vars(part)
+            for part in self._parts
+        )
 
     def __call__(self, observations: Observations) -> Any:
-        torch = sys.modules["torch"]
-        inputs = torch.from_numpy(observations)
-        if self._weights is not None:
-            inputs = inputs.to(
-                self._weights if inputs.is_floating_point() else self._weights.device
-            )
+        with _switching:
+            if learning := [part for part in self._parts if part.training]:
+                try:
+                    self._switch(learning, False)
+                    return self._run(observations)
+                finally:
+                    self._switch(learning, True)
+        return self._run(observations)
+
+    def _switch(self, learning: list[Any], mode: bool) -> None:
+        if self._has_only_flags:
+            for part in learning:
+                vars(part)["training"] = mode
+        else:
+            for part in self._parts:  # from the top down, as `train` also sets the parts below
+                part.train(mode and part in learning)
+
+    def _run(self, inputs: Any) -> Any:
+        if not self._takes_tensors:
+            return self._function(inputs)
+        torch, weights = sys.modules["torch"], self._weights
+        inputs = torch.from_numpy(inputs)
+        if weights is not None:
+            inputs = inputs.to(weights if inputs.is_floating_point() else weights.device)
         with torch.inference_mode():
-            return self._module(inputs)
+            return self._function(inputs)

@@ -1,27 +1,114 @@
-"""An agent that turns observations into logits, and plays the best legal action or samples one."""
+"""Players that decide from observations: by a network's logits, or by a function of the masks."""
 
 import math
-from abc import abstractmethod
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gridwar_env._jit import Records, kernel
-from gridwar_env.agents.native import NativeAgent
+from gridwar_env.agents.agent import FIRST, ActionValues, Agent
 from gridwar_env.agents.neural.dense import Array
-from gridwar_env.agents.players import PythonPlayer
-from gridwar_env.agents.protocol import ActionValues, BatchPlayer
+from gridwar_env.agents.python import PythonPlayer
 from gridwar_env.agents.rng import gumbel
-from gridwar_env.checks import InputError
-from gridwar_env.encoding.actions import Actions, Masks, count_actions, play_actions, to_move
+from gridwar_env.agents.user_code import AgentError, as_array, blamed_on, name_of, object_version
+from gridwar_env.checks import InputError, prefixed, shown, whole_numbers
+from gridwar_env.encoding.actions import (
+    Actions,
+    Fractions,
+    Masks,
+    count_actions,
+    refuse_masked,
+    to_move,
+)
 from gridwar_env.encoding.encoder import Encoder
-from gridwar_env.encoding.observations import Observations, Observer, observe_movers, observer
-from gridwar_env.game.game import Game, at_decision
+from gridwar_env.encoding.observations import (
+    WITH_TERRAIN,
+    Observations,
+    Observer,
+    observe_movers,
+    observer,
+)
+from gridwar_env.game.game import Game
 from gridwar_env.game.games import Games, holds_terrain
-from gridwar_env.game.moves import Direction, Move
+from gridwar_env.game.moves import Direction
+from gridwar_env.game.rules import Rules, as_board
 from gridwar_env.game.state import EnvIds
 from gridwar_env.game.streams import Seeds
 
-_FIRST = np.arange(1)
+ActionFunction = Callable[[Observations, Masks], ArrayLike]
+
+
+class Network(NamedTuple):
+    """The parts of an agent that plays by logits."""
+
+    logits: Callable[[Observations], Any]
+    observation: str | Encoder
+    sample: bool
+    takes: tuple[int | None, ...] | None = None  # the shape of an observation, as far as known
+    knows_masks: bool = True
+    trial: Callable[[Observations], Any] | None = None  # `logits`, to try before any game
+
+    def check_shape(self, name: str, shape: tuple[int, ...], where: str = "") -> None:
+        takes = shape if self.takes is None else self.takes
+        if len(takes) != len(shape) or any(
+            a not in (None, b) for a, b in zip(takes, shape, strict=True)
+        ):
+            raise InputError(
+                f"{name} takes observations of shape {str(takes).replace('None', 'any')}, but "
+                f"{where}the observation {shown(self.observation)} has the shape {shape}"
+            )
+
+
+def network_agent(name: str, version: str, network: Network, **more: Any) -> Agent:
+    sees_terrain = network.observation not in tuple(WITH_TERRAIN)
+    return Agent(name, version, NetworkPlayer, network, sees_terrain=sees_terrain, **more)
+
+
+def function_agent(act: ActionFunction, seeing: Observer, shares: Fractions, strict: bool) -> Agent:
+    """An env's opponent that sees and acts as the env's learner does."""
+    parts = FunctionPlayer, (act, seeing, strict), tuple(shares)
+    return Agent(name_of(act), object_version(name_of(act)), *parts, is_known=False, may_fail=True)
+
+
+def try_out(agent: Agent, rules: Rules) -> None:
+    """Refuse a network that cannot play under these rules, or it would forfeit every game."""
+    if isinstance(agent.parts, Network):
+        seeing = _observer(agent, game := Game(seed=0, **rules.rule_options()))
+        if trial := agent.parts.trial:
+            observations, _ = observe_movers(seeing, game, np.zeros(2, np.intp))
+            checked_logits(agent, trial(observations), 2)
+
+
+def checked_logits(agent: Agent, given: Any, count: int) -> Array:
+    name, shape = agent.name, (count, count_actions(agent.fractions))
+    if not isinstance(given, np.ndarray) or given.dtype.kind not in "fiub":
+        raise AgentError(f"{name} must return an array of logits, not {shown(given)}")
+    if given.shape != shape:
+        raise AgentError(
+            f"{name} must return logits in the shape (observations, {shape[1]}) for the fractions "
+            f"{agent.fractions}, and returned {given.shape} for a batch of {count}"
+        )
+    logits = np.array(given, np.float32, order="C")
+    # A logit of −inf rules its action out.
+    if not (np.isfinite(logits).all() or np.isfinite(logits.max(axis=1)).all()):
+        raise AgentError(f"{name} returned logits that are NaN or infinite")
+    return logits
+
+
+def _observer(agent: Agent, games: Games) -> Observer:
+    """The observer for these games. With "local", mountains look like the board's edge."""
+    if (kind := agent.parts.observation) == "board" and holds_terrain(games):
+        raise InputError(
+            f"{agent.name} sees the observation 'board', which cannot show terrain. "
+            "Train a policy with the observation 'planes' or 'local-v1'"
+        )
+    seeing = observer(kind, games._rules.size, count_actions(agent.fractions))
+    shape = seeing.encoder.space.shape if seeing.encoder else seeing.shape
+    if shape != agent.parts.takes:
+        agent.parts.check_shape(agent.name, shape, f"on {as_board(games.shape)} ")
+    return seeing
 
 
 @kernel
@@ -39,84 +126,76 @@ def _pick(
                     actions[place], best = action, score
 
 
-class LogitsAgent(NativeAgent):
-    def __init__(
-        self,
-        name: str,
-        observation: str | Encoder,
-        fractions: tuple[float, ...],
-        sample: bool,
-        seed: int | None,
-    ) -> None:
-        super().__init__(name, seed)
-        self.observation, self.fractions, self.sample = observation, fractions, sample
+class NetworkPlayer(PythonPlayer):
+    """Plays the best action that the mask allows, or samples one."""
 
-    @abstractmethod
-    def logits(self, observations: Observations) -> Array:
-        """A contiguous float32 array, with a row for each observation and a column per action."""
+    _pads = False  # JAX compiles for each batch size, so its batches are padded to a power of two
 
-    def observer(self, games: Games) -> Observer:
-        """The observer for these games. With "local", mountains look like the board's edge."""
-        if self.observation == "board" and holds_terrain(games):
-            raise InputError(
-                f"{self.name} sees the observation 'board', which cannot show terrain. "
-                "Train a policy with the observation 'planes' or 'local-v1'"
-            )
-        return observer(self.observation, games._rules.size, count_actions(self.fractions))
-
-    def act(self, game: Game) -> Move:
-        (action,) = self.decide(at_decision(game), self._rngs, _FIRST)
-        return to_move(game, action, self.fractions)
-
-    def decide(self, games: Games, rngs: Records, env_ids: EnvIds) -> Actions:
-        seen = observe_movers(self.observer(games), games, np.arange(len(env_ids)))
-        return self.actions(*seen, rngs, env_ids)
-
-    def actions(
-        self, observations: Observations, masks: Masks, rngs: Records, env_ids: EnvIds
-    ) -> Actions:
-        actions = np.empty(len(env_ids), np.int64)
-        if len(actions):
-            _pick(self.logits(observations), masks, self.sample, rngs, env_ids, actions)
-        return actions
-
-    def player(self, games: Games) -> BatchPlayer:
-        return LogitsPlayer(self, games)
-
-    def __repr__(self) -> str:
-        return f"<policy {self.name}>"
-
-
-class LogitsPlayer(PythonPlayer):
-    def __init__(self, agent: LogitsAgent, games: Games) -> None:
-        super().__init__(games)
-        self._agent, self._observer = agent, agent.observer(games)
-        self._fractions = np.array(agent.fractions)
+    def sit(self, games: Games) -> None:
+        super().sit(games)
+        self._observer = _observer(self.agent, games)
 
     def reset(self, env_ids: EnvIds, seeds: Seeds) -> None:
         super().reset(env_ids, seeds)
-        self._agent.observer(self.games)  # a start position may have brought terrain
+        _observer(self.agent, self.games)  # a start position may have brought terrain
 
-    def play_once(self, env_ids: EnvIds) -> None:
-        seen = observe_movers(self._observer, self.games, env_ids)
-        actions = self._agent.actions(*seen, self.rngs, env_ids)
-        play_actions(self.games, env_ids, actions, self._fractions)
+    def warm_up(self) -> None:
+        self._choose(self.games, FIRST, FIRST)  # `reset` undoes its draws
+
+    def actions(self, games: Games, env_ids: EnvIds) -> Actions:
+        _observer(self.agent, games)
+        return super().actions(games, env_ids) if len(env_ids) else np.empty(0, np.int64)
 
     def action_values(self, game: Game) -> ActionValues:
-        agent, chosen = self._agent, np.empty(1, np.int64)
-        observations, masks = observe_movers(self._observer, at_decision(game), _FIRST)
-        _pick(
-            logits := agent.logits(observations),
-            masks,
-            agent.sample,
-            self.rngs.copy(),
-            _FIRST,
-            chosen,
-        )
-        legal = np.where(masks[0], logits[0], -np.inf)
+        observations, masks = observe_movers(_observer(self.agent, game), game, FIRST)
+        logits = self._logits(observations)
+        (chosen,) = self._picked(logits, masks, self.rngs[:1].copy(), FIRST)
+        legal = np.where(masks[0] | (not self.agent.parts.knows_masks), logits[0], -np.inf)
         legal[0] = max(legal[0], np.finfo(np.float32).min)  # hold if all logits are −inf
         weights = np.exp(legal.astype(float) - legal.max())
-        ways = [to_move(game, each, agent.fractions).direction for each in range(len(legal))]
+        ways = [to_move(game, each, self.agent.fractions).direction for each in range(len(legal))]
         chances = np.bincount(ways, weights / weights.sum(), len(Direction)).tolist()
         scores = {way: chances[way] for way in game.legal_directions()}
-        return ActionValues(ways[chosen[0]], "probability", scores)
+        return ActionValues(ways[chosen], "probability", scores)
+
+    def _choose(self, games: Games, rows: EnvIds, env_ids: EnvIds) -> Actions:
+        observations, masks = observe_movers(self._observer, games, rows)
+        return self._picked(self._logits(observations), masks, self.rngs, env_ids)
+
+    def _picked(self, logits: Array, masks: Masks, rngs: Records, env_ids: EnvIds) -> Actions:
+        network, actions = self.agent.parts, np.empty(len(env_ids), np.int64)
+        allowed = masks if network.knows_masks else np.ones_like(masks)
+        _pick(logits, allowed, network.sample, rngs, env_ids, actions)
+        return actions
+
+    def _logits(self, observations: Observations) -> Array:
+        agent, count = self.agent, len(observations)
+        if not agent.may_fail:
+            return agent.parts.logits(observations)
+        if self._pads:
+            observations = observations[np.arange(1 << (count - 1).bit_length()) % count]
+        try:
+            with blamed_on(agent.name):
+                given = self._in_time("act_batch", agent.parts.logits, observations)
+                self._pads, given = type(given).__module__.startswith("jax"), as_array(given)
+        except AgentError as error:  # most often, the network expects another observation
+            if not error.__cause__:
+                raise
+            raise AgentError(
+                f"{error}. It was given the observation {shown(agent.parts.observation)}, "
+                f"in the shape {observations.shape[1:]}"
+            ) from error.__cause__
+        return checked_logits(agent, given, len(observations))[:count]
+
+
+class FunctionPlayer(PythonPlayer):
+    def _choose(self, games: Games, rows: EnvIds, env_ids: EnvIds) -> Actions:
+        act, seeing, strict = self.agent.parts
+        observations, masks = observe_movers(seeing, games, rows)
+        with blamed_on("the opponent function, called with (observations, masks),"):
+            given = act(observations, masks)
+        with prefixed("the opponent function returned bad actions: "):
+            actions = whole_numbers("action", given, rows.shape, 0, seeing.actions - 1)
+        if strict:
+            refuse_masked(games, rows, actions, self._shares)
+        return actions

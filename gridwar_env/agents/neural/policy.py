@@ -1,23 +1,66 @@
-"""An exported policy as an agent. It needs no torch."""
+"""A policy file's network as an agent. It needs no torch."""
 
-from functools import cache, cached_property
+import hashlib
+import json
+import sys
+from functools import cache
 from typing import Any
 
 from gridwar_env._jit import variant
-from gridwar_env.agents.compiled import Choose
-from gridwar_env.agents.neural.convolution import board_features
-from gridwar_env.agents.neural.dense import Array, Dense, forward, pack, run
-from gridwar_env.agents.neural.logits import LogitsAgent
-from gridwar_env.agents.neural.policy_file import PolicyData
+from gridwar_env.agents.agent import WHOLE_STACKS, Agent
+from gridwar_env.agents.compiled import Choose, CompiledPlayer, compiled_agent
+from gridwar_env.agents.neural.dense import Dense, forward, pack
+from gridwar_env.agents.neural.logits import Network, network_agent
+from gridwar_env.agents.neural.policy_file import NetworkData, PolicyData
 from gridwar_env.agents.rng import Rng
-from gridwar_env.checks import InputError
+from gridwar_env.agents.spec import format_spec
+from gridwar_env.agents.value import search
+from gridwar_env.agents.value.agent import ValueOptions
+from gridwar_env.checks import flag
 from gridwar_env.encoding import local, local_v1
-from gridwar_env.encoding.observations import Observations, Observer
-from gridwar_env.game.games import Games
+from gridwar_env.encoding.observations import WHOLE_BOARD, observer
 from gridwar_env.game.grid import is_legal
 from gridwar_env.game.moves import DIRECTIONS, HOLD, mirrored
-from gridwar_env.game.rules import as_flag
+from gridwar_env.game.rule_checks import Size
 from gridwar_env.game.state import Cells, Header
+
+
+def network_options(data: NetworkData) -> dict[str, Any]:
+    """The options that this kind of network takes, with their defaults."""
+    return {"sample": False} if isinstance(data, PolicyData) else {"worlds": 0}
+
+
+def stored_agent(name: str, data: NetworkData, /, **options: Any) -> Agent:
+    if not isinstance(data, PolicyData):
+        own = ValueOptions(data, **options)
+        version = format_spec(f"value@{_digest(data, None)}", options if own.worlds else {})
+        return compiled_agent(name, version, search, own, weights=data)
+    sample = flag("sample", options.get("sample", False))
+    digest = _digest(data, [data.observation, data.fractions])
+    shape = observer(data.observation, data.size, 1).shape
+    takes = (shape[0], None, None) if data.filters else shape
+    network = Network(data.logits, data.observation, sample, takes)
+    version = format_spec(f"policy@{digest}", {"sample": sample})
+    return network_agent(name, version, network, fractions=data.fractions, weights=data)
+
+
+def _digest(data: NetworkData, kind: object) -> str:
+    digest = hashlib.sha256(json.dumps(kind).encode())
+    for array in data.arrays().values():
+        digest.update(repr(array.shape).encode() + array.tobytes())
+    return digest.hexdigest()[:16]
+
+
+def compiled_choice(agent: Agent, size: Size) -> tuple[Choose, Any] | None:
+    """The `choose` with which an agent can move inside a playout, and a new workspace for it."""
+    if agent.make_player is CompiledPlayer:
+        bot, options = agent.parts
+        return options.choose(sys.modules[bot]), options.workspace(size)
+    if not isinstance(data := agent.weights, PolicyData) or agent.parts.sample:
+        return None
+    fits = data.observation not in WHOLE_BOARD and data.fractions == WHOLE_STACKS
+    return (choose_by_network(data.observation), pack(data.layers)) if fits else None
+
 
 write: Any = None  # `variant` replaces it with each local observation's writer
 
@@ -37,27 +80,3 @@ def _choose_by_network(header: Header, cells: Cells, rng: Rng, network: Dense) -
 @cache
 def choose_by_network(observation: str) -> Choose:
     return variant(_choose_by_network, write=(local if observation == "local" else local_v1).write)
-
-
-class PolicyAgent(LogitsAgent):
-    def __init__(self, name: str, data: PolicyData, sample: bool, seed: int | None) -> None:
-        super().__init__(name, data.observation, data.fractions, sample, seed)
-        self.data = data
-
-    @cached_property
-    def _packed(self) -> tuple[Dense, list[Dense]]:
-        """The packed dense layers and filters. Not pickled, as a copy would lose its alignment."""
-        return pack(self.data.layers), [pack([layer]) for layer in self.data.filters]
-
-    def observer(self, games: Games) -> Observer:
-        seeing = super().observer(games)
-        if not self.data.plays(size := games._rules.size):
-            raise InputError(
-                f"{self.name} is a dense network on the whole board, so it plays size "
-                f"{as_flag(self.data.size)} only, not size {as_flag(size)}"
-            )
-        return seeing
-
-    def logits(self, observations: Observations) -> Array:
-        network, filters = self._packed
-        return run(network, board_features(filters, observations) if filters else observations)

@@ -1,8 +1,10 @@
 """The exported policy: a safetensors file of arrays, with JSON metadata. Nothing is unpickled."""
 
+import hashlib
 import json
 import os
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +12,19 @@ import numpy as np
 import safetensors.numpy
 from safetensors import safe_open
 
-from gridwar_env.agents.neural.convolution import SIDE
-from gridwar_env.agents.neural.dense import Array, Layer
+from gridwar_env._jit.pickling import OwnsArrays
+from gridwar_env.agents.neural.convolution import SIDE, board_features
+from gridwar_env.agents.neural.dense import Array, Dense, Layer, pack, run
 from gridwar_env.agents.value import stored
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import InputError, one_of, prefixed, whole_number
 from gridwar_env.encoding.actions import checked_fractions, count_actions
-from gridwar_env.encoding.observations import KINDS, WHOLE_BOARD, WITH_TERRAIN, observer
+from gridwar_env.encoding.observations import KINDS, WHOLE_BOARD, Observations, observer
 from gridwar_env.files import check_file, check_version, json_object, write_atomically
 from gridwar_env.game.rule_checks import Size, board_size
 from gridwar_env.game.state import MAX_SIZE, MIN_SIZE
 
-VERSION = 3
+VERSION = 4
 RUN_POLICY = "policy.safetensors"  # the policy that a run folder stands for
 MAX_BYTES = 2**28
 MAX_LAYERS = 64
@@ -33,10 +36,11 @@ _TORCH_HINT = (
 )
 _METADATA_KEY = "gridwar_policy"
 _FILTER = "conv."
+_PAGE = 4096  # bytes. A power cut leaves whole pages of zeros.
 
 
 @dataclass(frozen=True)
-class PolicyData:
+class PolicyData(OwnsArrays):
     """Dense layers with ReLU between them, from an observation to a logit per action."""
 
     layers: list[Layer]
@@ -53,6 +57,15 @@ class PolicyData:
     def plays(self, size: Size) -> bool:
         return self.observation not in WHOLE_BOARD or self.network == "conv" or size == self.size
 
+    @cached_property
+    def _packed(self) -> tuple[Dense, list[Dense]]:
+        """The packed dense layers and filters. Not pickled, as a copy would lose its alignment."""
+        return pack(self.layers), [pack([layer]) for layer in self.filters]
+
+    def logits(self, observations: Observations) -> Array:
+        network, filters = self._packed
+        return run(network, board_features(filters, observations) if filters else observations)
+
     def with_arrays(self, arrays: dict[str, Array]) -> "PolicyData":
         """A policy of the same kind with these arrays: the inverse of `arrays()`."""
         return _checked(_metadata(self), dict(arrays))
@@ -66,26 +79,32 @@ class PolicyData:
         }
 
 
-def save_policy(path: Path, policy: PolicyData | ValueData) -> None:
-    entries = {_METADATA_KEY: json.dumps(_metadata(policy))}
-    write_atomically(path, safetensors.numpy.save(policy.arrays(), entries))
+NetworkData = PolicyData | ValueData
 
 
-def _metadata(policy: PolicyData | ValueData) -> dict[str, Any]:
+def save_policy(path: Path, policy: NetworkData) -> None:
+    metadata, arrays = _metadata(policy), policy.arrays()
+    entry = json.dumps(metadata | {"sha256": digest_of(metadata, arrays)})
+    write_atomically(path, safetensors.numpy.save(arrays, {_METADATA_KEY: entry}))
+
+
+def digest_of(metadata: dict[str, Any], arrays: dict[str, Any]) -> str:
+    """The SHA-256 of the other metadata, and then of each array's bytes, by name."""
+    others = {key: value for key, value in metadata.items() if key != "sha256"}
+    digest = hashlib.sha256(json.dumps(others, sort_keys=True).encode())
+    for name in sorted(arrays):
+        digest.update(arrays[name].tobytes())
+    return digest.hexdigest()
+
+
+def _metadata(policy: NetworkData) -> dict[str, Any]:
     if isinstance(policy, ValueData):
-        return {"version": 3, "network": stored.NETWORK, "training": policy.training}
-    fits_version_1 = policy.observation in WITH_TERRAIN and isinstance(policy.size, int)
-    return {
-        "version": 1 if fits_version_1 else 2,
-        "network": policy.network,
-        "observation": policy.observation,
-        "fractions": policy.fractions,
-        "size": policy.size,
-        "training": policy.training,
-    }
+        return {"version": VERSION, "network": stored.NETWORK, "training": policy.training}
+    own = {name: getattr(policy, name) for name in ("network", "observation", "fractions", "size")}
+    return {"version": VERSION, **own, "training": policy.training}
 
 
-def load_policy(path: Path) -> PolicyData | ValueData:
+def read_policy(path: Path) -> NetworkData:
     """Read a policy file, or a run folder's best policy."""
     if os.path.isdir(path):  # noqa: PTH112 (Path raises for a name that is too long)
         path /= RUN_POLICY
@@ -97,6 +116,7 @@ def load_policy(path: Path) -> PolicyData | ValueData:
             if any(file.get_slice(name).get_dtype() != "F32" for name in names):
                 raise InputError("its arrays must be float32")
             arrays = {name: file.get_tensor(name) for name in names}
+            _check_whole(path, metadata, arrays)
             if metadata.get("network") == stored.NETWORK:
                 return ValueData(stored.checked_weights(arrays), metadata.get("training", {}))
             return _checked(metadata, arrays)
@@ -113,6 +133,14 @@ def _parse_metadata(entries: dict[str, str]) -> dict[str, Any]:
     metadata = json_object(entries[_METADATA_KEY], "its metadata")
     check_version(metadata.get("version"), VERSION, "it")
     return metadata
+
+
+def _check_whole(path: Path, metadata: dict[str, Any], arrays: dict[str, Array]) -> None:
+    if metadata["version"] >= 4 or "sha256" in metadata:
+        if metadata["sha256"] != digest_of(metadata, arrays):
+            raise InputError("it is damaged, for its content does not match its digest")
+    elif metadata.get("training") and path.read_bytes().endswith(bytes(_PAGE)):
+        raise InputError("it is damaged, for it ends in zeros, which training never leaves")
 
 
 def _checked(metadata: dict[str, Any], arrays: dict[str, Array]) -> PolicyData:

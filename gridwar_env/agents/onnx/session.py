@@ -8,6 +8,7 @@ import numpy as np
 import onnxruntime
 
 from gridwar_env.agents.onnx.model_file import Model
+from gridwar_env.agents.user_code import AgentError
 from gridwar_env.checks import InputError, one_line
 from gridwar_env.encoding.observations import Observations
 
@@ -16,7 +17,7 @@ _FATAL_ONLY = 4  # a log level: errors also arrive as exceptions
 
 
 class Session:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, name: str, model: Model) -> None:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = _FATAL_ONLY
@@ -38,14 +39,25 @@ class Session:
             )
         self.shape: list[int | None] = [n if isinstance(n, int) else None for n in inputs[0].shape]
         self._input, self._output = inputs[0].name, OUTPUT if OUTPUT in names else names[0]
-        self._may_loop = model.may_loop
+        self._name, self._model = name, model
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Session, (self._name, self._model)
 
     def run(self, observations: Observations, seconds: float | None = None) -> Any:
-        """Run the model. A model with a loop raises `TimeoutError` after `seconds`."""
+        """Run the model. A model with a loop is stopped after `seconds`."""
+        try:
+            return self._run(observations, seconds)
+        except TimeoutError:
+            raise AgentError(f"{self._name} took more than {seconds} s for a first move") from None
+        except Exception as error:  # onnxruntime's errors have no common class
+            raise AgentError(f"{self._name} failed to run: {one_line(str(error))}") from None
+
+    def _run(self, observations: Observations, seconds: float | None) -> Any:
         if self.shape[:1] == [1] and len(observations) > 1:
-            return np.concatenate([self.run(each[None], seconds) for each in observations])
+            return np.concatenate([self._run(each[None], seconds) for each in observations])
         run = partial(self._session.run, [self._output], {self._input: observations})
-        if not self._may_loop:
+        if not self._model.may_loop:
             return run()[0]
         # Ctrl-C and a move's timeout reach this thread only while it waits in Python.
         with ThreadPoolExecutor(1) as pool:

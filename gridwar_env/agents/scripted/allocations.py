@@ -66,7 +66,7 @@ class AllocationWorkspace(NamedTuple):
 
 
 @dataclass(frozen=True)
-class AllocationOptions(Options):
+class BotOptions(Options):
     cap: Annotated[int, whole_number, 1, MAX_CAP] = 1024  # allocations to build
     keep: Annotated[int, whole_number, 1, MAX_KEEP] = 4  # the best allocations to draw from
 

@@ -3,6 +3,7 @@
 from gridwar_env._jit import compiled
 from gridwar_env.agents.rng import Rng
 from gridwar_env.agents.scripted.allocations import AllocationWorkspace, allocated_attack
+from gridwar_env.agents.scripted.allocations import BotOptions as BotOptions
 from gridwar_env.agents.scripted.steps import step_to_front
 from gridwar_env.game.moves import HOLD
 from gridwar_env.game.state import Cells, Header

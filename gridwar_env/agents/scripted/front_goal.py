@@ -52,7 +52,7 @@ TIE_BREAK = 1e-3
 
 
 @dataclass(frozen=True)
-class FrontGoalOptions(Options):
+class BotOptions(Options):
     def workspace(self, size: Size) -> Values:
         return np.zeros(LEFT + 1)
 

@@ -34,7 +34,7 @@ Workspace = tuple[bool, Offsets]  # whether the offsets are fixed
 
 
 @dataclass(frozen=True)
-class ScenarioOptions(Options):
+class BotOptions(Options):
     personality: Annotated[str, one_of, ("random", *PERSONALITIES)] = "random"
 
     def workspace(self, size: Size) -> Workspace:

@@ -9,6 +9,7 @@ import math
 from gridwar_env._jit import compiled, inlined
 from gridwar_env.agents.rng import Rng
 from gridwar_env.agents.scripted.allocations import AllocationWorkspace, allocated_attack
+from gridwar_env.agents.scripted.allocations import BotOptions as BotOptions
 from gridwar_env.agents.scripted.steps import leads_astray, step_to_front, step_toward
 from gridwar_env.game.grid import col_of, index_of, neighbour, row_of
 from gridwar_env.game.moves import HOLD, forward, homeward

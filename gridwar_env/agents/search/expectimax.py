@@ -61,7 +61,7 @@ class Workspace(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ExpectimaxOptions(SearchOptions):
+class BotOptions(SearchOptions):
     depth: Annotated[int, whole_number, 1, MAX_DEPTH] = 2  # plies that try every move
     extension: Annotated[int, whole_number, 0, MAX_DEPTH] = 4  # plies that capture or hold
     pruning: Flag = True

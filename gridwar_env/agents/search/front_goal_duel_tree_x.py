@@ -39,7 +39,7 @@ class Workspace(NamedTuple):
 
 
 @dataclass(frozen=True)
-class DuelOptions(Options):
+class BotOptions(Options):
     targets: Annotated[int, whole_number, 1, len(DIRECTIONS)] = 3
 
     def workspace(self, size: Size) -> Workspace:

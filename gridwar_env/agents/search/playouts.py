@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridwar_env._jit import Records, compiled, variant
-from gridwar_env.agents.compiled import Bot, Choose, Values
+from gridwar_env.agents.compiled import Choose, Values, options_of
 from gridwar_env.agents.rng import RNG, Rng
 from gridwar_env.agents.scripted.steps import best_direction
 from gridwar_env.agents.search.area import Indices
@@ -49,15 +49,15 @@ def playout_workspace(size: Size, budget: Budget, rounds: int, policy: Any) -> P
 @dataclass(frozen=True)
 class PlayoutOptions(SearchOptions, ABC):
     @abstractmethod
-    def playouts(self) -> tuple[Bot, int]:
+    def playouts(self) -> tuple[ModuleType, int]:
         """The fast bot that plays the playouts, and their length in rounds."""
 
     def workspace(self, size: Size) -> PlayoutWorkspace:
         bot, rounds = self.playouts()
-        return playout_workspace(size, self.budget(), rounds, bot.options().workspace(size))
+        return playout_workspace(size, self.budget(), rounds, options_of(bot)().workspace(size))
 
     def choose(self, module: ModuleType) -> Choose:
-        return _choose_by_playouts(self.playouts()[0].module.choose)
+        return _choose_by_playouts(self.playouts()[0].choose)
 
 
 @cache

@@ -4,9 +4,9 @@ That is flat Monte Carlo search, a baseline for the other searches.
 """
 
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Annotated
 
-from gridwar_env.agents.compiled import Bot
 from gridwar_env.agents.scripted import SCRIPTED
 from gridwar_env.agents.search.playouts import PlayoutOptions
 from gridwar_env.checks import whole_number
@@ -15,8 +15,8 @@ MAX_ROUNDS = 100
 
 
 @dataclass(frozen=True)
-class RolloutOptions(PlayoutOptions):
+class BotOptions(PlayoutOptions):
     rounds: Annotated[int, whole_number, 1, MAX_ROUNDS] = 5  # the present one counts
 
-    def playouts(self) -> tuple[Bot, int]:
+    def playouts(self) -> tuple[ModuleType, int]:
         return SCRIPTED["random"], self.rounds

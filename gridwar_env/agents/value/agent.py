@@ -1,14 +1,13 @@
 """A value network as an agent. It needs no torch."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from types import ModuleType
 from typing import Annotated, Any
 
 import numpy as np
 
 from gridwar_env._jit import kernel, signed
-from gridwar_env.agents.compiled import Bot, BotAgent, Choose, Options, Values
+from gridwar_env.agents.compiled import Choose, Options, Values
 from gridwar_env.agents.search.budget import MAX_WORLDS
 from gridwar_env.agents.value import search
 from gridwar_env.agents.value.afterstates import (
@@ -19,24 +18,30 @@ from gridwar_env.agents.value.afterstates import (
     stretched_lead,
     value_of,
 )
-from gridwar_env.agents.value.network import TOPIC, Network, Weights, expand
+from gridwar_env.agents.value.network import TOPIC
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import whole_number
 from gridwar_env.game.front import keep_front
 from gridwar_env.game.games import Games
 from gridwar_env.game.moves import HOLD
 from gridwar_env.game.rounds import play
+from gridwar_env.game.rule_checks import Size
 from gridwar_env.game.rules import Rules
 from gridwar_env.game.state import BOTH, NOBODY, States, is_to_move, unpack
 
 
 @dataclass(frozen=True)
 class ValueOptions(Options):
+    topic = TOPIC
+    data: ValueData
     worlds: Annotated[int, whole_number, 0, MAX_WORLDS] = 0
 
     @property
     def searches(self) -> bool:
         return self.worlds > 0
+
+    def workspace(self, size: Size) -> search.Workspace:
+        return search.workspace(self.data.expanded, Rules(size=size), self.worlds)
 
     def choose(self, module: ModuleType) -> Choose:
         return search.choose_by_search if self.searches else search.choose
@@ -66,25 +71,8 @@ def _find_values(states: States, workspace: search.Workspace, values: Values) ->
 _find_values = kernel(_find_values, TOPIC)
 
 
-class ValueAgent(BotAgent):
-    options: ValueOptions
-
-    def __init__(self, name: str, data: ValueData, options: ValueOptions, seed: int | None) -> None:
-        super().__init__(name, Bot(search), options, seed)
-        self.data, self.topic = data, TOPIC
-
-    @cached_property
-    def _network(self) -> Network:
-        return expand(Weights(*map(np.array, self.data.weights)))  # Ray's arrays are read-only
-
-    def own_workspace(self, rules: Rules) -> search.Workspace:
-        return search.workspace(self._network, rules, self.options.worlds)
-
-    def values(self, games: Games) -> Values:
-        states, values = games._states.copy(), np.empty(len(games._states))
-        keep_front(states)  # an env may not have kept the distances
-        _find_values(states, self.own_workspace(games._rules), values)
-        return values
-
-    def __repr__(self) -> str:
-        return f"<value network {self.name}>"
+def values_of(data: ValueData, games: Games) -> Values:
+    states, values = games._states.copy(), np.empty(len(games._states))
+    keep_front(states)  # an env may not have kept the distances
+    _find_values(states, search.workspace(data.expanded, games._rules, 0), values)
+    return values

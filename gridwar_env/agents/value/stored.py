@@ -1,12 +1,14 @@
 """A value network as the policy file holds it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from gridwar_env._jit.pickling import OwnsArrays
 from gridwar_env.agents.neural.dense import Array
-from gridwar_env.agents.value.network import Weights, checked_width, shapes_of
+from gridwar_env.agents.value.network import Network, Weights, checked_width, expand, shapes_of
 from gridwar_env.checks import InputError, real_number
 
 NETWORK = "value"  # its kind, in the file's metadata
@@ -14,9 +16,13 @@ MAX_WEIGHT = 1e4  # so that no score overflows
 
 
 @dataclass(frozen=True)
-class ValueData:
+class ValueData(OwnsArrays):
     weights: Weights
     training: dict[str, Any] = field(default_factory=dict)  # provenance, for people to read
+
+    @cached_property
+    def expanded(self) -> Network:
+        return expand(self.weights)
 
     def arrays(self) -> dict[str, Array]:
         return self.weights._asdict()

@@ -2,22 +2,23 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
 
 from gridwar_env.checks import InputError, listed, one_of, real_number, text, whole_number
 from gridwar_env.files import check_version, json_object
 from gridwar_env.game.maps.choice import Map
 from gridwar_env.game.rules import Rules, without_unused
-from gridwar_env.game.streams import Seed
+from gridwar_env.game.streams import MAX_SEED, Seed
 from gridwar_env.options import Flag, checked_fields
 from gridwar_env.replays.replay_file import Recording
 
-VERSION = 2
+VERSION = 3
 ENDINGS = ("conquest", "round_limit", "tiebreak", "forfeit")
 
 Names = Annotated[tuple[str, str], listed, 2, 2, text]
-Key = tuple[Rules, float | None, tuple[str, str], int]
+Counts = Annotated[tuple[int, int], listed, 2, 2, whole_number, 0, 2**62]
+Key = tuple[str | None, float | None, tuple[str, str], int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,51 +38,52 @@ class GameRecord:
     ending: Annotated[str, one_of, ENDINGS]
     cause: Annotated[str | None, text]  # of a forfeit
     rounds: int
-    moves: Annotated[tuple[int, int], listed, 2, 2, whole_number, 0, 2**62]
+    moves: Counts
     ms_per_move: Annotated[tuple[float, float], listed, 2, 2, real_number, 0, 1e12]
     batched: Flag
+    masked: Counts = (0, 0)
+    cells: Counts = (0, 0)  # at the end. Before version 3 they were not stored.
+    modified: Annotated[str | None, text] = None
+    match_seed: Annotated[int | None, whole_number, 0, MAX_SEED] = None  # if it was a secret
     recording: Recording | None = None  # only on its way from a worker to the replays' folder
 
     @property
     def key(self) -> Key:
-        """Everything that determines the game. A record is reused only for an equal key."""
-        return self.rules, self.move_timeout, self.versions, self.seed
-
-    @property
-    def course(self) -> tuple[object, ...]:
-        """What must come out the same when the game is played again."""
-        return self.winner, self.ending, self.rounds, self.moves
-
-    def without_recording(self) -> "GameRecord":
-        return replace(self, recording=None) if self.recording else self
+        """All but the rules that determines the game. It is reused only for an equal key."""
+        return self.modified, self.move_timeout, self.versions, self.seed
 
     def points(self, player: int) -> float:
         return 0.5 if self.winner is None else float(self.winner == player)
 
+    def is_forfeit_by(self, player: int) -> bool:
+        return self.ending == "forfeit" and self.winner != player
+
 
 class Pair(NamedTuple):
-    """One seed's two games: with the first entrant as player 0, and as player 1."""
+    """One seed's two games: with the first agent as player 0, and as player 1."""
 
     as_player_0: GameRecord
     as_player_1: GameRecord
 
     @property
     def points(self) -> float:
-        """The first entrant's points in both games, from 0 to 2."""
+        """The first agent's points in both games, from 0 to 2."""
         return self.as_player_0.points(0) + self.as_player_1.points(1)
 
 
-_RESULT = ("seed", "winner", "ending", "cause", "rounds", "moves", "ms_per_move", "batched")
+_RESULT = ("seed", "winner", "ending", "cause", "rounds", "moves", "masked", "cells", "ms_per_move")
+_OPTIONS = ("move_timeout", "match_seed", "modified")
 
 
 def to_line(game: GameRecord) -> bytes:
     entry = {
-        "version": game.rules.format_version,
+        "version": VERSION,
         "rules": _stored(game.rules),
-        "options": {} if game.move_timeout is None else {"move_timeout": game.move_timeout},
+        "options": {key: value for key in _OPTIONS if (value := getattr(game, key)) is not None},
         "names": game.names,
         "agents": game.versions,
         **{field: getattr(game, field) for field in _RESULT},
+        "batched": game.batched,
     }
     return json.dumps(entry, separators=(",", ":")).encode() + b"\n"
 
@@ -113,7 +115,9 @@ def _rules(map: object = None, **others: Any) -> Rules:
 
 
 def _checked(entry: dict[str, Any]) -> GameRecord:
-    rules, timeout = _rules(**entry["rules"]), entry["options"].get("move_timeout")
-    entry.update(move_timeout=timeout, versions=entry["agents"])
+    rules = _rules(**entry["rules"])
+    entry.update({key: entry["options"].get(key) for key in _OPTIONS}, versions=entry["agents"])
+    if entry["version"] < 3:
+        entry.update(masked=(0, 0), cells=(0, 0))
     rounds = whole_number("rounds", entry["rounds"], 1, rules.max_rounds)
     return GameRecord(rules, rounds=rounds, **checked_fields(GameRecord, entry))

@@ -1,38 +1,23 @@
 """A leaderboard's tables and files."""
 
-import base64
-import html
 from pathlib import Path
 
-from gridwar_env.checks import one_line
-from gridwar_env.evaluation.reports.folder import as_json, write_reports
-from gridwar_env.evaluation.reports.match import cautions, how_it_chose
-from gridwar_env.evaluation.reports.tables import Table, markdown_text, milliseconds
+from gridwar_env.evaluation.reports.match import how_it_chose
+from gridwar_env.evaluation.reports.report import Report, cautions, game_of, write_reports
+from gridwar_env.evaluation.reports.tables import Table, milliseconds
 from gridwar_env.evaluation.stats.standings import Leaderboard, Standing
 
+JSON = "leaderboard.json"
 _PICTURES = {"ratings.png": "Strength against cost", "pairwise.png": "Every pairing's score"}
-FILES = ("LEADERBOARD.md", "leaderboard.html", "leaderboard.csv", "leaderboard.json", *_PICTURES)
+FILES = ("LEADERBOARD.md", "leaderboard.html", "leaderboard.csv", JSON, *_PICTURES)
 
 _METHOD = (
-    "Ratings are Bradley-Terry on the Elo scale, with greedy at 0. The score is against all the "
-    "other rows, and a draw is half."
+    "Ratings are Bradley-Terry on the Elo scale, with greedy at 0. The score is against the "
+    "rows that an agent has met, and a draw is half."
 )
-_STYLE = """
-:root { color-scheme: light; }
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem; }
-div { overflow-x: auto; }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: .25rem .7rem; border-bottom: 1px solid #ddd; text-align: right; }
-th:nth-child(2), td:nth-child(2) { text-align: left; }
-img { display: block; max-width: 100%; margin: 1.5rem 0; }
-"""
 
 
-def leaderboard_title(board: Leaderboard) -> str:
-    return f"{board.games} games a pairing on {board.rules}, seed {board.seed}"
-
-
-def standings_table(board: Leaderboard) -> Table:
+def leaderboard_report(board: Leaderboard) -> Report:
     columns: dict[str, list[object]] = {
         "#": list(range(1, len(board.rows) + 1)),
         "Agent": [row.name + how_it_chose(row.versions) for row in board.rows],
@@ -46,27 +31,30 @@ def standings_table(board: Leaderboard) -> Table:
             for row in board.rows
         ],
     }
-    shown = {name: cells for name, cells in columns.items() if any(cells)}
-    return Table(list(shown), list(zip(*shown.values(), strict=True)))
-
-
-def remarks(board: Leaderboard) -> list[str]:
-    cycles = [
-        one_line(f"A cycle: {a} beats {b}, which beats {c}, which beats {a}.")
-        for a, b, c in board.cycles
+    pairwise = [
+        (number, row.name, *("" if score is None else f"{100 * score:.1f}" for score in scores))
+        for number, (row, scores) in enumerate(zip(board.rows, board.scores, strict=True), 1)
     ]
-    return cycles + cautions(board.warnings, board.forfeits)
+    cycles = [
+        f"A cycle: {a} beats {b}, which beats {c}, which beats {a}." for a, b, c in board.cycles
+    ]
+    return Report(
+        "Leaderboard",
+        f"{board.games} games a pairing {game_of(board)}",
+        [Table.of_columns(columns)],
+        [_METHOD, *cycles, *cautions(board)],
+        _PICTURES,
+        [Table(("#", "Score in % against", *map(str, columns["#"])), pairwise)],
+    )
 
 
 def write_leaderboard(board: Leaderboard, folder: Path) -> None:
     from gridwar_env.evaluation.reports.plots import Point, heat_map, ratings_plot
 
+    report, names = leaderboard_report(board), [row.name for row in board.rows]
     points = [Point(row.name, row.ms_per_move, row.elo, row.elo_interval) for row in board.rows]
-    pictures = (
-        ratings_plot(points, leaderboard_title(board)),
-        heat_map([row.name for row in board.rows], board.scores),
-    )
-    texts = (_markdown(board), _html(board, pictures), _csv(board), as_json(board.to_dict()))
+    pictures = ratings_plot(points, report.title), heat_map(names, board.scores)
+    texts = report.markdown(), report.html(pictures), _csv(board), board.to_dict()
     write_reports(folder, FILES, (*texts, *pictures))
 
 
@@ -76,44 +64,6 @@ def _interval(row: Standing) -> str:
 
 def _spread(row: Standing) -> str:
     return "" if row.spread is None else f"SD {row.spread:.0f} over {len(row.members)} agents"
-
-
-def _pairwise_table(board: Leaderboard) -> Table:
-    rows = [
-        (number, row.name, *("" if score is None else f"{100 * score:.1f}" for score in scores))
-        for number, (row, scores) in enumerate(zip(board.rows, board.scores, strict=True), 1)
-    ]
-    return Table(("#", "Score in % against", *(str(row[0]) for row in rows)), rows)
-
-
-def _markdown(board: Leaderboard) -> str:
-    parts = [
-        "# Leaderboard",
-        f"{leaderboard_title(board)}. {_METHOD}",
-        standings_table(board).markdown(),
-        *map(markdown_text, remarks(board)),
-        *(f"![{caption}]({name})" for name, caption in _PICTURES.items()),
-        _pairwise_table(board).markdown(),
-    ]
-    return "\n\n".join(parts) + "\n"
-
-
-def _html(board: Leaderboard, pictures: tuple[bytes, bytes]) -> str:
-    images = (
-        f'<img alt="{caption}" src="data:image/png;base64,{base64.b64encode(picture).decode()}">'
-        for caption, picture in zip(_PICTURES.values(), pictures, strict=True)
-    )
-    parts = [
-        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
-        '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f"<title>GridWar leaderboard</title>\n<style>{_STYLE}</style>",
-        f"<h1>GridWar leaderboard</h1>\n<p>{leaderboard_title(board)}. {_METHOD}</p>",
-        f"<div>{standings_table(board).html()}</div>",
-        *(f"<p>{html.escape(remark)}</p>" for remark in remarks(board)),
-        *images,
-        f"<div>{_pairwise_table(board).html()}</div>\n</html>\n",
-    ]
-    return "\n".join(parts)
 
 
 def _csv(board: Leaderboard) -> str:

@@ -1,17 +1,15 @@
 """A match as text."""
 
-import logging
 from collections import Counter
 from collections.abc import Iterable
 
 from gridwar_env.checks import one_line
+from gridwar_env.evaluation.reports.report import describe_forfeits, game_of
 from gridwar_env.evaluation.reports.tables import milliseconds
 from gridwar_env.evaluation.stats.promotion import Promotion
 from gridwar_env.evaluation.stats.sequential import Sequential
 from gridwar_env.evaluation.stats.summary import MatchResult
 
-_log = logging.getLogger("gridwar_env")
-MOST_CAUSES = 5
 _MOST_BARS = 8
 _BAR = 30  # characters
 _VERDICTS = {
@@ -31,6 +29,7 @@ def describe_match(result: MatchResult) -> str:
         f"{side} {milliseconds(each)} ({'batched' if batched else 'not batched'})"
         for side, each, batched in zip("AB", result.ms_per_move, result.batched, strict=True)
     )
+    masked = zip("AB", result.masked_moves, strict=True)
     lines = {
         "Result": [_counts(result.wins, result.draws, result.losses)],
         "Score": [score],
@@ -43,13 +42,16 @@ def describe_match(result: MatchResult) -> str:
             f"player {seat}: {_counts(**each)}" for seat, each in enumerate(result.by_seat)
         ],
         "Endings": [", ".join(endings)],
-        "Forfeits": _describe_forfeits(result.forfeits),
+        "Land": [] if result.land is None else [f"in the draws, A held {result.land:.1%} of it"],
+        "Forfeits": describe_forfeits(result.forfeits),
+        "Masked": [f"{count:,} of {side}'s actions, which held" for side, count in masked if count],
         "Rounds": _histogram(result.rounds),
         "ms a move": [", ".join(times)],
         "Promote": _promotion(result.promotion) if result.promotion else [],
         "Test": [_sequential(result.sequential)] if result.sequential else [],
+        "No verdict": ["a side forfeited every game"] * (result.games in result.forfeited),
     }
-    title = f"A = {a} against B = {b}: {result.games} games on {result.rules}, seed {result.seed}"
+    title = f"A = {a} against B = {b}: {result.games} games {game_of(result)}"
     body = (
         f"  {'' if number else name:<10} {text}"
         for name, texts in lines.items()
@@ -63,26 +65,6 @@ def how_it_chose(versions: Iterable[str]) -> str:
     policies = (version for version in versions if version.startswith("policy@"))
     ways = {"sampled" if each.endswith("sample=true") else "best move" for each in policies}
     return f" ({', '.join(sorted(ways))})" if ways else ""
-
-
-def cautions(warnings: list[str], forfeits: dict[str, int]) -> list[str]:
-    """The lines that go below a table of results."""
-    return [*map(one_line, warnings), *(f"Forfeits: {n}" for n in _describe_forfeits(forfeits))]
-
-
-def warn_of_forfeits(causes: dict[str, int]) -> None:
-    """Log forfeits, since a rating or a score alone would pass them off as weak play."""
-    if causes:
-        commonest = one_line(max(causes, key=causes.__getitem__))
-        _log.warning(
-            "%d games were forfeits. The commonest cause: %s", sum(causes.values()), commonest
-        )
-
-
-def _describe_forfeits(causes: dict[str, int]) -> list[str]:
-    lines = [f"{count} × {one_line(cause)}" for cause, count in causes.items()]
-    others = [f"and {len(lines) - MOST_CAUSES} other causes"] if len(lines) > MOST_CAUSES else []
-    return lines[:MOST_CAUSES] + others
 
 
 def _counts(wins: int, draws: int, losses: int) -> str:

@@ -1,11 +1,11 @@
-"""One table, as Markdown, HTML, LaTeX or CSV."""
+"""One table, as text, Markdown, HTML, LaTeX or CSV."""
 
 import csv
 import html
 import io
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gridwar_env.checks import one_line
@@ -22,6 +22,17 @@ _LATEX_ESCAPES = str.maketrans(
 class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
+
+    @classmethod
+    def of_columns(cls, columns: Mapping[str, Sequence[object]]) -> "Table":
+        """A table of the columns that have anything to show."""
+        shown = {name: cells for name, cells in columns.items() if any(cells)}
+        return cls(list(shown), list(zip(*shown.values(), strict=True)))
+
+    def text(self) -> str:
+        lines = [[one_line(str(cell)) for cell in row] for row in (self.header, *self.rows)]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        return "\n".join("  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
     def dicts(self) -> list[dict[str, Any]]:
         return [dict(zip(self.header, row, strict=True)) for row in self.rows]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gridwar_env.evaluation.stats.intervals import Interval
+from gridwar_env.evaluation.stats.intervals import Array, score_interval
 
 DEFAULT_BUDGET_MS = 2000.0
 MOSTLY_DRAWS = 0.5
@@ -15,7 +15,7 @@ class Promotion:
 
     Attributes:
         verdict: "promote", "over_budget", "weaker" or "unproven".
-        stronger: Whether the contrast's interval is above zero.
+        stronger: Whether the score's interval is above 50%, without the seeds that B forfeited on.
         within_budget: Whether A's mean move took at most `budget_ms`.
         budget_ms: The budget for a move, in milliseconds.
         stalling: Whether A leads, but most games are drawn and few end in conquest.
@@ -29,17 +29,13 @@ class Promotion:
 
 
 def judge(
-    contrast: float,
-    interval: Interval,
-    ms_per_move: float,
-    budget_ms: float,
-    draw_share: float,
-    conquest_share: float,
+    points: Array, ms_per_move: float, budget_ms: float, draws: float, conquests: float
 ) -> Promotion:
-    stronger, within_budget = interval[0] > 0, ms_per_move <= budget_ms
-    if stronger:
+    """Judge A by its points on each seed. `draws` and `conquests` are shares of the games."""
+    (low, high), within_budget = score_interval(points), ms_per_move <= budget_ms
+    if low > 0.5:
         verdict = "promote" if within_budget else "over_budget"
     else:
-        verdict = "weaker" if interval[1] < 0 else "unproven"
-    stalling = contrast > 0 and draw_share > MOSTLY_DRAWS and conquest_share < FEW_CONQUESTS
-    return Promotion(verdict, stronger, within_budget, budget_ms, stalling)
+        verdict = "weaker" if high < 0.5 else "unproven"
+    stalling = bool((points - 0.5).sum() > 0) and draws > MOSTLY_DRAWS and conquests < FEW_CONQUESTS
+    return Promotion(verdict, low > 0.5, within_budget, budget_ms, stalling)

@@ -1,14 +1,11 @@
-"""Bradley-Terry ratings from a round robin in which every pairing plays the same seeds."""
+"""Bradley-Terry ratings from a round robin."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gridwar_env.evaluation.stats.intervals import ELO_PER_LOGIT, Z_95
-
-Array = NDArray[np.float64]
+from gridwar_env.evaluation.stats.intervals import ELO_PER_LOGIT, Z_95, Array
 
 _MOST_STEPS = 2000
 _DAMPING = 0.5  # of Newton's steps, which leave out the penalty's curvature
@@ -31,14 +28,15 @@ class Ratings(NamedTuple):
 def fit_ratings(points: Array, anchor: int) -> Ratings:
     """Fit Bradley-Terry ratings on the Elo scale, with the agent `anchor` at 0.
 
-    `points[i, j, seed]` is agent i's points against j in that seed's two games, from 0 to 2.
+    `points[i, j, seed]` is agent i's points against j in that seed's two games, from 0 to 2, or
+    NaN if they were not played.
 
     Firth's penalty (Jeffreys' prior) keeps every rating finite without shrinking the scale. It adds
     one virtual draw for each free rating, shared among the pairings by their leverage.
     """
     agents, _, seeds = points.shape
-    opponents = 1 - np.eye(agents)
-    won, played = opponents * points.sum(axis=2), 2 * seeds * opponents
+    counted = ~np.isnan(points) & ~np.eye(agents, dtype=np.bool_)[..., None]
+    won, played = points.sum(axis=2, where=counted), 2 * counted.sum(axis=2)
     free = np.ix_(*[np.arange(agents) != anchor] * 2)
 
     strength, inverse = np.zeros(agents), np.zeros((agents, agents))
@@ -53,7 +51,7 @@ def fit_ratings(points: Array, anchor: int) -> Ratings:
         if abs(step).max() < 1e-9:
             break
 
-    surprises = (opponents[..., None] * (points - 2 * expected[..., None])).sum(axis=1)
+    surprises = (points - 2 * expected[..., None]).sum(axis=1, where=counted)
     sandwich = inverse @ surprises @ surprises.T @ inverse * seeds / max(seeds - 1, 1)
     scale = ELO_PER_LOGIT
     return Ratings(scale * strength, scale**2 * inverse, scale**2 * sandwich)

@@ -46,10 +46,10 @@ def checked_hypotheses(elo: Any) -> tuple[float, float]:
     return lower, higher
 
 
-def sequential_test(points: ArrayLike, elo: tuple[float, float]) -> Sequential:
-    """Run the SPRT over the pairs in order, and stop at the first pair that crosses a bound."""
+def sequential_test(points: ArrayLike, elo: tuple[float, float], counted: Any = True) -> Sequential:
+    """Run the SPRT over the `counted` pairs in order, and stop at the first to cross a bound."""
     outcomes = np.rint(2 * np.asarray(points)).astype(int)
-    counts = np.eye(len(_SCORES))[outcomes].cumsum(axis=0) + _UNSEEN
+    counts = (np.eye(len(_SCORES))[outcomes].T * counted).T.cumsum(axis=0) + _UNSEEN
     lower, higher = (1 / (1 + math.exp(-each / ELO_PER_LOGIT)) for each in elo)
     ratios = _log_likelihood(counts, higher) - _log_likelihood(counts, lower)
     settled = np.flatnonzero(abs(ratios) >= BOUND)

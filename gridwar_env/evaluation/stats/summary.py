@@ -5,49 +5,41 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from gridwar_env.evaluation.entrants import Entrant
-from gridwar_env.evaluation.records.record import ENDINGS, GameRecord, Pair
-from gridwar_env.evaluation.setup import Setup
-from gridwar_env.evaluation.stats.intervals import Interval, contrast_interval, wilson_interval
+from gridwar_env.evaluation.pairing import Match, Seated
+from gridwar_env.evaluation.records.record import ENDINGS
+from gridwar_env.evaluation.stats import result
+from gridwar_env.evaluation.stats.intervals import Interval, score_interval
 from gridwar_env.evaluation.stats.promotion import DEFAULT_BUDGET_MS, Promotion, judge
+from gridwar_env.evaluation.stats.result import VERSION, Result
 from gridwar_env.evaluation.stats.sequential import Sequential
-from gridwar_env.game.rules import Rules, without_unused
-
-VERSION = 1
-
-Seated = list[tuple[GameRecord, int]]  # games, each with the seat of the agent in question
+from gridwar_env.game.rules import without_unused
 
 
 @dataclass(frozen=True)
-class MatchResult:
+class MatchResult(Result):
     """What `gw.match` returns, from the side of A, the first agent. A pair is A's, then B's.
 
     Attributes:
         agents: The agents' names.
         versions: Their versions, as in the records. A policy's version says whether it sampled.
-        rules: The rule options, as attributes.
-        seed: The match seed.
-        games: The number of games.
         wins: The games that A won.
         draws: The games that were drawn.
         losses: The games that A lost.
         score: A's points per game, where a draw is half a point.
-        score_interval: The score's 95% Wilson interval.
+        score_interval: The score's 95% interval over the seeds.
         contrast: A's points less B's points, per game: from -1 to 1.
-        contrast_interval: The contrast's 95% interval over the seeds.
+        contrast_interval: The same interval, for the contrast.
         by_seat: The wins, draws and losses with A as player 0, and with A as player 1.
         endings: The number of games by ending: "conquest", "round_limit", "tiebreak" or "forfeit".
         rounds: The number of games by their length in rounds.
-        forfeits: The number of forfeited games, by cause.
+        forfeited: The number of games that each side forfeited.
+        masked_moves: The number of each side's actions that were masked, and so held.
+        land: A's mean share of the cells at the end of the drawn games, or `None`.
         ms_per_move: The mean time of a move, without compiling. For a built-in agent or a policy
-            file it includes the engine's time. Against a search the batches are small, which adds
-            up to 0.02 ms.
+            file it includes the engine's time.
         batched: Whether the games were played in batches. They are, unless an agent has only `act`.
-        promotion: A `Promotion`, or `None` after a sequential test.
+        promotion: A `Promotion`, or `None` after a sequential test or if a side forfeited all.
         sequential: The `Sequential` test, or `None`.
-        new_games: The number of games that no record held, or `None` in a sweep.
 
     Example:
         >>> gw.match("hold", "hold", games=2, max_rounds=3).endings["round_limit"]
@@ -56,9 +48,6 @@ class MatchResult:
 
     agents: tuple[str, str]
     versions: tuple[str, str]
-    rules: Rules
-    seed: int
-    games: int
     wins: int
     draws: int
     losses: int
@@ -69,21 +58,18 @@ class MatchResult:
     by_seat: tuple[dict[str, int], dict[str, int]]
     endings: dict[str, int]
     rounds: dict[int, int]
-    forfeits: dict[str, int]
+    forfeited: tuple[int, int]
+    masked_moves: tuple[int, int]
+    land: float | None
     ms_per_move: tuple[float, float]
     batched: tuple[bool, bool]
     promotion: Promotion | None
     sequential: Sequential | None
-    new_games: int | None = None
 
     @property
     def mean_rounds(self) -> float:
         """The mean length of the games, in rounds."""
         return sum(rounds * count for rounds, count in self.rounds.items()) / self.games
-
-    def to_dict(self) -> dict[str, Any]:
-        """The object that `gridwar match --json` prints."""
-        return {"version": VERSION} | dataclasses.asdict(self, dict_factory=without_unused)
 
 
 @dataclass(frozen=True)
@@ -117,44 +103,46 @@ class Sweep:
 
 
 def summarise(
-    entrants: tuple[Entrant, Entrant],
-    setup: Setup,
-    pairs: list[Pair],
+    match: Match,
+    new_games: int | None = None,
     budget_ms: float = DEFAULT_BUDGET_MS,
     sequential: Sequential | None = None,
 ) -> MatchResult:
-    seated = [(game, seat) for pair in pairs for seat, game in enumerate(pair)]
-    games = [game for game, _ in seated]
-    counts = _tally(seated)
-    contrasts = np.array([pair.points - 1 for pair in pairs])
-    contrast, interval = float(contrasts.mean()), contrast_interval(contrasts)
-    score = (counts["wins"] + counts["draws"] / 2) / len(games)
-    endings = Counter(game.ending for game in games)
-    times = _mean_ms(seated), _mean_ms([(game, 1 - seat) for game, seat in seated])
-    batched = all(game.batched for game in games)
-    shares = counts["draws"] / len(games), endings["conquest"] / len(games)
+    own, other, points = match.seated(0), match.seated(1), match.points()
+    (a, b), counts = match.pairing.agents, _tally(own)
+    score, (low, high) = float(points.mean()), score_interval(points)
+    endings, times = Counter(game.ending for game, _ in own), (_mean_ms(own), _mean_ms(other))
+    shares = counts["draws"] / len(own), endings["conquest"] / len(own)
+    promotion = judge(points[earned(match)], times[0], budget_ms, *shares)
+    forfeited = result.count_forfeits(own), result.count_forfeits(other)
+    has_verdict = len(own) not in forfeited
     return MatchResult(
-        agents=(entrants[0].name, entrants[1].name),
-        versions=(entrants[0].version, entrants[1].version),
-        rules=setup.rules,
-        seed=setup.seed,
-        games=len(games),
+        **result.shared_fields([match], new_games),
+        agents=(a.name, b.name),
+        versions=(a.version, b.version),
         wins=counts["wins"],
         draws=counts["draws"],
         losses=counts["losses"],
         score=score,
-        score_interval=wilson_interval(score, len(games)),
-        contrast=contrast,
-        contrast_interval=interval,
-        by_seat=(_tally(seated[0::2]), _tally(seated[1::2])),
+        score_interval=(low, high),
+        contrast=2 * score - 1,
+        contrast_interval=(2 * low - 1, 2 * high - 1),
+        by_seat=(_tally(own[0::2]), _tally(own[1::2])),
         endings={ending: endings[ending] for ending in ENDINGS},
-        rounds=dict(sorted(Counter(game.rounds for game in games).items())),
-        forfeits=dict(Counter(game.cause for game in games if game.cause).most_common()),
+        rounds=dict(sorted(Counter(game.rounds for game, _ in own).items())),
+        forfeited=forfeited,
+        masked_moves=(result.count_masked(own), result.count_masked(other)),
+        land=result.land_in_draws(own),
         ms_per_move=times,
-        batched=(batched, batched),
-        promotion=None if sequential else judge(contrast, interval, times[0], budget_ms, *shares),
-        sequential=sequential,
+        batched=(match.pairing.is_batched,) * 2,
+        promotion=promotion if has_verdict and not sequential else None,
+        sequential=sequential if has_verdict else None,
     )
+
+
+def earned(match: Match) -> list[bool]:
+    """The seeds on which the second agent forfeited no game. Only those can show A's strength."""
+    return [not (as_0.is_forfeit_by(1) or as_1.is_forfeit_by(0)) for as_0, as_1 in match.pairs]
 
 
 def _tally(seated: Seated) -> dict[str, int]:

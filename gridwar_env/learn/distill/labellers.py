@@ -45,7 +45,7 @@ def labeller(config: TrainConfig) -> Any:
     cores = config.workers or loky.cpu_count()
     if not config.ray:
         return Threads(cores)
-    from gridwar_env.evaluation.execution.cluster import Cluster  # it needs the `ray` extra
+    from gridwar_env.parallel.cluster import Cluster  # it needs the `ray` extra
 
     return Cluster(config.ray, cores, label)
 

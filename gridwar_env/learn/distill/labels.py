@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gridwar_env.agents.agent import Agent
 from gridwar_env.agents.neural.dense import Array
 from gridwar_env.game.games import cells_of, headers_of
 from gridwar_env.game.moves import DOWN, UP
 from gridwar_env.game.state import Flags
 from gridwar_env.game.streams import Seeds
 from gridwar_env.learn.config import TrainConfig
-from gridwar_env.learn.distill.leaves import Leaves, PlayoutPolicy, Playouts
+from gridwar_env.learn.distill.leaves import Leaves, Playouts
 from gridwar_env.learn.distill.value import ValueNetwork
 from gridwar_env.sim.game_batch import GameBatch
 
@@ -29,7 +30,7 @@ class Positions(NamedTuple):
 
 class Search(NamedTuple):
     config: TrainConfig
-    policy: PlayoutPolicy
+    policy: Agent
     value: ValueNetwork | None
 
 

@@ -1,15 +1,14 @@
 """Plays candidate actions out, and encodes the final positions (leaves) for the value network."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from gridwar_env._jit import compiled, specialised
-from gridwar_env.agents.compiled import BotAgent
-from gridwar_env.agents.neural.dense import Array, pack
-from gridwar_env.agents.neural.policy import choose_by_network
-from gridwar_env.agents.neural.policy_file import PolicyData
+from gridwar_env.agents.agent import Agent
+from gridwar_env.agents.neural.dense import Array
+from gridwar_env.agents.neural.policy import compiled_choice
 from gridwar_env.agents.search.area import list_area, room_for_area
 from gridwar_env.agents.search.budget import Budget
 from gridwar_env.agents.search.playouts import PlayoutWorkspace, play_out_by, playout_workspace
@@ -20,15 +19,12 @@ from gridwar_env.game.games import Games
 from gridwar_env.game.grid import index_of, on_home_edge
 from gridwar_env.game.moves import mirrored_col
 from gridwar_env.game.rule_checks import Size
-from gridwar_env.game.rules import Rules
 from gridwar_env.game.state import Cells, Flags, Header, States, copy_game, enemy_of, unpack
 from gridwar_env.game.streams import Seeds, derive
 from gridwar_env.game.worth import lead
 
 PLANES = 8
 OWN, ENEMY, OWN_UNITS, ENEMY_UNITS, CUT_OFF, PENDING, PENDING_UNITS, AT_HOME = range(PLANES)
-
-PlayoutPolicy = BotAgent | PolicyData
 
 
 class Leaves(NamedTuple):
@@ -91,17 +87,15 @@ class Playouts:
 
     def __init__(
         self,
-        policy: PlayoutPolicy,
+        policy: Agent,
         size: Size,
         fractions: tuple[float, ...],
         radius: int,
         worlds: int,
     ) -> None:
-        own_workspace: Any
-        if isinstance(policy, BotAgent):
-            choose, own_workspace = policy.choose(), policy.own_workspace(Rules(size=size))
-        else:
-            choose, own_workspace = choose_by_network(policy.observation), pack(policy.layers)
+        choice = compiled_choice(policy, size)
+        assert choice
+        choose, own_workspace = choice
         self._kernel = specialised(_play_out_each, "the playouts", play_out=play_out_by(choose))
         workspace = playout_workspace(size, Budget(worlds, np.inf), 1, own_workspace)
         self._workspace = workspace._replace(

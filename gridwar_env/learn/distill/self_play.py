@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from gridwar_env.agents.agent import Agent
 from gridwar_env.agents.neural.dense import Array
-from gridwar_env.agents.neural.policy import PolicyAgent
 from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.encoding.actions import Actions, count_actions
 from gridwar_env.game.games import cells_of, headers_of
@@ -13,7 +13,7 @@ from gridwar_env.game.state import EnvIds
 from gridwar_env.game.streams import MAX_SEED, Seeds
 from gridwar_env.learn.config import VALUE_EVERY, TrainConfig
 from gridwar_env.learn.distill.labels import Positions
-from gridwar_env.learn.distill.leaves import PlayoutPolicy, Playouts
+from gridwar_env.learn.distill.leaves import Playouts
 from gridwar_env.learn.distill.value import Moment
 from gridwar_env.sim.game_batch import GameBatch
 
@@ -31,20 +31,17 @@ class SelfPlay:
         self._games = GameBatch(config.num_envs, **config.rule_options())
         self._restart(np.arange(config.num_envs))
 
-    def play(
-        self, policy: PolicyData, playout_policy: PlayoutPolicy
-    ) -> tuple[Positions, list[Moment]]:
+    def play(self, policy: PolicyData, playout_policy: Agent) -> tuple[Positions, list[Moment]]:
         """Make `rollout_steps` moves in each game.
 
         Return the positions to label, and the trajectory that the value network learns from.
         """
         config, games = self._config, self._games
-        agent = PolicyAgent("", policy, False, 0)
         just_the_move = Playouts(playout_policy, config.size, config.fractions, 0, 1)
         drawn, logits, moments = [], [], []
         for step in range(1, config.rollout_steps + 1):
             observations, masks = games.observe(config.observation, config.fractions)
-            preferences = np.where(masks, agent.logits(observations), -np.inf)
+            preferences = np.where(masks, policy.logits(observations), -np.inf)
             env_ids = np.flatnonzero(self._random.random(len(games)) < self._chances())
             drawn.append(games[env_ids])
             logits.append(preferences[env_ids])

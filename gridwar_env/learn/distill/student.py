@@ -3,18 +3,16 @@
 import numpy as np
 import torch
 
-from gridwar_env.agents.compiled import BotAgent
-from gridwar_env.agents.factory import make_agent
-from gridwar_env.agents.neural.policy import PolicyAgent
+from gridwar_env.agents.agent import Agent
+from gridwar_env.agents.load import load
+from gridwar_env.agents.neural.policy import compiled_choice, stored_agent
 from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.checks import InputError
-from gridwar_env.encoding.observations import WHOLE_BOARD
 from gridwar_env.learn.checkpoint import Arrays, part_of, within
 from gridwar_env.learn.config import SELF, TrainConfig
 from gridwar_env.learn.distill.examples import RecentExamples
 from gridwar_env.learn.distill.labellers import labeller, split_up
 from gridwar_env.learn.distill.labels import Positions, Search
-from gridwar_env.learn.distill.leaves import PlayoutPolicy
 from gridwar_env.learn.distill.self_play import SelfPlay
 from gridwar_env.learn.distill.value import ValueLearner
 from gridwar_env.learn.learner import training_seed
@@ -38,7 +36,7 @@ class Student:
         self.actor = policy_network(config).to(self._device)
         self._optimizer = Optimizer(self.actor, config)
         self._value = ValueLearner(config, self._device) if config.value_channels else None
-        self._fixed_playouts = _playout_policy(config)
+        self._fixed_playouts = _playout_policy(config, self.export())
         self._examples = RecentExamples(config.replay_size)
         self._owed = 0  # examples yet to be sampled: `epochs` for each new example
         self._positions: Positions | None = None  # played, but not labelled yet
@@ -54,7 +52,7 @@ class Student:
 
     def update(self, progress: float) -> dict[str, float]:
         policy = self.export()
-        playouts = self._fixed_playouts or policy
+        playouts = self._fixed_playouts or stored_agent(SELF, policy)
         while self._positions is None or not len(self._positions.games):
             self._positions, _ = self._games.play(policy, playouts)
         search = Search(self._config, playouts, self._value.frozen() if self._value else None)
@@ -113,21 +111,12 @@ def _shapes(tensors: Tensors) -> dict[str, torch.Size]:
     return {name: tensor.shape for name, tensor in tensors.items()}
 
 
-def _moves_in_playouts(policy: PolicyData | TrainConfig) -> bool:
-    return policy.observation not in WHOLE_BOARD and policy.fractions == (1.0,)
-
-
-def _playout_policy(config: TrainConfig) -> PlayoutPolicy | None:
+def _playout_policy(config: TrainConfig, own: PolicyData) -> Agent | None:
     """The fixed playout policy, or `None` to use the learner's current policy at each update."""
-    if config.playout_policy == SELF:
-        if _moves_in_playouts(config):
-            return None
-    else:
-        agent = make_agent(config.playout_policy)
-        if isinstance(agent, BotAgent):
-            return agent
-        if isinstance(agent, PolicyAgent) and not agent.sample and _moves_in_playouts(agent.data):
-            return agent.data
+    is_own = config.playout_policy == SELF
+    agent = stored_agent(SELF, own) if is_own else load(config.playout_policy)
+    if compiled_choice(agent, config.size):
+        return None if is_own else agent
     raise InputError(
         f"playout_policy {config.playout_policy!r} cannot play in compiled playouts. Name a bot, "
         "such as front_goal, or a policy that sees 'local', sends whole stacks and does not sample"

@@ -8,12 +8,12 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from gridwar_env._jit import Records
-from gridwar_env.agents.native import NativeAgent
+from gridwar_env.agents.agent import Agent
+from gridwar_env.agents.load import load
 from gridwar_env.agents.value.inputs import INPUTS
 from gridwar_env.agents.value.network import Weights, expand, shapes_of
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import InputError
-from gridwar_env.evaluation.entrants import enter
 from gridwar_env.game.rules import Rules
 from gridwar_env.learn.checkpoint import Arrays
 from gridwar_env.learn.config import SELF, TrainConfig
@@ -54,14 +54,12 @@ class TD:
         self._pool = ThreadPoolExecutor(config.workers or loky.cpu_count())
         self._libraries = ThreadpoolController()
 
-    def _opponent(self, spec: str) -> NativeAgent | None:
+    def _opponent(self, spec: str) -> Agent | None:
         if spec == SELF:
             return None
-        agent = enter(spec, self._config.rules).agent
+        agent = load(spec, self._config.rules)
         if self._config.variety:
-            enter(agent, Rules(size=SIDES, terrain=TERRAIN))
-        if not isinstance(agent, NativeAgent):
-            raise InputError(f"method 'td' plays in compiled code, so its mix cannot hold {spec}")
+            load(agent, Rules(size=SIDES, terrain=TERRAIN))
         return agent
 
     def _start_from(self, start: Weights) -> None:

@@ -5,9 +5,8 @@ from typing import Annotated, NamedTuple, Protocol
 import numpy as np
 
 from gridwar_env._jit import Records, bound, compiled, inlined, kernel, record_dtype, signed
+from gridwar_env.agents.agent import Agent, agent_seeds
 from gridwar_env.agents.compiled import Values
-from gridwar_env.agents.factory import batch_player
-from gridwar_env.agents.protocol import Agent, agent_seeds
 from gridwar_env.agents.rng import RNG, Rng, draw, gumbel
 from gridwar_env.agents.value.afterstates import (
     WHOLE_BOARD,
@@ -108,7 +107,7 @@ def _keep(header: Header, cells: Cells, actor: Actor, env_id: int) -> None:
 
 
 def _play_turns(states: States, actor: Actor, seats: Seats) -> int:
-    """Like `BatchPlayer.play_turns`, but it records positions, and marks truncated games over."""
+    """Like `Player.play_turns`, but it records positions, and marks truncated games over."""
     moves = 0
     for env_id, seat in enumerate(seats):
         header, cells = unpack(states, env_id)
@@ -157,7 +156,7 @@ def play_games(
     actor = Actor(tools, np.zeros(LEFT + 1), float(noise), rngs, tracks, positions, inputs)
     play_turns, moves = bound(_play_turns, (games._states, actor, seats)), 0
     if job.opponent is not None:
-        opponent, others = batch_player(job.opponent, games), 1 - seats
+        opponent, others = job.opponent.player(games), 1 - seats
         opponent.reset(env_ids, agent_seeds(job.seeds, others))
     while tracks["cut_at"].any():
         moves += play_turns()

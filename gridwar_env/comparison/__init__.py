@@ -1,1 +1,0 @@
-"""Compares groups of training runs, with each other and on the benchmark tasks."""

@@ -1,1 +1,0 @@
-"""Scores agents on the benchmark tasks, beside the published baselines."""
