@@ -10,6 +10,7 @@ extensions = ["myst_parser"]
 root_doc = "README"
 include_patterns = [
     "README.md",
+    "CHANGELOG.md",
     *(f"{folder}/**.md" for folder in ("baselines", "docs", "examples", "notebooks", "training")),
 ]
 myst_heading_anchors = 4
@@ -32,7 +33,7 @@ def _add_navigation(app: Any, name: str, source: list[str]) -> None:
         for title, pages in groups.items():
             entries = "".join(f"{label} <{page}>\n" for label, page in pages)
             source[0] += f"\n```{{toctree}}\n:hidden:\n:caption: {title}\n\n{entries}```\n"
-    elif not name.startswith("docs/"):
+    elif not name.startswith(("docs/", "CHANGELOG")):
         source[0] = f"---\norphan: true\n---\n{source[0]}"
 
 

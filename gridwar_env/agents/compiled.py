@@ -143,9 +143,10 @@ class CompiledPlayer(Player):
         self._play(0, np.empty(0, np.int8), 0, 0)
 
     def actions(self, games: Games, env_ids: EnvIds) -> Actions:
-        keep_front(games._states)  # an env may not have kept the distances
-        actions = np.zeros(len(env_ids), np.int64)
-        self._decide(games._states, self.rngs, self._workspace, env_ids, actions)
+        # A bot tries moves on the games that it gets, which other threads may be reading.
+        states, actions = games._states.copy(), np.zeros(len(env_ids), np.int64)
+        keep_front(states)  # an env may not have kept the distances
+        self._decide(states, self.rngs, self._workspace, env_ids, actions)
         return actions
 
     def move(self, game: Game) -> Move:
@@ -159,7 +160,7 @@ class CompiledPlayer(Player):
         return ActionValues(choice, "value" if values else "choice", scores)
 
     def _direction(self, game: Game, rngs: Records, workspace: Any) -> Direction:
-        self._decide(game._states, rngs, workspace, FIRST, action := np.zeros(1, np.int64))
+        self._decide(game._states.copy(), rngs, workspace, FIRST, action := np.zeros(1, np.int64))
         return Direction(mirrored(game.player, action.item()))
 
     def _new_workspace(self) -> Any:

@@ -1,5 +1,6 @@
 """A stable-baselines3 model as an agent."""
 
+import threading
 from functools import partial
 from typing import Any
 
@@ -20,6 +21,8 @@ from gridwar_env.checks import InputError, shown
 from gridwar_env.encoding.actions import checked_fractions, count_actions
 from gridwar_env.encoding.encoder import Encoder
 from gridwar_env.encoding.observations import Observations
+
+_asking = threading.Lock()
 
 
 def as_agent(
@@ -78,7 +81,11 @@ def as_agent(
 def _logits(policy: Any, inputs: torch.Tensor) -> torch.Tensor:
     if hasattr(policy, "q_net"):
         return policy.q_net(inputs)
-    return policy.get_distribution(inputs).distribution.logits
+    with _asking:  # the policy keeps its last distribution, for all threads
+        before = dict(vars(policy.action_dist))
+        logits = policy.get_distribution(inputs).distribution.logits
+        policy.action_dist.__dict__ = before
+    return logits
 
 
 def _normalised(logits: InEvaluation, normaliser: VecNormalize, observations: Observations) -> Any:

@@ -48,14 +48,15 @@ def test_a_policy_plays_the_same_alone_and_in_a_batch(options):
 def test_a_whole_board_policy_refuses_another_size(tmp_path):
     layers = [(np.zeros((8 * 9, 5), np.float32), ARRAYS["0.bias"])]
     save_policy(tmp_path / "policy.safetensors", PolicyData(layers, "board", (1.0,), 3))
-    with pytest.raises(ValueError, match="plays size 3 only, not size 8"):
+    with pytest.raises(ValueError, match=r"shape \(8, 3, 3\), but on 8x8"):
         gw.make_agent(tmp_path).act(gw.Game())
 
 
 @pytest.mark.parametrize(
     ("metadata", "arrays", "message"),
     [
-        ({"version": 4}, {}, "upgrade GridWar"),
+        ({"version": 5}, {}, "upgrade GridWar"),
+        ({"version": 4}, {}, "no 'sha256'"),
         ({"version": "1"}, {}, "no valid format version"),
         ({"observation": "pixels"}, {}, "observation must be one of"),
         ({"fractions": [0.5, 1]}, {}, "5 outputs, but its fractions make 9"),
@@ -93,10 +94,10 @@ def test_a_file_that_is_no_policy_is_refused(tmp_path, content, message):
 
 def test_a_pickled_policy_holds_its_weights_once_and_plays_the_same():
     agent, game = gw.make_agent("ppo"), gw.Game(seed=0)
+    agent.act(game)
     pickled = pickle.dumps(agent)
-    assert len(pickled) < 1.1 * sum(array.nbytes for array in agent.data.arrays().values())
-    observation = gw.observe(game, "local")[0][None]
-    assert (pickle.loads(pickled).logits(observation) == agent.logits(observation)).all()
+    assert len(pickled) < 1.1 * sum(array.nbytes for array in load(agent).weights.arrays().values())
+    assert pickle.loads(pickled).explain(game) == agent.explain(game)
 
 
 @pytest.mark.parametrize("name", ["ppo", "champion-v1"])

@@ -76,7 +76,7 @@ def test_the_intervals_over_runs_cover_the_truth(case, runs):
     assert covered.min() >= 0.93
 
 
-def test_gaffkes_bound_is_clopper_and_pearsons_if_each_run_wins_all_or_nothing():
+def test_the_bound_over_runs_is_clopper_and_pearsons_if_each_run_wins_all_or_nothing():
     points = np.repeat([1.0, 0.0], [7, 3])[:, None, None].repeat(10_000, axis=2)
     assert mean_interval(points) == pytest.approx((0.3475, 0.9333), abs=0.015)
 

@@ -24,9 +24,9 @@ def trimmed_mean(scores: Array, trim: float) -> float:
 def mean_interval(points: Array, trim: float = 0) -> Interval:
     """The interval of the trimmed mean over all the runs that a method could give.
 
-    A few runs that agree cannot rule out that others fail. So the margin for the runs is Gaffke's,
-    which assumes nothing of their distribution: a Bayesian bootstrap, with one more run that
-    scores 0 for the lower bound, and 1 for the upper.
+    A few runs that agree cannot rule out that others fail. So the margin for the runs is that of
+    Learned-Miller and Thomas, which assumes nothing of their distribution: a Bayesian bootstrap,
+    with one more run that scores 0 for the lower bound, and 1 for the upper.
     """
     scores, by_seed = points.mean(axis=2), points.mean(axis=(0, 1))
     runs, opponents = scores.shape
@@ -61,6 +61,6 @@ def improvement(first: Array, second: Array) -> tuple[float, Interval]:
 
 
 def _joined(value: float, by_runs: Array, by_seeds: Array) -> Interval:
-    """Add two pairs of margins in squares, as Zou and Donner's MOVER method does."""
+    """Add two pairs of margins in squares, by the method of variance estimates recovery (MOVER)."""
     below, above = np.hypot(by_runs, by_seeds).tolist()
     return max(value - below, 0.0), min(value + above, 1.0)
