@@ -64,6 +64,8 @@ def search(layers: Layers, key: Array, states: Any, simulations: int = SIMULATIO
         )
         return node, after.replace(observation=states.observation)
 
+    # `auto_reset` leaves the old game's `terminated` on a new game, which `step` would not move.
+    states = states.replace(terminated=states.game.over)
     logits, value = forward(layers, states.observation, states.legal_action_mask)
     stored = states.replace(observation=states.observation[:, :0])  # the tree has no use for them
     root = mctx.RootFnOutput(prior_logits=logits, value=value, embedding=stored)

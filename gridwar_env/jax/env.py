@@ -129,6 +129,21 @@ class GridWar(pgx.Env):  # type: ignore[misc]
         self._fractions, self._weights = fractions, weights
         self._states_of = jax.jit(jax.vmap(self._observed))
 
+    def step(self, state: State, action: Array | int, key: Array | None = None) -> State:
+        """Play one action of any integer type. One that is masked or out of range loses."""
+        dtype, shape = jnp.result_type(action), jnp.shape(action)
+        if shape or not jnp.issubdtype(dtype, jnp.integer):
+            raise InputError(
+                f"an action is one integer, not {dtype} of the shape {shape}. "
+                "For a batch, use jax.vmap"
+            )
+        last = min(self.num_actions - 1, jnp.iinfo(dtype).max)  # a byte cannot hold every action
+        # pgx looks the action up in the mask, where JAX would clamp or wrap a wrong index.
+        exists = (action >= 0) & (action <= last)
+        mask = (state.legal_action_mask & exists) | state.terminated | state.truncated
+        signed = jnp.int32(action * exists)  # mirroring a direction negates it
+        return super().step(state.replace(legal_action_mask=mask), signed, key)
+
     def observe(self, state: State, player_id: Array | int | None = None) -> Array:
         """Encode a state for one player.
 
@@ -193,10 +208,12 @@ class GridWar(pgx.Env):  # type: ignore[misc]
     def _step(self, state: State, action: Array, key: Array | None) -> State:
         if key is None:
             raise InputError("step needs a key, from which it draws the next cell to act")
-        game, sends = state.game, state.legal_action_mask[action] & (action > 0)
+        game, is_legal = state.game, state.legal_action_mask[action]
+        sends = is_legal & (action > 0)
         direction = jnp.where(sends, rules.mirrored(game.player, (action - 1) % 4 + 1), HOLD)
         fraction = jnp.array(self._fractions, jnp.float32)[(action - 1) // 4]
-        after = rules.run_to_next_decision(rules.carry_out(game, direction, fraction), key)
+        moved = rules.forfeit_if(rules.carry_out(game, direction, fraction), ~is_legal)
+        after = rules.run_to_next_decision(moved, key)
         reward = self._potential(after) - self._potential(game)
         rewards = jnp.array([reward, -reward], jnp.float32)
         return self._state(after).replace(

@@ -165,6 +165,12 @@ def carry_out(game: Game, direction: Array, fraction: Array) -> Game:
     )
 
 
+def forfeit_if(game: Game, loses: Array) -> Game:
+    """End the game as the mover's loss, if `loses` is true."""
+    winner = jnp.where(loses, 1 - game.player, game.winner)
+    return game._replace(over=game.over | loses, winner=winner)
+
+
 def gains(game: Game) -> Array:
     """What each cell gains each round, in multiples of the reinforcement."""
     return game.supplied * jnp.where(game.terrain == Terrain.CITY, CITY_REINFORCEMENT, 1.0)

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import typing
+from functools import cache
 
 import jax
 import numpy as np
@@ -129,6 +130,58 @@ def test_a_jax_policy_is_compiled_for_few_sizes_of_batch():
     assert set(sizes[1:]) <= {1, 2, 4, 8, 16, 32}
 
 
+@cache
+def small_env():
+    env = gj.make(size=2, max_rounds=1, tiebreak="territory")
+    return env, jax.jit(jax.vmap(env.step, (None, 0, None)))
+
+
+def after_each(state, actions):
+    return jax.device_get(small_env()[1](state, actions, jax.random.key(0)))
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint32])
+def test_an_action_means_the_same_in_every_integer_type(dtype):
+    state = small_env()[0].from_game(drawn("x1 [o4] \n x. o."))
+    found, expected = (after_each(state, np.arange(6, dtype=each)) for each in (dtype, np.int32))
+    jax.tree.map(np.testing.assert_array_equal, found, expected)
+    assert found.game.owner[gw.Direction.RIGHT, 0, 0] == 1  # player 1's right is the board's left
+
+
+@pytest.mark.parametrize("text", ["[x4] o1* \n x. o.", "x1 o. \n x. [o4]", "x. x1 \n x. [o4]"])
+def test_a_masked_or_unknown_action_loses_and_leaves_the_board_alone(text):
+    env, game = small_env()[0], drawn(text, round=1, max_rounds=1, tiebreak="territory")
+    state = env.from_game(game)
+    masked = np.flatnonzero(~state.legal_action_mask)
+    after = after_each(state, np.int32([*masked, 5, 6, -1, -5]))
+    assert after.terminated.all()
+    assert after.game.over.all()
+    assert (after.game.winner == 1 - game.player).all()
+    assert (after.rewards[:, game.player] == -1).all()
+    assert (after.rewards[:, 1 - game.player] == 1).all()
+    for name in ("owner", "units", "pending"):
+        assert (getattr(after.game, name) == getattr(game, name)).all()
+
+    lost = jax.tree.map(lambda each: each[-1], after)
+    assert (env.to_game(lost).over, env.to_game(lost).winner) == (True, 1 - game.player)
+    later = after_each(lost, np.arange(-1, 5, dtype=np.int32) * 2)
+    assert not later.rewards.any()
+    assert (later.game.winner == 1 - game.player).all()
+
+
+def test_a_byte_is_a_legal_action_where_there_are_more_actions_than_it_holds():
+    env = gj.make(size=2, fractions=tuple(np.arange(1, 65) / 64))
+    state = env.from_game(drawn("x1* [o4] \n x. o."))
+    after = jax.jit(env.step)(state, np.uint8(4 * 31 + gw.Direction.DOWN), jax.random.key(0))
+    assert not after.terminated
+    assert after.game.units[:, 1].tolist() == [2, 2]
+
+
+def traced_step(action):
+    env = small_env()[0]
+    return jax.eval_shape(lambda key: env.step(env.init(key), action, key), jax.random.key(0))
+
+
 def waiting():
     (game := gw.Game(size=2)).move(0, advance=False)
     return game
@@ -142,6 +195,8 @@ def waiting():
         (lambda: gj.make(terrain=0.2, observation="local"), "cannot show terrain"),
         (lambda: gj.make().from_game(gw.Game(size=4)), "plays on 8x8, not on 4x4"),
         (lambda: gj.make(size=2).from_game(waiting()), "waits for chance"),
+        (lambda: traced_step(1.5), "one integer, not float32"),
+        (lambda: traced_step(np.arange(2)), "use jax.vmap"),
         (
             lambda: jax.eval_shape(
                 lambda key: (env := gj.make()).step(env.init(key), 0), jax.random.key(0)
@@ -168,11 +223,14 @@ def test_the_alphazero_search_finds_a_win_that_takes_two_moves_of_one_player():
     text = "x. x. x. x. \n x. [x4] x4* o4 \n x. x. x. x. \n x. x. x. x."
     game = drawn(text, round=1, max_rounds=1)
     layers = jax.tree.map(np.zeros_like, example.new_network(jax.random.key(0)))
-    states = example.env.from_game(gw.GameBatch.of([game] * 16))
+    states = example.env.from_game(gw.GameBatch.of([game] * 32))
+    # `auto_reset` marks a new game as terminated, to report the end of the game before it.
+    is_restarted = np.arange(32) >= 16
+    states = states.replace(terminated=is_restarted)
     search = jax.jit(example.search, static_argnums=3)
     found = search(layers, jax.random.key(0), states, 64)
     considered = np.asarray(found.search_tree.summary().visit_counts[:, gw.Direction.RIGHT] > 0)
-    assert considered.sum() > 8
+    assert min(considered[is_restarted].sum(), considered[~is_restarted].sum()) > 8
     assert (found.action[considered] == gw.Direction.RIGHT).all()
 
 
