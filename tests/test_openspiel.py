@@ -1,8 +1,18 @@
+import copy
+import gc
 import pickle
+import random
+import subprocess
+import sys
+import unittest
 
 import numpy as np
 import pyspiel
 import pytest
+from open_spiel.integration_tests import api_test
+from open_spiel.python import rl_environment
+from open_spiel.python.algorithms import generate_playthrough, mcts
+from open_spiel.python.observation import make_observation
 
 import gridwar_env as gw
 from examples import openspiel_solve
@@ -10,6 +20,7 @@ from gridwar_env.openspiel import as_agent, from_game, to_game
 from tests.boards import drawn, mid_game
 
 SMALL = {"size": 3, "max_rounds": 3}
+PRIVATE = pyspiel.PrivateInfoType
 
 
 @pytest.mark.parametrize(
@@ -25,6 +36,85 @@ SMALL = {"size": 3, "max_rounds": 3}
 def test_openspiels_own_test_passes_with_serialisation(params):
     game = pyspiel.load_game("gridwar", SMALL | params)
     pyspiel.random_sim_test(game, num_sims=3, serialize=True, verbose=False)
+
+
+@pytest.mark.parametrize("params", [{}, {"fog": 1}, {"fog": 9}, {"blind": True}], ids=str)
+def test_openspiels_api_test_passes(params, monkeypatch):
+    sampler = api_test.sample_some_states
+    sample = sampler.sample_some_states
+    monkeypatch.setattr(sampler, "random", random.Random(0))
+    monkeypatch.setattr(sampler, "sample_some_states", lambda game, max_states: sample(game, 60))
+
+    class Checks(api_test.EnforceAPIOnPartialTreeBase):
+        game_name, game = "gridwar", pyspiel.load_game("gridwar", SMALL | params)
+
+    result = unittest.defaultTestLoader.loadTestsFromTestCase(Checks).run(unittest.TestResult())
+    assert result.errors + result.failures == []
+    assert result.testsRun >= 5
+
+
+@pytest.mark.parametrize("fog", ["fog=0", "fog=1", "blind=True"])
+def test_openspiel_writes_a_playthrough(fog):
+    text = generate_playthrough.playthrough(f"gridwar(size=3,max_rounds=1,{fog})", None, seed=0)
+    assert "IsTerminal() = True" in text
+    assert ("InformationStateString(0)" in text) == (fog == "fog=0")
+    assert ("PublicObservationString()" in text) == (fog != "fog=0")
+
+
+def pickled(thing):
+    return pickle.loads(pickle.dumps(thing))
+
+
+def played(state, steps):
+    for _ in range(steps):
+        state.apply_action(state.legal_actions()[-1])
+    return state
+
+
+@pytest.mark.parametrize("copied", [pickled, copy.deepcopy, copy.copy])
+@pytest.mark.parametrize(
+    "params",
+    [
+        {},
+        {"cols": 4, "terrain": 0.3, "seed": 5, "splits": 2, "tiebreak": "territory", "fog": 1},
+        {"blind": True, "defender_strength": 1 / 3},
+        {"size": 0, "map": "train", "seed": 3},
+        {"size": 0, "map": "# a map, with = and )\nx1 o2\n\n# more\nx3 o4"},
+    ],
+    ids=["plain", "terrain", "blind", "generated map", "typed map"],
+)
+def test_a_copy_of_a_game_or_a_state_plays_on_as_the_original(params, copied):
+    game = pyspiel.load_game("gridwar", SMALL | params)
+    assert copied(game) == game
+    assert copied(game).get_parameters() == game.get_parameters()
+    for steps in (0, 4):
+        state = played(game.new_initial_state(), steps)
+        copies = copied(state), played(copied(game).new_initial_state(), steps)
+        gc.collect(0)  # a state must keep its game alive
+        played(state, 3)
+        for own in copies:
+            played(own, 3)
+            assert own.get_game().rules == game.rules
+            assert (str(own), own.history()) == (str(state), state.history())
+            assert own.clone().observation_tensor(1) == state.observation_tensor(1)
+
+
+def test_a_pickle_loads_in_a_new_process_without_the_maps_file(tmp_path):
+    (path := tmp_path / "small.txt").write_text("x1 o2\nx3 o4")
+    state = played(pyspiel.load_game("gridwar", {"map": str(path)}).new_initial_state(), 2)
+    path.unlink()
+    code = "import pickle, sys; print(pickle.load(sys.stdin.buffer).clone())"
+    printed = subprocess.check_output([sys.executable, "-c", code], input=pickle.dumps(state))
+    assert printed.decode().splitlines() == str(state).splitlines()
+
+
+@pytest.mark.parametrize("copied", [pickled, copy.deepcopy])
+def test_a_copy_of_an_rl_environment_plays_on_as_the_original(copied):
+    env = rl_environment.Environment("gridwar", fog=1, **SMALL)
+    env.reset()
+    own = copied(env)
+    assert own.step([0]) == env.step([0])
+    assert own.reset() == env.reset()
 
 
 def test_a_game_of_the_engine_can_be_followed_through_the_chance_nodes():
@@ -73,6 +163,62 @@ def test_under_fog_an_observation_holds_no_unseen_stack():
         assert getattr(first, method)(1) != getattr(second, method)(1)
 
 
+def observed(state, player, public, private):
+    kind = pyspiel.IIGObservationType(
+        public_info=public, perfect_recall=False, private_info=private
+    )
+    observation = make_observation(state.get_game(), kind)
+    observation.set_from(state, player)
+    return observation.string_from(state, player), observation.tensor.tolist()
+
+
+@pytest.mark.parametrize(
+    ("public", "private", "expected"),
+    [  # the columns whose stacks each player is shown. With fog=1, both see the middle two
+        (True, PRIVATE.NONE, ([1, 2], [1, 2])),
+        (True, PRIVATE.SINGLE_PLAYER, ([0, 1, 2], [1, 2, 3])),
+        (True, PRIVATE.ALL_PLAYERS, ([0, 1, 2, 3], [0, 1, 2, 3])),
+        (False, PRIVATE.NONE, ([], [])),
+        (False, PRIVATE.SINGLE_PLAYER, ([0], [3])),
+        (False, PRIVATE.ALL_PLAYERS, ([0, 3], [0, 3])),
+    ],
+)
+def test_each_kind_of_observation_depends_on_its_own_stacks_alone(public, private, expected):
+    def seen(player, changed=None):
+        units = [9 if col == changed else 1 for col in range(4)]
+        game = drawn("x{} x{} o{} o{} \n x. [x4] o1 o.".format(*units), fog=1)
+        return observed(from_game(game), player, public, private)
+
+    for player, cols in enumerate(expected):
+        for part in (0, 1):  # the string and the tensor
+            differ = [col for col in range(4) if seen(player, col)[part] != seen(player)[part]]
+            assert differ == cols
+    assert (seen(0) == seen(1)) == (private != PRIVATE.SINGLE_PLAYER)
+
+
+def python_mcts(game, player=0, seed=0):
+    generator = np.random.RandomState(seed)
+    evaluator = mcts.RandomRolloutEvaluator(1, generator)
+    return mcts.MCTSBot(game, 2, 3, evaluator, random_state=generator)
+
+
+def native_mcts(game, player=0, seed=0):
+    return pyspiel.MCTSBot(
+        game, pyspiel.RandomRolloutEvaluator(1, seed), 2, 3, 10, True, seed, False
+    )
+
+
+@pytest.mark.parametrize("make_bot", [python_mcts, native_mcts])
+def test_mcts_plays_a_match_as_an_object_or_from_a_function(make_bot):
+    rules = {"size": 2, "max_rounds": 2}
+    for agent in as_agent(make_bot(pyspiel.load_game("gridwar", rules))), as_agent(make_bot):
+        game = gw.Game(seed=0, **rules)
+        assert agent.act(game).direction in game.legal_directions()
+        for opponent in ("greedy", agent):
+            result = gw.match(agent, opponent, games=4, **rules)
+            assert (result.games, result.forfeits) == (4, {})
+
+
 def test_a_bot_of_openspiels_own_code_plays_repeatably_from_both_seats():
     agent = as_agent(lambda game, player, seed: pyspiel.make_uniform_random_bot(player, seed))
     first, again = (gw.match(agent, "hold", games=6, size=3, max_rounds=30) for _ in range(2))
@@ -101,6 +247,9 @@ def test_the_solver_and_mcts_run(capsys):
         (lambda: from_game(drawn("[x4] o1 \n x. o.")).apply_action(1), "leaves the board"),
         (lambda: from_game(drawn("[x4] o1 \n x. o.")).child(0).apply_action(0), "not pending"),
         (lambda: as_agent(pyspiel.make_uniform_random_bot(0, 1)), "may belong to one seat"),
+        (lambda: from_game(gw.Game(fog=1)).information_state_string(0), "no information states"),
+        (lambda: from_game(gw.Game(fog=1)).information_state_tensor(0), "no information states"),
+        (lambda: pyspiel.load_game("gridwar").make_observer({"a": 1}), "takes no parameters"),
         (lambda: as_agent("mcts"), "expected an OpenSpiel bot"),
     ],
 )

@@ -1,7 +1,9 @@
 """An OpenSpiel bot as an agent."""
 
+import copy
+import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import pyspiel
 
@@ -53,6 +55,12 @@ class OpenSpielBot:
         self._source, self._splits = source, splits
         self.reset(0)
 
+    def __deepcopy__(self, memo: object) -> Self:
+        """OpenSpiel's bots cannot be copied, so a copy shares the source and makes its own."""
+        own = copy.copy(self)
+        own.reset(self._seed)
+        return own
+
     def reset(self, seed: int) -> None:
         self._seed = seed % 2**31  # OpenSpiel's own bots take a C int
         self._bots: dict[int, Any] = {}  # by player
@@ -63,4 +71,11 @@ class OpenSpielBot:
             source = self._source
             is_bot = hasattr(source, "step")
             self._bots[player] = source if is_bot else source(state.get_game(), player, self._seed)
-        return state.move_of(self._bots[player].step(state))
+        return state.move_of(_step(self._bots[player], state))
+
+
+def _step(bot: Any, state: Any) -> int:
+    if isinstance(bot, pyspiel.Bot) and not inspect.isfunction(type(bot).step):
+        # The C++ searches' own `step` releases the GIL, and then crashes on a Python state.
+        return pyspiel.Bot.step(bot, state)
+    return bot.step(state)

@@ -15,7 +15,7 @@ from gridwar_env.game.moves import Direction, Move
 from gridwar_env.game.rule_checks import BLIND_NAME
 from gridwar_env.game.rules import DEFAULT_SIZE, RANGED, Rules
 from gridwar_env.game.streams import checked_seed
-from gridwar_env.openspiel.observer import Observer, described
+from gridwar_env.openspiel.observer import NoObserver, Observer, described
 
 NAME = "gridwar"
 # OpenSpiel gives each parameter one type, so 0 and "" stand for `None`.
@@ -70,14 +70,9 @@ class _Position(Game):
 
 
 class GridWarGame(pyspiel.Game):  # type: ignore[misc]
-    def __init__(self, params: dict[str, Any] | None = None) -> None:
+    def __init__(self, params: dict[str, Any] | None = None, rules: Rules | None = None) -> None:
         given = PARAMETERS | (params or {})
-        rows = given["size"] or (DEFAULT_SIZE if given["cols"] else None)
-        options = {name: given[name] for name in ("max_rounds", "terrain", *RANGED)}
-        options |= {name: given[name] or None for name in ("tiebreak", "map", "fog")}
-        options |= {"size": (rows, given["cols"]) if given["cols"] else rows}
-        options["fog"] = BLIND_NAME if given["blind"] else options["fog"]
-        self.rules = Rules(**options)
+        self.rules = rules or _rules_of(given)
         self.splits = whole_number("splits", given["splits"], 1, MAX_FRACTIONS)
         self.starts = _starts(self.rules, given["seed"])
         info = pyspiel.GameInfo(
@@ -91,19 +86,36 @@ class GridWarGame(pyspiel.Game):  # type: ignore[misc]
         )
         super().__init__(_game_type(bool(self.rules.fog)), info, params or {})
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # OpenSpiel's own pickle skips `__init__`. With the rules, a copy needs no map file.
+        return type(self), (self.get_parameters(), self.rules)
+
     def new_initial_state(self) -> "GridWarState":
         return GridWarState(self)
 
     def max_chance_nodes_in_history(self) -> int:
         return self.max_game_length() + 1
 
-    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Observer:
+    def make_py_observer(
+        self, iig_obs_type: Any = None, params: Any = None
+    ) -> Observer | NoObserver:
+        if isinstance(iig_obs_type, dict):  # without a type, C++ passes the parameters first
+            iig_obs_type, params = None, iig_obs_type
         if params:
             raise InputError(f"GridWar's observer takes no parameters, not {shown(params)}")
-        recalls = bool(iig_obs_type and iig_obs_type.perfect_recall)
-        if recalls and self.rules.fog:
-            raise InputError("under fog, GridWar has observations but no information states")
-        return Observer(self.starts[0], recalls)
+        kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
+        if kind.perfect_recall and self.rules.fog:
+            return NoObserver()
+        return Observer(self.starts[0], kind)
+
+
+def _rules_of(given: dict[str, Any]) -> Rules:
+    rows = given["size"] or (DEFAULT_SIZE if given["cols"] else None)
+    options = {name: given[name] for name in ("max_rounds", "terrain", *RANGED)}
+    options |= {name: given[name] or None for name in ("tiebreak", "map", "fog")}
+    options |= {"size": (rows, given["cols"]) if given["cols"] else rows}
+    options["fog"] = BLIND_NAME if given["blind"] else options["fog"]
+    return Rules(**options)
 
 
 def _starts(rules: Rules, seed: int) -> list[_Position]:
@@ -127,6 +139,13 @@ class GridWarState(pyspiel.State):  # type: ignore[misc]
         super().__init__(game)
         self.splits = game.splits
         self.position = game.starts[0].copy() if len(game.starts) == 1 else None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # OpenSpiel's own pickle holds the game as text, which rounds numbers and garbles maps.
+        return _deserialized, (self.get_game(), self.serialize())
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.clone()
 
     def current_player(self) -> int:
         if self.is_terminal():
@@ -173,6 +192,10 @@ class GridWarState(pyspiel.State):  # type: ignore[misc]
 
     def __str__(self) -> str:
         return described(self.position)
+
+
+def _deserialized(game: GridWarGame, serialized: str) -> GridWarState:
+    return game.deserialize_state(serialized)
 
 
 pyspiel.register_game(_game_type(fog=False), GridWarGame)

@@ -1,27 +1,35 @@
-"""What a player sees of a state, as a tensor and as text."""
+"""What a player or the public sees of a state, as a tensor and as text."""
 
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
+import pyspiel
+from numpy.typing import NDArray
 
-from gridwar_env.encoding.board import ENEMY_UNITS, OWN, OWN_UNITS
+from gridwar_env.checks import InputError
+from gridwar_env.encoding.board import ENEMY_UNITS, OWN, OWN_UNITS, VISIBLE, Planes
 from gridwar_env.encoding.observations import observer
 from gridwar_env.encoding.planes import MOUNTAIN, PLANES
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import visible_to
 
+Cells = NDArray[np.bool_]
+UNITS = [OWN_UNITS, ENEMY_UNITS]
+
 
 class Observer:
     """The observation "planes" in player 0's frame, and a last plane of 1 if player 1 is to move.
 
-    The frame is fixed because OpenSpiel's AlphaZero learns the value for player 0.
+    The frame is fixed because OpenSpiel's AlphaZero learns the value for player 0. A stack that
+    only its owner sees is private, and all else is public.
     """
 
-    def __init__(self, start: Game, recalls: bool) -> None:
-        self._planes, self._recalls = observer("planes", start.size, 5), recalls
+    def __init__(self, start: Game, kind: pyspiel.IIGObservationType) -> None:
+        self._planes, self._recalls = observer("planes", start.size, 5), kind.perfect_recall
+        self._has_public, self._private = kind.public_info, kind.private_info
         planes = np.zeros((PLANES + 1, *start.shape), np.float32)
-        self.tensor = None if recalls else planes.reshape(-1)
-        self.dict = {} if recalls else {"observation": planes}
+        self.tensor = None if self._recalls else planes.reshape(-1)
+        self.dict = {} if self._recalls else {"observation": planes}
 
     def set_from(self, state: Any, player: int) -> None:
         if self._recalls:
@@ -30,24 +38,65 @@ class Observer:
         planes[:] = 0
         if game is None:
             return
-        seer = player if game.fog else game.player or 0  # only the mover's planes show its captures
+        if self._has_public:
+            is_personal = game.fog and self._private == pyspiel.PrivateInfoType.SINGLE_PLAYER
+            seer = player if is_personal else game.player or 0  # only the mover sees its captures
+            planes[:PLANES], planes[PLANES] = self._view(game, seer), game.player == 1
+        if game.fog:
+            shown = self._shown(game, player)
+            for owner, plane in enumerate(UNITS):
+                planes[plane] = self._view(game, owner)[plane] * shown
+            planes[VISIBLE] = shown
+
+    def string_from(self, state: Any, player: int) -> str:
+        game = state.position
+        if not self._has_public:
+            return _stacks(game, self._shown(game, player)) if game and game.fog else ""
+        history = f"{state.history_str()}\n" if self._recalls else ""  # `from_game` leaves none
+        return history + described(game, self._shown(game, player) if game else None)
+
+    def _view(self, game: Game, seer: int) -> Planes:
+        """What `seer` sees, in player 0's frame."""
         seen, _ = self._planes.one(game, seer)
         if seer == 1:
             seen = seen[:, :, ::-1]
             seen[OWN] = 1 - seen[OWN] - seen[MOUNTAIN]
-            seen[[OWN_UNITS, ENEMY_UNITS]] = seen[[ENEMY_UNITS, OWN_UNITS]]
-        planes[:PLANES], planes[PLANES] = seen, game.player == 1
+            seen[UNITS] = seen[UNITS[::-1]]
+        return seen
 
-    def string_from(self, state: Any, player: int) -> str:
-        history = f"{state.history_str()}\n" if self._recalls else ""  # `from_game` leaves none
-        return history + described(state.position, player)
+    def _shown(self, game: Game, player: int) -> Cells:
+        """The cells whose stacks belong in this kind of observation."""
+        public = visible_to(game, 0)[0] & visible_to(game, 1)[0]
+        shown = public & self._has_public
+        if self._private == pyspiel.PrivateInfoType.SINGLE_PLAYER:
+            shown |= ~public & (game.owner == player)
+        elif self._private == pyspiel.PrivateInfoType.ALL_PLAYERS:
+            shown |= ~public
+        return shown
 
 
-def described(game: Game | None, seer: int | None = None) -> str:
+class NoObserver:
+    """The information state under fog. It is false, which tells OpenSpiel that there is none.
+
+    `None` would do that too, but would give a state's own methods no reason to show.
+    """
+
+    tensor = None
+
+    def __bool__(self) -> bool:
+        return False
+
+    def set_from(self, state: Any, player: int) -> NoReturn:
+        raise InputError("under fog, GridWar has observations but no information states")
+
+    string_from = set_from
+
+
+def described(game: Game | None, shown: Cells | None = None) -> str:
     """The board as map text, with a star on each pending cell. Solvers use it as a state's key."""
     if game is None:
         return "The centre has no owner yet"
-    seen = np.ones(game.shape, bool) if seer is None else visible_to(game, seer)[0]
+    seen = np.ones(game.shape, bool) if shown is None else shown
     grids = game.owner, game.units, game.terrain, game.pending, seen
     rows = zip(*(grid.tolist() for grid in grids), strict=True)
     lines = [" ".join(map(_cell, *row)) for row in rows]
@@ -58,3 +107,9 @@ def described(game: Game | None, seer: int | None = None) -> str:
 def _cell(owner: int, units: float, terrain: int, pending: bool, is_seen: bool) -> str:
     stack = f"{units:.12g}" if is_seen else "?"
     return "^" if owner < 0 else "xo"[owner] + stack + ("", "", "f", "c")[terrain] + "*" * pending
+
+
+def _stacks(game: Game, shown: Cells) -> str:
+    """The shown stacks alone, with a dash for each other cell."""
+    cells = np.where(shown, np.char.mod("%.12g", game.units), "-")
+    return "\n".join(" ".join(row) for row in cells)
