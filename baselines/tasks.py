@@ -17,7 +17,7 @@ import gridwar_env as gw
 from gridwar_env.evaluation.benchmark import BASELINES
 from gridwar_env.evaluation.reports.groups import benchmark_report
 from gridwar_env.evaluation.reports.report import as_json
-from gridwar_env.evaluation.reports.tables import Table
+from gridwar_env.tables import Table
 
 HERE = Path(__file__).resolve().parent
 RUNS = Path("runs/tasks")

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 import gridwar_env as gw
-from gridwar_env.evaluation.reports.tables import Table
 from gridwar_env.evaluation.stats.intervals import score_interval
 from gridwar_env.game.maps.choice import SHIPPED
+from gridwar_env.tables import Table
 
 HERE = Path(__file__).resolve().parent
 WIDE = {

@@ -9,9 +9,9 @@ import tyro
 from scipy import special
 
 import gridwar_env as gw
-from gridwar_env.evaluation.reports.tables import Table
 from gridwar_env.evaluation.stats import over_runs
 from gridwar_env.evaluation.stats.intervals import Array
+from gridwar_env.tables import Table
 
 SEEDS = 100
 OPPONENTS = np.array([1.5, 0.0])  # the mean logit of a run's score against each

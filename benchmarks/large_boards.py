@@ -8,7 +8,7 @@ import time
 import psutil
 
 import gridwar_env as gw
-from gridwar_env.evaluation.reports.tables import Table
+from gridwar_env.tables import Table
 
 RUNS = [(method, fog) for method in ("ppo", "league", "distill") for fog in ("none", "1")]
 RUNS += [("td", "none")]

@@ -15,8 +15,8 @@ from timing import Subject, on_cores, steps_per_second
 import gridwar_env as gw
 from gridwar_env.agents.neural.policy_file import PolicyData, read_policy
 from gridwar_env.agents.registry import shipped_file
-from gridwar_env.evaluation.reports.tables import Table
 from gridwar_env.game.streams import MATCH, hashed_seeds
+from gridwar_env.tables import Table
 
 GAMES = 400
 OPPONENT_STEPS = 300

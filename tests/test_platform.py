@@ -72,6 +72,13 @@ def test_only_a_first_compile_says_what_it_is_doing(tmp_path):
     assert python("-c", code, NUMBA_CACHE_DIR=str(tmp_path)) == ""
 
 
+def test_another_kind_of_processor_has_a_cache_of_its_own(monkeypatch, tmp_path):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    own = jit._cache_folder.__wrapped__()
+    monkeypatch.setattr(jit.llvm, "get_host_cpu_name", lambda: "another")
+    assert own != jit._cache_folder.__wrapped__()
+
+
 def test_games_and_bots_are_the_same_with_the_jit_off():
     code = """
 from tests.playthroughs import *

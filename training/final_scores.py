@@ -9,7 +9,7 @@ from typing import Any
 
 import gridwar_env as gw
 from gridwar_env.agents.registry import BOTS
-from gridwar_env.evaluation.reports.tables import Table
+from gridwar_env.tables import Table
 
 HERE = Path(__file__).resolve().parent
 RECORDS = HERE.parent / "runs" / "final-scores"

@@ -14,7 +14,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from gridwar_env.evaluation.reports.tables import Table
+from gridwar_env.tables import Table
 
 HERE = Path(__file__).resolve().parent
 RUNS = HERE.parent / "runs" / "short"

@@ -13,7 +13,7 @@ import tyro
 
 import gridwar_env as gw
 from gridwar_env.agents.registry import BOTS
-from gridwar_env.evaluation.reports.tables import Table
+from gridwar_env.tables import Table
 
 HERE = Path(__file__).resolve().parent
 RUNS = HERE.parent / "runs" / "value-scores"

@@ -18,6 +18,8 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast, get_type_hints
 import numba
 import numpy as np
 import platformdirs
+from llvmlite import binding as llvm
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
@@ -136,6 +138,9 @@ def _cache_folder() -> str | None:
     Numba checks only a kernel's own file, so a cached bot would outlive an edit to a rule.
     """
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    # Numba's file names omit the processor, so two kinds that share a home could mix their code.
+    digest.update((numba.config.CPU_NAME or llvm.get_host_cpu_name()).encode())
+    digest.update((numba.config.CPU_FEATURES or get_host_cpu_features()).encode())
     for name in _KERNEL_FOLDERS:
         for source in sorted((_PACKAGE / name).rglob("*.py")):
             digest.update(source.read_bytes())

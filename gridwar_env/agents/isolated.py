@@ -1,6 +1,7 @@
 """A user's class in a process of its own, so that even a hang or a crash costs only one game."""
 
 import contextlib
+import dataclasses
 import math
 import multiprocessing
 import os
@@ -25,8 +26,10 @@ GRACE = 0.5  # seconds beyond the timeout, for the messages to pass
 _DONE, _FAILED, _PAUSED = range(3)
 
 
-def class_player(agent: Agent, games: Games, watch: Stopwatch | None) -> Player:
+def class_player(is_made: bool, agent: Agent, games: Games, watch: Stopwatch | None) -> Player:
     """Only a process can be stopped whatever it does, and only a new one has no stale modules."""
+    if is_made and not watch:  # its function returns one of our agents, which needs no wrapping
+        return dataclasses.replace(agent.parts[0]()._agent, name=agent.name).player(games)
     return (IsolatedPlayer if watch else ObjectPlayer)(agent, games, watch)
 
 

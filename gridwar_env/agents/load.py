@@ -5,6 +5,7 @@ import logging
 import os
 import secrets
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -69,15 +70,18 @@ def load(source: AgentLike, rules: Rules | None = None) -> Agent:
     """The agent that a spec, a path or an object stands for. With `rules`, check that it fits."""
     found = _named(source) if isinstance(source, str | os.PathLike) else source
     if isinstance(found, UserClass):
-        sample = found.build()
-        agent, version = load(sample, rules), found.version(sample)
+        built = load(sample := found.build(), rules)
         return Agent(
-            *(agent_name(source), version, class_player, (found.build, True), agent.fractions),
-            is_batched=agent.is_batched,
+            agent_name(source),
+            found.version(sample),
+            partial(class_player, isinstance(sample, Handle)),
+            (found.build, True),
+            built.fractions,
+            is_batched=built.is_batched,
             is_known=False,
             may_fail=True,
             needs_secret_seed=True,
-            sees_terrain=agent.sees_terrain,
+            sees_terrain=built.sees_terrain,
         )
     given = found._agent if isinstance(found, Handle) else found
     agent = given if isinstance(given, Agent) else _object_agent(given)

@@ -21,13 +21,15 @@ from gridwar_env.cli.output import (
     progress_bar,
 )
 from gridwar_env.cli.parsing import given_options, parse, refuse_repeats
-from gridwar_env.evaluation.reports.tables import Table
+from gridwar_env.evaluation.reports.report import modified_game
 from gridwar_env.game.rules import as_flag
+from gridwar_env.identity import modification
 from gridwar_env.learn.checkpoint import Progress
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.report import report
 from gridwar_env.learn.run_folder import RunFolder
 from gridwar_env.learn.runs import settled
+from gridwar_env.tables import Table
 
 VERSION = 1
 
@@ -90,7 +92,8 @@ def run(arguments: Sequence[str]) -> int:
         print_json({"version": VERSION, "out": str(out), **totals, "best": best, "report": rows})
     elif finished:
         if table.rows:
-            print(f"On {config.report_games} fresh games each:\n{_readable(table).text()}")
+            print(f"On {config.report_games} fresh games each{modified_game(modification())}:")
+            print(_readable(table).text())
         print(f"Test it further: {_test_command(config, folder)}")
     else:
         print(f"Stopped and saved. Go on with: gridwar train --out {folder} --resume")

@@ -82,6 +82,7 @@ class BatchEnv(ManyGamesEnv):
         self._simulator = Simulator(num_envs, options, None, AutoresetMode.SAME_STEP, threads)
         self.render_mode = self._simulator.renderer.mode
         self.num_envs = len(self._simulator.env_ids)
+        self._simulator.reset_options += ("reset_mask",)
         self.single_observation_space = self._simulator.observer.space()
         space = self.single_observation_space
         self._no_finals: Observations = np.empty((0, 2, *(space.shape or ())), space.dtype)
@@ -100,11 +101,12 @@ class BatchEnv(ManyGamesEnv):
             seed: Env `i` plays `Game(seed=seed + i)`. With `None`, each env goes on to the next
                 game of its own sequence.
             options: `{"start": start}` gives the start positions of this reset alone.
+                `{"reset_mask": mask}` resets only the envs in which the mask is true.
 
         Returns:
             A `BatchStep` with the first observations.
         """
-        self._simulator.reset(seed, options)
+        self._simulator.reset(seed, options, self._simulator.to_reset(options))
         return self._translated(self._simulator.first_step(self._simulator.env_ids), None)
 
     def step(self, actions: ArrayLike) -> BatchStep:

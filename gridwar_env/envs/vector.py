@@ -9,7 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from gridwar_env.checks import InputError, one_of, whole_number
+from gridwar_env.checks import one_of, whole_number
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.envs.base import ManyGamesEnv
 from gridwar_env.envs.versus import Columns, VersusEnv
@@ -75,7 +75,7 @@ class GridWarVectorEnv(ManyGamesEnv, VersusEnv, VectorEnv[Observations, Any, Any
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[Observations, Info]:
         """Env `i` gets `seed + i`. `options={"reset_mask": mask}` resets only some envs."""
-        simulator, env_ids = self._simulator, self._to_reset((options or {}).get("reset_mask"))
+        simulator, env_ids = self._simulator, self._simulator.to_reset(options)
         self._reset_games(seed, options, env_ids)
         first = simulator.first_step(simulator.env_ids)
         info = self._first_info(first, simulator.env_ids)
@@ -106,12 +106,6 @@ class GridWarVectorEnv(ManyGamesEnv, VersusEnv, VectorEnv[Observations, Any, Any
         if len(env_ids) and (seed[env_ids[0]] if np.ndim(seed) else seed) is not None:
             # The games do not use `np_random`, but wrappers may.
             super().reset(seed=headers_of(self._simulator.games)["seed"].item(env_ids[0]))
-
-    def _to_reset(self, reset_mask: ArrayLike | None) -> EnvIds:
-        mask = np.ones(self.num_envs, np.bool_) if reset_mask is None else np.asarray(reset_mask)
-        if mask.shape != (self.num_envs,) or mask.dtype != np.bool_:
-            raise InputError(f"reset_mask must be a boolean array of shape ({self.num_envs},)")
-        return np.flatnonzero(mask)
 
     def _finals(self, restart: Restart) -> Info:
         boxed = np.fromiter(restart.last.observations, object, len(restart.env_ids))

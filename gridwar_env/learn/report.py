@@ -4,11 +4,11 @@ from pathlib import Path
 
 from gridwar_env.checks import InputError
 from gridwar_env.evaluation.match import match
-from gridwar_env.evaluation.reports.tables import Table
 from gridwar_env.evaluation.schedule import OnProgress
 from gridwar_env.evaluation.stats.summary import MatchResult
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.run_folder import RunFolder
+from gridwar_env.tables import Table
 
 _HEADER = ("opponent", "wins", "draws", "losses", "score", "low", "high")
 

@@ -76,7 +76,9 @@ class Processes:
     def _submit(self, job: Any) -> Future[list[Any]]:
         with starting_processes():
             if not self._pool:
+                share = str(max(loky.cpu_count() // self._count, 1))  # as Ray sets it too
+                env = _LOKY_ENV | {"OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", share)}
                 self._pool = loky.ProcessPoolExecutor(
-                    self._count, initializer=init_subprocess, initargs=(os.getpid(),), env=_LOKY_ENV
+                    self._count, initializer=init_subprocess, initargs=(os.getpid(),), env=env
                 )
             return self._pool.submit(self._function, job)

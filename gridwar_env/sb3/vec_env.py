@@ -1,5 +1,6 @@
 """The natively batched environment for stable-baselines3."""
 
+from functools import partial
 from typing import Any, Unpack
 
 import gymnasium
@@ -19,6 +20,7 @@ from gridwar_env.sim.options import EnvKeywords, EnvOptions
 from gridwar_env.sim.rendering import METADATA
 from gridwar_env.sim.simulator import Simulator
 
+_FOR_EACH_ENV = ("action_masks", "state", "render")
 _OPTIONS = ("opponent", "seat", *field_names(EnvOptions))
 
 
@@ -104,6 +106,8 @@ class GridWarVecEnv(ManyGamesEnv, VersusEnv, VecEnv):
         return self._frames()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        if attr_name in _FOR_EACH_ENV:
+            return [partial(self._call_one, attr_name, each) for each in self._get_indices(indices)]
         notes = [self._notes[env_id] for env_id in self._get_indices(indices)]
         return [own[attr_name] if attr_name in own else getattr(self, attr_name) for own in notes]
 
@@ -124,7 +128,7 @@ class GridWarVecEnv(ManyGamesEnv, VersusEnv, VecEnv):
         if method_name in ("get_wrapper_attr", "has_wrapper_attr", "set_wrapper_attr", "reset"):
             method = getattr(_OneEnv, method_name)
             return [method(_OneEnv(self, env_id), *args, **kwargs) for env_id in chosen]
-        if method_name in ("action_masks", "state", "render"):
+        if method_name in _FOR_EACH_ENV:
             results = self.get_images() if method_name == "render" else getattr(self, method_name)()
             return list(results) if indices is None else [results[env_id] for env_id in chosen]
         if method_name not in ("set_opponent", "set_start"):
@@ -140,6 +144,9 @@ class GridWarVecEnv(ManyGamesEnv, VersusEnv, VecEnv):
         indices: VecEnvIndices = None,
     ) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
+
+    def _call_one(self, method_name: str, env_id: int) -> Any:
+        return self.env_method(method_name, indices=env_id)[0]
 
     def _get_indices(self, indices: VecEnvIndices) -> list[int]:
         """Index the envs like a list: negatives count from the end, and out of range raises."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env._jit.pickling import OwnsArrays
-from gridwar_env.agents.agent import Player, agent_seeds
+from gridwar_env.agents.agent import Agent, Player, agent_seeds
 from gridwar_env.agents.load import AgentLike, agent_name, load_opponent
 from gridwar_env.agents.neural.logits import ActionFunction
 from gridwar_env.checks import InputError, real_number
@@ -32,6 +32,7 @@ class Opponents(OwnsArrays):
     def __init__(self, games: GameBatch, seeing: Observer, shares: Fractions, strict: bool) -> None:
         """`seeing`, `shares` and `strict` are the env's, and apply to a function opponent too."""
         self._games, self._encoding = games, (seeing, shares, strict)
+        self._players: dict[Agent, Player] = {}
         self._mix: list[Player] = []
         self._seats: dict[Player, Seats] = {}  # NOBODY in the games that it does not play
         self.names: NDArray[np.object_] = np.full(len(games), None)
@@ -45,8 +46,9 @@ class Opponents(OwnsArrays):
         """Set the mix. An `Agent` that is playing keeps its player, so its games stay batched."""
         mix = _as_mix(opponent)
         agents = [load_opponent(single, *self._encoding) for single, _ in mix]
-        known = {player.agent: player for player in (*self._seats, *self._mix)}
-        self._mix = [known.get(agent) or agent.player(self._games) for agent in agents]
+        players = {agent: self._players.get(agent) or agent.player(self._games) for agent in agents}
+        playing = {agent: own for agent, own in self._players.items() if own in self._seats}
+        self._players, self._mix = playing | players, [players[agent] for agent in agents]
         totals = np.cumsum([weight for _, weight in mix])
         self._thresholds = totals / totals[-1]
 

@@ -98,7 +98,7 @@ class Simulator(OwnsArrays):
         self.strict = flag("strict", options.strict)
         self.renderer = Renderer(options.render_mode)
         self.starts = self.checked_starts(options.start)
-        self._kept = tuple(name for name in RANGED if self.starts and name not in given)
+        self._kept = tuple(name for name in RANGED if name not in given)
         shows_terrain = self.observer.kind in WITH_TERRAIN.values() or holds_terrain(
             self.starts or self.games
         )
@@ -135,11 +135,21 @@ class Simulator(OwnsArrays):
         seeds = checked_seeds(seed, next_seeds(self.games, self.env_ids))
         starts = self.checked_starts((options or {}).get("start"))
         warn_of_reset_options(options or {}, self.reset_options)
-        if starts and len(starts) == count:
-            self._start(env_ids, seeds[env_ids], starts[env_ids])
+        if starts and len(starts) in (count, len(env_ids)):
+            self._start(
+                env_ids, seeds[env_ids], starts[env_ids] if len(starts) == count else starts
+            )
         else:
             self._start(env_ids, own := seeds[env_ids], draw_starts(starts or self.starts, own))
         self._finished[env_ids] = False
+
+    def to_reset(self, options: Any) -> EnvIds:
+        """The envs that the option `reset_mask` of a reset names, by default all."""
+        if (given := (options or {}).get("reset_mask")) is None:
+            return self.env_ids
+        if (mask := np.asarray(given)).shape != self.env_ids.shape or mask.dtype != np.bool_:
+            raise InputError(f"reset_mask must be a boolean array of shape {self.env_ids.shape}")
+        return np.flatnonzero(mask)
 
     def checked_starts(self, start: Start) -> GameBatch | None:
         if starts := checked_starts(start, self.rules):

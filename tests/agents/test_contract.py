@@ -60,6 +60,7 @@ FORMS = {
     "made agent": lambda: gw.make_agent("allocator"),
     "class with act": lambda: f"{AGENTS}:CountingAlone",
     "class with act_batch": lambda: f"{AGENTS}:Counting",
+    "function by its spec": lambda: f"{AGENTS}:forward",
     "object without memory": agents.OneByOne,
     "object with act": agents.CountingAlone,
     "object with act_batch": agents.Counting,
@@ -142,7 +143,9 @@ def test_a_copy_and_a_pickle_play_the_same_games_also_in_mid_game(forms, form):
             assert (as_opponent(given, change=copied) == expected).all()
 
 
-@pytest.mark.parametrize("form", [name for name in FORMS if "class" not in name])
+@pytest.mark.parametrize(
+    "form", [name for name in FORMS if "class" not in name and "spec" not in name]
+)
 def test_the_users_own_object_is_left_as_it_was(form):
     in_a_batch(given := FORMS[form]())  # what a first call builds and keeps does not count
     before = cloudpickle.dumps(given)

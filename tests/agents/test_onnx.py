@@ -1,4 +1,6 @@
+import os
 import shutil
+import subprocess
 import sys
 
 import gymnasium
@@ -124,6 +126,28 @@ def test_a_model_reads_no_file_outside_its_folder(saved, tmp_path, place, way):
         model.graph.initializer.append(tensor)
     with pytest.raises(ValueError, match="outside its folder"):
         gw.make_agent(saved(model))
+
+
+def test_a_model_and_its_weights_may_be_links_into_a_hubs_cache(tmp_path, expected):
+    (blobs := tmp_path / "blobs").mkdir()
+    (snapshot := tmp_path / "snapshots" / "main").mkdir(parents=True)
+    onnx.save(model_of(), snapshot / "model.onnx", save_as_external_data=True, location="w.data")
+    for number, path in enumerate(list(snapshot.iterdir())):
+        path.rename(blobs / str(number))
+        path.symlink_to(f"../../blobs/{number}")
+    assert outcome(gw.match(snapshot / "model.onnx", "random", **OPTIONS)) == expected
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="it needs Linux")
+def test_a_model_stays_on_the_cores_of_its_process():
+    code = f"""
+import os
+os.sched_setaffinity(0, cores := {{min(os.sched_getaffinity(0))}})
+import gridwar_env as gw
+agent = gw.make_agent({str(FORMATS / "policy-v1.onnx")!r})
+assert all(os.sched_getaffinity(int(thread)) == cores for thread in os.listdir("/proc/self/task"))
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_a_model_that_never_ends_is_stopped(saved, monkeypatch):

@@ -22,6 +22,7 @@ def test_the_native_env_equals_the_dummy_one():
     for _ in range(100):
         masks = np.stack(native.env_method("action_masks"))
         assert (masks == dummy.env_method("action_masks")).all()
+        assert (masks == [own() for own in native.get_attr("action_masks")]).all()
         actions = (masks * [1, 2, 5, 3, 4]).argmax(axis=1)
         (*ours, infos), (*theirs, their_infos) = native.step(actions), dummy.step(actions)
         assert all((mine == other).all() for mine, other in zip(ours, theirs, strict=True))

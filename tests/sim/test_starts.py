@@ -85,6 +85,31 @@ def test_a_partial_reset_takes_each_envs_own_start():
     assert marks(envs.unwrapped.games) == [50, 50, 80]
 
 
+@pytest.mark.parametrize(
+    "make",
+    [
+        gw.BatchEnv,
+        lambda count, **rules: gymnasium.make_vec("GridWar-v1", count, opponent="hold", **rules),
+    ],
+)
+def test_a_partial_reset_gives_its_envs_as_many_starts_in_order(make):
+    (envs := make(3, start=marked(50))).reset(seed=0)
+    starts, mask = gw.GameBatch.of([marked(60), marked(70)]), np.array([True, False, True])
+    for _ in range(10):
+        envs.reset(options={"start": starts, "reset_mask": mask})
+        assert marks(envs.unwrapped.games) == [60, 50, 70]
+
+
+def test_a_later_start_keeps_its_rule_values_but_for_those_that_the_env_was_given():
+    env = gw.BatchEnv(2, size=4, reinforcement=2)
+    env.set_start(marked(50, defender_strength=3, reinforcement=5))
+    env.reset(seed=0)
+    assert (env.games[0].rules.defender_strength, env.games[0].rules.reinforcement) == (3, 2)
+    env.set_start(None)
+    env.reset(seed=0)
+    assert env.games[0].rules.defender_strength == 1
+
+
 def test_an_afterstate_starts_at_a_cell_that_chance_picks():
     start = marked(50)
     start.move(gw.Direction.HOLD, advance=False)

@@ -37,7 +37,7 @@ def read_model(path: Path) -> Model:
             if isinstance(part, onnx.NodeProto):
                 operators.add(part.op_type)
             elif isinstance(part, onnx.TensorProto) and part.data_location == part.EXTERNAL:
-                _load_weights(part, path.parent.resolve())
+                _load_weights(part, path)
                 if (room := room - len(part.raw_data)) < 0:
                     raise InputError(f"with its weights it passes the limit of {MAX_BYTES:,} bytes")
         if _READS_FILES in operators:
@@ -56,18 +56,22 @@ def _parts(message: Any) -> Iterator[Any]:
                 yield from _parts(part)
 
 
-def _load_weights(tensor: Any, folder: Path) -> None:
+def _load_weights(tensor: Any, model: Path) -> None:
+    """A link may lead where the model's own link leads, as in a model hub's cache."""
+    folder, home = model.parent.resolve(), model.resolve().parent
     locations = [entry.value for entry in tensor.external_data if entry.key == "location"]
     try:
         (location,) = locations
         path = Path(os.path.realpath(folder / location))
     except (TypeError, ValueError):
         raise InputError(f"its weights have no valid location: {shown(locations)}") from None
-    if not path.is_relative_to(folder):
+    is_inside = Path(os.path.normpath(folder / location)).is_relative_to(folder)
+    if not is_inside or not (path.is_relative_to(folder) or path.parent == home):
         raise InputError(f"its weights are in {shown(location)}, which is outside its folder")
     check_file(path, "its file of weights", MAX_BYTES)
     try:
-        load_external_data_for_tensor(tensor, str(folder))
+        next(each for each in tensor.external_data if each.key == "location").value = path.name
+        load_external_data_for_tensor(tensor, str(path.parent))
     except (onnx.checker.ValidationError, ValueError, TypeError, OverflowError, OSError) as error:
         raise InputError(f"its weights in {shown(location)} cannot be read: {error}") from None
     tensor.data_location = tensor.DEFAULT

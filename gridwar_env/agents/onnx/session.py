@@ -1,9 +1,11 @@
 """Runs a model on the CPU, with onnxruntime."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
+import loky
 import numpy as np
 import onnxruntime
 
@@ -20,6 +22,11 @@ class Session:
     def __init__(self, name: str, model: Model) -> None:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
+        # Left to itself, it starts a thread for each of the machine's cores, and pins it there.
+        share = os.environ.get("OMP_NUM_THREADS", "")
+        options.intra_op_num_threads = min(
+            int(share.isdecimal() and share) or 2**16, loky.cpu_count()
+        )
         options.log_severity_level = _FATAL_ONLY
         options.add_session_config_entry("session.load_model_format", "ONNX")
         # Threads that spin would take the cores from the games and from other workers.

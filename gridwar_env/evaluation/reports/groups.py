@@ -10,10 +10,10 @@ from gridwar_env.evaluation.reports.report import (
     modified_game,
     write_reports,
 )
-from gridwar_env.evaluation.reports.tables import Table
 from gridwar_env.evaluation.stats.benchmark import Benchmark, TaskScore
 from gridwar_env.evaluation.stats.comparison import ENOUGH_RUNS, Comparison, Group
 from gridwar_env.evaluation.stats.intervals import Interval
+from gridwar_env.tables import Table
 from gridwar_env.tasks import TASKS
 
 _CAPTIONS = {"scores.png": "Each group's scores", "curves.png": "The learning curves"}

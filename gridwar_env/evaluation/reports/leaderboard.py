@@ -4,8 +4,8 @@ from pathlib import Path
 
 from gridwar_env.evaluation.reports.match import how_it_chose
 from gridwar_env.evaluation.reports.report import Report, cautions, game_of, write_reports
-from gridwar_env.evaluation.reports.tables import Table, milliseconds
 from gridwar_env.evaluation.stats.standings import Leaderboard, Standing
+from gridwar_env.tables import Table, milliseconds
 
 JSON = "leaderboard.json"
 _PICTURES = {"ratings.png": "Strength against cost", "pairwise.png": "Every pairing's score"}

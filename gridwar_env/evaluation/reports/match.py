@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from gridwar_env.checks import one_line
 from gridwar_env.evaluation.reports.report import describe_forfeits, game_of
-from gridwar_env.evaluation.reports.tables import milliseconds
 from gridwar_env.evaluation.stats.promotion import Promotion
 from gridwar_env.evaluation.stats.sequential import Sequential
 from gridwar_env.evaluation.stats.summary import MatchResult
+from gridwar_env.tables import milliseconds
 
 _MOST_BARS = 8
 _BAR = 30  # characters

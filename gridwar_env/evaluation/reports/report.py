@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from gridwar_env.checks import InputError, one_line, prefixed
 from gridwar_env.evaluation.records.archive import RECORDS
-from gridwar_env.evaluation.reports.tables import Table, latex_text, markdown_text
 from gridwar_env.files import as_folder, check_version, json_object, read_bytes, write_atomically
+from gridwar_env.tables import Table, latex_text, markdown_text
 
 MOST_CAUSES = 5
 MAX_JSON_BYTES = 2**26

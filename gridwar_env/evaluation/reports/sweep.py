@@ -5,8 +5,8 @@ from pathlib import Path
 from gridwar_env.agents.spec import format_options
 from gridwar_env.evaluation.reports.match import how_it_chose
 from gridwar_env.evaluation.reports.report import Report, game_of, write_reports
-from gridwar_env.evaluation.reports.tables import Table, milliseconds
 from gridwar_env.evaluation.stats.summary import MatchResult, Sweep
+from gridwar_env.tables import Table, milliseconds
 
 FILES = ("SWEEP.md", "sweep.csv", "sweep.json", "sweep.png")
 
