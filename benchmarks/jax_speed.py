@@ -9,7 +9,7 @@ import tyro
 from timing import Subject, on_cores, steps_per_second
 
 import gridwar_env.jax
-from gridwar_env.evaluation.reports.tables import Table
+from gridwar_env.tables import Table
 
 OPENING_STEPS = 300  # so that the fronts are no longer straight
 

@@ -9,12 +9,13 @@ import secrets
 import sys
 from pathlib import Path
 
-import gridwar_env.agents.load  # noqa: F401 (it imports every module that is watched)
+import gridwar_env.agents.load
+import gridwar_env.tasks  # noqa: F401 (these two import every module that is watched)
 
 PACKAGE = Path(__file__).parent
 PIN = PACKAGE / "identity.txt"
 _DECIDING = ("_jit", "game", "encoding", "agents", "tasks.py", "evaluation/referee.py")
-_WATCHED = ("game", "encoding", "agents.scripted", "agents.search", "agents.value")
+_WATCHED = ("game", "tasks", "encoding", "agents.scripted", "agents.search", "agents.value")
 
 
 def source_digest() -> str:

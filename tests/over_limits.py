@@ -87,6 +87,7 @@ CALLS = [
 def write_files():
     for name, size in (("huge", 2**31), ("one-line", 2**30)):
         with Path(name).open("wb") as file:
+            file.write(b"x")
             file.truncate(size)  # a hole, which takes no room
     Path("many.txt").write_text("a\n" * 2**19)
     Path("dotted.toml").write_text("a." * 10**5 + "a = 1")

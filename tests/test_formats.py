@@ -1,5 +1,6 @@
 """Stored samples of the formats that are only written, or that no other test opens."""
 
+import csv
 import json
 import shutil
 
@@ -31,14 +32,20 @@ def test_a_stored_match_follows_from_its_records(tmp_path):
     result = gw.match("greedy", "random", games=4, records=records, **SMALL)
     stored = json.loads((FORMATS / "match-v1" / "match.json").read_text())
     assert result.new_games == 0
-    assert untimed(stored).items() <= json.loads(json.dumps(untimed(result))).items()
+    found = json.loads(json.dumps(untimed(result)))
+    changed = [key for key, value in untimed(stored).items() if found[key] != value]
+    assert changed == ["score_interval", "contrast_interval"]  # the method is another
 
 
 def test_a_stored_sweep_follows_from_its_records(tmp_path):
     shutil.copy((stored := FORMATS / "sweep-v1") / "records.jsonl", tmp_path)
     gw.sweep("allocator", {"cap": [4, 8]}, out=tmp_path, games=4, **SMALL)
-    for name in ("records.jsonl", "sweep.csv"):
-        assert (tmp_path / name).read_bytes() == (stored / name).read_bytes()
+    assert (tmp_path / "records.jsonl").read_bytes() == (stored / "records.jsonl").read_bytes()
+    new, old = (
+        csv.DictReader((each / "sweep.csv").read_text().splitlines()) for each in (tmp_path, stored)
+    )
+    interval = {"score_low": None, "score_high": None}
+    assert [row | interval for row in new] == [row | interval for row in old]
     assert_extends(tmp_path / "sweep.json", stored / "sweep.json")
 
 

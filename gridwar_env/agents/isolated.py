@@ -14,6 +14,7 @@ import numpy as np
 from loky.backend import get_context
 
 from gridwar_env.agents.agent import Agent, Player
+from gridwar_env.agents.protocol import way_of
 from gridwar_env.agents.python import ObjectPlayer
 from gridwar_env.agents.user_code import AgentError, blamed_on, checked_answer
 from gridwar_env.checks import InputError
@@ -29,7 +30,7 @@ _DONE, _FAILED, _PAUSED = range(3)
 def class_player(is_made: bool, agent: Agent, games: Games, watch: Stopwatch | None) -> Player:
     """Only a process can be stopped whatever it does, and only a new one has no stale modules."""
     if is_made and not watch:  # its function returns one of our agents, which needs no wrapping
-        return dataclasses.replace(agent.parts[0]()._agent, name=agent.name).player(games)
+        return dataclasses.replace(agent.parts.build()._agent, name=agent.name).player(games)
     return (IsolatedPlayer if watch else ObjectPlayer)(agent, games, watch)
 
 
@@ -111,7 +112,9 @@ def _serve(pipe: Connection, agent: Agent, parent: int) -> None:
     multiprocessing.set_start_method(None, force=True)  # with the default start method, not loky's
     _seed_global_generators(0)
     try:
-        own = agent.parts[0](is_alone=True)
+        own = agent.parts.build(is_alone=True)
+        if way_of(agent.name, own) != (agent.is_batched, agent.fractions):
+            raise InputError("a module that it imports has changed: restart this Python process")
     except InputError as error:
         pipe.send((_FAILED, str(error)))
         return

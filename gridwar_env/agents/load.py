@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from gridwar_env.agents.agent import WHOLE_STACKS, Agent
+from gridwar_env.agents.agent import Agent
 from gridwar_env.agents.compiled import compiled_agent, options_of
 from gridwar_env.agents.handle import Handle
 from gridwar_env.agents.isolated import class_player
@@ -18,14 +18,13 @@ from gridwar_env.agents.neural.policy import network_options, stored_agent
 from gridwar_env.agents.neural.policy_file import read_policy
 from gridwar_env.agents.neural.run_policies import policy_at
 from gridwar_env.agents.onnx.agent import SUFFIX, onnx_agent
-from gridwar_env.agents.protocol import AnyAgent, is_agent, is_batched
+from gridwar_env.agents.protocol import AnyAgent, is_agent, way_of
 from gridwar_env.agents.python import ObjectPlayer
 from gridwar_env.agents.registry import BUILT_INS, find_bot, find_policy, is_built_in, versioned
 from gridwar_env.agents.spec import format_spec, parse_spec
 from gridwar_env.agents.user_class import UserClass
 from gridwar_env.agents.user_code import blamed_on, name_of, object_version
-from gridwar_env.checks import InputError, known_keys, prefixed, shown, suggestion
-from gridwar_env.encoding.actions import checked_fractions
+from gridwar_env.checks import InputError, known_keys, shown, suggestion
 from gridwar_env.encoding.observations import Observer
 from gridwar_env.files import as_path, exists, similar_path
 from gridwar_env.game.rules import Rules
@@ -75,7 +74,7 @@ def load(source: AgentLike, rules: Rules | None = None) -> Agent:
             agent_name(source),
             found.version(sample),
             partial(class_player, isinstance(sample, Handle)),
-            (found.build, True),
+            found,
             built.fractions,
             is_batched=built.is_batched,
             is_known=False,
@@ -85,6 +84,8 @@ def load(source: AgentLike, rules: Rules | None = None) -> Agent:
         )
     given = found._agent if isinstance(found, Handle) else found
     agent = given if isinstance(given, Agent) else _object_agent(given)
+    if isinstance(found, Handle) and agent.may_fail and not agent.is_known:  # a user's network
+        agent = dataclasses.replace(agent, version=object_version(agent.name))
     if rules:
         try_out(agent, rules)
     return agent
@@ -126,13 +127,11 @@ def _object_agent(given: Any) -> Agent:
         raise InputError(
             f"{shown(given)} is not an agent's name, or an object with act(game) or act_batch{hint}"
         )
-    name, batched = name_of(given), is_batched(given)
+    batched, fractions = way_of(name := name_of(given), given)
     if batched and hasattr(given, "reset") and not hasattr(given, "reset_batch"):
         _log.warning("%s plays in batches, so its reset is never called: give it reset_batch", name)
-    with prefixed(f"{name} cannot play: "):
-        shares = getattr(given, "fractions", WHOLE_STACKS) if batched else WHOLE_STACKS
-        parts = object_version(name), ObjectPlayer, (given, False), checked_fractions(shares)
-    return Agent(name, *parts, is_batched=batched, is_known=False, may_fail=True)
+    own = Agent(name, object_version(name), ObjectPlayer, given, fractions, is_batched=batched)
+    return dataclasses.replace(own, is_known=False, may_fail=True)
 
 
 def _named(spec: Spec) -> Agent | UserClass:

@@ -3,6 +3,7 @@
 import builtins
 import importlib.util
 import os
+import pkgutil
 import sys
 import threading
 from collections.abc import Iterator
@@ -28,7 +29,7 @@ class Neighbours:
     def __init__(self, file: Path) -> None:
         self._folder, self._modules = str(file.parent), dict[str, ModuleType]()
         names = {each.name.partition(".")[0] for each in file.parent.iterdir()} - _NEVER_HIDDEN
-        clashes = {name: self._clashes(name) for name in names if name.isidentifier()}
+        clashes = {name: self._clashes(name, self._folder) for name in names if name.isidentifier()}
         is_private = any(clash for name, clash in clashes.items() if name != file.stem)
         self._names = {name for name, clash in clashes.items() if is_private and clash is not None}
         self.builtins = vars(builtins) | {"__import__": self._import} if is_private else builtins
@@ -54,6 +55,13 @@ class Neighbours:
                     cloudpickle.register_pickle_by_value(sys.modules[name])
                 self._modules = self._swap(others)
 
+    def refuse_shadowed(self, added: set[str]) -> None:
+        """Raise if the file put a folder on `sys.path` whose modules are another version's."""
+        for folder in (each for each in added if Path(each).resolve().is_relative_to(self._folder)):
+            for name in {each.name for each in pkgutil.iter_modules([folder])} & sys.modules.keys():
+                if name not in _NEVER_HIDDEN and self._clashes(name, folder):
+                    raise ImportError(f"{name} is imported from elsewhere: put it beside the agent")
+
     def find_spec(self, name: str, path: Any, target: object = None) -> ModuleSpec | None:
         """Python's import system calls this. A neighbour gets the agent's own `import` too."""
         is_own = name.partition(".")[0] in self._names
@@ -71,9 +79,9 @@ class Neighbours:
             spec.submodule_search_locations = list(spec.submodule_search_locations)
         return spec
 
-    def _clashes(self, name: str) -> bool | None:
+    def _clashes(self, name: str, folder: str) -> bool | None:
         """Whether `import name` would give another module, or `None` if it is no neighbour."""
-        own, usual = PathFinder.find_spec(name, [self._folder]), None
+        own, usual = PathFinder.find_spec(name, [folder]), None
         with suppress(ValueError):  # a module that was made by hand
             usual = importlib.util.find_spec(name)
         if not own or (usual and usual.origin and not own.origin):  # a plain folder hides nothing

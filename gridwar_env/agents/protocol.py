@@ -5,6 +5,9 @@ from typing import Any, Protocol
 
 from numpy.typing import ArrayLike
 
+from gridwar_env.agents.agent import WHOLE_STACKS
+from gridwar_env.checks import prefixed
+from gridwar_env.encoding.actions import checked_fractions
 from gridwar_env.game.game import Game
 from gridwar_env.game.moves import Move
 from gridwar_env.game.state import EnvIds
@@ -68,6 +71,13 @@ def is_batched(agent: object) -> bool:
         return hasattr(agent, "act_batch")
     can_forget = hasattr(agent, "reset_batch") or not hasattr(agent, "reset")
     return can_forget and inspect.getattr_static(agent, "act_batch", None) is not None
+
+
+def way_of(name: str, agent: object) -> tuple[bool, tuple[float, ...]]:
+    """Whether the agent plays in batches, and the shares of a stack that its actions send."""
+    shares = getattr(agent, "fractions", WHOLE_STACKS) if is_batched(agent) else WHOLE_STACKS
+    with prefixed(f"{name} cannot play: "):
+        return is_batched(agent), checked_fractions(shares)
 
 
 def is_agent(agent: object) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 from gridwar_env._jit import Records, inlined, kernel
 from gridwar_env._jit.buffers import pooled
 from gridwar_env.agents.agent import NO_LIMIT, ActionValues, Agent, Player
+from gridwar_env.agents.user_class import UserClass
 from gridwar_env.agents.user_code import (
     AgentError,
     TooSlowError,
@@ -110,7 +111,7 @@ class PythonPlayer(Player):
 
 
 class ObjectPlayer(PythonPlayer):
-    """Plays a user's `act` or `act_batch`. `agent.parts` is the object, or what builds one.
+    """Plays a user's `act` or `act_batch`. `agent.parts` is the object, or its `UserClass`.
 
     An object with a memory is never shared: each player has its own, and for `act` each game.
     """
@@ -180,9 +181,8 @@ class ObjectPlayer(PythonPlayer):
                 return checked_answer(name, method, answer, count, self.agent.fractions)
 
     def _new_object(self) -> Any:
-        given, is_builder = self.agent.parts
-        if is_builder:
-            return given()
+        if isinstance(given := self.agent.parts, UserClass):
+            return given.build()
         if not hasattr(given, "reset_batch" if self.agent.is_batched else "reset"):
             return given
         try:
@@ -195,7 +195,7 @@ class ObjectPlayer(PythonPlayer):
 
     def _borrow(self) -> None:
         with _borrowing:
-            self._loan = vars(self.agent.parts[0])[_BORROWER] = secrets.token_hex(8)
+            self._loan = vars(self.agent.parts)[_BORROWER] = secrets.token_hex(8)
 
     def _cannot_copy(self, why: str) -> InputError:
         return InputError(

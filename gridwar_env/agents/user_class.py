@@ -98,12 +98,14 @@ def _run_file(path: Path) -> ModuleType:
     name = f"_gridwar_agent_{hashlib.sha256(bytes(path) + code).hexdigest()[:16]}"
     if name not in sys.modules:
         neighbours = Neighbours(path)
+        searched = set(sys.path)
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = str(path)
         vars(module).update(__neighbours__=neighbours, __builtins__=neighbours.builtins)
         try:
             with neighbours.visible():
                 exec(compile(code, path, "exec"), vars(module))
+            neighbours.refuse_shadowed(set(sys.path) - searched - {str(path.parent)})
         except BaseException:
             del sys.modules[name]
             raise

@@ -63,13 +63,17 @@ def object_version(name: str) -> str:
 
 
 def copy_of(given: Any) -> Any:
-    """A deep copy whose torch parameters share their values, so that it follows a learner."""
+    """A deep copy whose torch weights share their values, so that it follows a learner."""
     copies: dict[int, Any] = {}
     own = copy.deepcopy(given, copies)
     if torch := sys.modules.get("torch"):
         for original in copies.get(id(copies), ()):
             if isinstance(original, torch.nn.Parameter):
                 copies[id(original)].data = original.data
+            elif (
+                isinstance(original, torch.nn.modules.batchnorm._NormBase) and not original.training
+            ):
+                copies[id(original)]._buffers = original._buffers
     return own
 
 

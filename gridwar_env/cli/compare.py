@@ -10,7 +10,7 @@ import tyro
 from gridwar_env.checks import InputError
 from gridwar_env.cli.groups import expanded, parse_groups
 from gridwar_env.cli.output import Switch, out_folder, playing, print_result
-from gridwar_env.cli.parsing import given_options, parse, refuse_repeats
+from gridwar_env.cli.parsing import SetupFlags, given_options, parse, refuse_repeats
 from gridwar_env.evaluation.compare import DEFAULT_OPPONENTS, compare
 from gridwar_env.evaluation.reports.groups import comparison_report
 from gridwar_env.evaluation.setup import Setup
@@ -26,7 +26,7 @@ class _Arguments:
     """The folder for the records and reports. By default, runs/compare-DATE-TIME."""
     json: Switch = False
     """Print one JSON object."""
-    setup: tyro.conf.OmitArgPrefixes[Setup] = dataclasses.field(default_factory=Setup)
+    setup: SetupFlags = dataclasses.field(default_factory=Setup)
 
 
 def run(arguments: Sequence[str]) -> int:

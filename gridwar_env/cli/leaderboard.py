@@ -10,7 +10,7 @@ import tyro
 from gridwar_env.agents.load import AgentLike
 from gridwar_env.checks import InputError
 from gridwar_env.cli.output import Switch, out_folder, playing, print_result
-from gridwar_env.cli.parsing import given_options, parse
+from gridwar_env.cli.parsing import SetupFlags, given_options, parse
 from gridwar_env.evaluation.leaderboard import leaderboard
 from gridwar_env.evaluation.reports.leaderboard import leaderboard_report
 from gridwar_env.evaluation.setup import Setup
@@ -32,7 +32,7 @@ class _Arguments:
     """The folder for the records and reports. By default, runs/leaderboard-DATE-TIME."""
     json: Switch = False
     """Print one JSON object."""
-    setup: tyro.conf.OmitArgPrefixes[Setup] = dataclasses.field(default_factory=Setup)
+    setup: SetupFlags = dataclasses.field(default_factory=Setup)
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -9,7 +9,7 @@ from typing import Annotated
 import tyro
 
 from gridwar_env.cli.output import Switch, playing, print_json
-from gridwar_env.cli.parsing import given_options, parse, refuse_flags
+from gridwar_env.cli.parsing import SetupFlags, given_options, parse, refuse_flags
 from gridwar_env.evaluation.match import match
 from gridwar_env.evaluation.reports.match import describe_match
 from gridwar_env.evaluation.setup import Setup
@@ -35,7 +35,7 @@ class _Arguments:
     """The two hypotheses of --sequential: A's Elo advantage over B under each."""
     json: Switch = False
     """Print one JSON object."""
-    setup: tyro.conf.OmitArgPrefixes[Setup] = dataclasses.field(default_factory=Setup)
+    setup: SetupFlags = dataclasses.field(default_factory=Setup)
 
 
 def run(arguments: Sequence[str]) -> int:

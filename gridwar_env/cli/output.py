@@ -64,15 +64,16 @@ class Ticker:
 def playing(saved_in: Path | None) -> Iterator[OnProgress]:
     """Show the games' progress, and send what users' agents print to standard error."""
     with progress_bar() as bar, _output_to_errors():
-        ticker = Ticker(bar)
+        ticker, begun = Ticker(bar), list[bool]()
 
         def show(played: int, total: int) -> None:
+            begun[:] = [True]
             ticker.show(f"{played:,} of {total:,} games", played, total)
 
         try:
             yield show
         except KeyboardInterrupt:
-            if saved_in and _holds_games(saved_in):
+            if begun and saved_in and _holds_games(saved_in):
                 print(f"The finished games are in {saved_in}. To go on, name it and add --resume.")
             raise
 

@@ -10,12 +10,14 @@ import tyro
 from tyro.constructors import ConstructorRegistry, PrimitiveConstructorSpec, PrimitiveTypeInfo
 
 from gridwar_env.checks import InputError, shown
+from gridwar_env.evaluation.setup import Setup
 from gridwar_env.files import as_path
 from gridwar_env.game.rule_checks import Fog, Ranged, Size
 from gridwar_env.game.rules import RANGED, as_flag
 from gridwar_env.game.typed_options import is_number, typed_range
 
 Arguments = TypeVar("Arguments")
+SetupFlags = tyro.conf.OmitArgPrefixes[tyro.conf.FlagCreatePairsOff[Setup]]
 
 _MOST_DIGITS = 40  # beyond every limit, and 1e999999999 would take minutes to write out
 _registry = ConstructorRegistry()

@@ -10,7 +10,7 @@ import tyro
 from gridwar_env.agents.spec import OptionValue, parse_value
 from gridwar_env.checks import InputError, shown
 from gridwar_env.cli.output import Switch, out_folder, playing, print_result
-from gridwar_env.cli.parsing import given_options, parse
+from gridwar_env.cli.parsing import SetupFlags, given_options, parse
 from gridwar_env.evaluation.reports.sweep import sweep_report
 from gridwar_env.evaluation.setup import Setup
 from gridwar_env.evaluation.sweep import sweep
@@ -28,7 +28,7 @@ class _Arguments:
     """The folder for the records, the table and the plot. By default, runs/sweep-DATE-TIME."""
     json: Switch = False
     """Print one JSON object."""
-    setup: tyro.conf.OmitArgPrefixes[Setup] = dataclasses.field(default_factory=Setup)
+    setup: SetupFlags = dataclasses.field(default_factory=Setup)
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -19,7 +19,7 @@ from gridwar_env.evaluation.setup import Setup
 from gridwar_env.evaluation.stats.benchmark import Benchmark, BenchmarkRow, TaskScore, read_rows
 from gridwar_env.evaluation.stats.intervals import score_interval
 from gridwar_env.evaluation.stats.over_runs import mean_interval
-from gridwar_env.evaluation.stats.result import causes_of, count_forfeits, warnings_of
+from gridwar_env.evaluation.stats.result import causes_of, count_forfeits, notes_of, warnings_of
 from gridwar_env.game.rules import Rules
 from gridwar_env.options import documents
 from gridwar_env.tasks import TASKS, Task, find_task, rules_of
@@ -51,7 +51,8 @@ def benchmark(
             name to those runs. The row then plays only the tasks that this dict names.
         task: The name of a task, or a list of names. By default, all tasks.
         out: A folder for the tables and the records. Its games and its earlier rows are kept.
-            A name that is scored again replaces its row.
+            A name that is scored again replaces its row. If its agents are sure to be the same, it
+            keeps its scores on other tasks.
         games: Replaces the tasks' number of games, for a quick look. The baselines are left out.
         seed: Replaces the tasks' test seeds, for development. The baselines are left out. A class
             plays a fresh seed by default. Giving that seed repeats the table, with its baselines.
@@ -89,9 +90,12 @@ def benchmark(
     with Schedule(records, everyone, progress) as schedule:
         played = grouping.play_groups(schedule, pairings)
         scored = read_rows(table)
-        scored.update({name: {} for name in sources})
-        for (name, own_task), matches in played.items():
-            scored[name][own_task] = _task_score(TASKS[own_task], matches)
+        for name in sources:
+            new = {each: _task_score(TASKS[each], played[name, each]) for each in sources[name]}
+            same = [score.versions for score in new.values() if score.versions]
+            scored[name] = {
+                k: v for k, v in scored.get(name, {}).items() if v.versions in same
+            } | new
         order = dict.fromkeys([*(each.name for each in tasks), *TASKS])
         names = [name for name in order if any(name in row for row in scored.values())]
         is_test = games is None and not (schedule.has_one_seed or schedule.modified)
@@ -157,9 +161,10 @@ def _task_score(task: Task, matches: list[Match]) -> TaskScore:
         mean_interval(points) if runs[1:] else score_interval(points.mean(axis=(0, 1))),
         [run.name for run in runs],
         points.mean(axis=2).tolist(),
-        notes,
+        [*notes, *notes_of(seated)],
         None if games == task.games else games,
         None if seed == task.seed else seed,
+        [run.version for run in runs] if all(run.is_known for run in runs) else [],
     )
 
 

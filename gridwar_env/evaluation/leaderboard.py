@@ -105,6 +105,8 @@ def _earlier_rows(path: Path, taken: list[Agent], rules: Rules) -> dict[Agent, s
                 if text("a version", version) not in versions:
                     versions.add(version)
                     agents[reloaded(row["name"], spec, version, rules)] = spec
+                elif len(row["members"]) > 1:  # a row of one only changes its name
+                    raise InputError(f"{spec} is in the row {shown(row['name'])}, and cannot leave")
     return agents
 
 

@@ -70,6 +70,8 @@ def match(
         warn("budget_ms does nothing with sequential, which promotes nobody")
     path = None if records is None else as_path("records", records)
     pairing, test = Pairing((load(a, setup.rules), load(b, setup.rules)), setup), None
+    if setup.resume and not path:
+        raise InputError("resume needs the records of the stopped match")
     folder = None if replays is None else ReplayFolder(replays, resumes=records is not None)
     with Schedule({setup: path}, pairing.agents, progress, folder) as schedule:
         if sequential:
@@ -89,6 +91,6 @@ def _play_until_settled(
     while True:
         seeds = min(seeds + max(_FIRST_PAIRS, seeds // 4), most)
         (played,) = schedule.play([pairing], seeds)
-        test = sequential_test(2 * played.points(), elo, earned(played))
+        test = sequential_test(2 * played.points(), elo, 2 * earned(played))
         if test.verdict != "undecided" or seeds == most:
             return played._replace(pairs=played.pairs[: test.pairs]), test

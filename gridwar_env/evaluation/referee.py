@@ -175,7 +175,7 @@ class Referee:
         ]
         by_seat = [*zip(*sides, strict=True)], [*zip(*sides[::-1], strict=True)]
         rules, timeout, batched = pairing.setup.rules, pairing.move_timeout, pairing.is_batched
-        origin = pairing.modified, pairing.seed if pairing.needs_secret_seed else None
+        secret = pairing.seed if pairing.needs_secret_seed else None
         masked = np.stack([player.masked for player in self._players], axis=1)
         columns = [headers_of(games)[name] for name in _RESULT] + [
             masked,
@@ -195,6 +195,14 @@ class Referee:
             if pairing.recorded:
                 course = self._starts[env_id], self._log[env_id], games[env_id]
                 recording = recording_of(*course, names, f"A forfeit: {cause}" if cause else "")
-            result = winner, ending, cause, rounds, tuple(moves), times, batched
-            more = (held[seat], held[1 - seat]), tuple(cells), *origin, recording
-            yield GameRecord(rules, timeout, names, versions, seed, *result, *more)
+            yield GameRecord(
+                *(rules, timeout, names, versions, seed, winner, ending, cause, rounds),
+                moves=tuple(moves),
+                ms_per_move=times,
+                batched=batched,
+                masked=(held[seat], held[1 - seat]),
+                cells=tuple(cells),
+                modified=pairing.modified,
+                match_seed=secret,
+                recording=recording,
+            )

@@ -48,7 +48,7 @@ class Schedule(ExitStack):
         super().__init__()
         setup, agents = next(iter(records)), list(agents)
         if setup.resume and not all(records.values()):
-            raise InputError("resume needs the records or the folder of the stopped command")
+            raise InputError("resume needs out, the folder of the stopped command")
         with ExitStack() as opened:  # if one cannot be opened, the others are closed
             self.archives = {
                 each.rules: opened.enter_context(open_archive(path, each.rules))
@@ -67,6 +67,7 @@ class Schedule(ExitStack):
         has_secret = any(agent.needs_secret_seed for agent in agents)
         if self.seed is None and has_secret:
             self.seed = SECRET_SEEDS + secrets.randbelow(SECRET_SEEDS)
+        self._secret = self.seed if has_secret else None
         # A drawn seed is only for those who need it. The others keep their stored and test games.
         self.has_one_seed = self.seed is not None and not (has_secret and self.seed >= SECRET_SEEDS)
 
@@ -85,17 +86,19 @@ class Schedule(ExitStack):
             wanted.append((pairing, archive, list(keys.values())))
             jobs += _jobs(pairing, missing)
         self._total += len(seats)
-        # What only `resume` reuses is played first, so that a stopped command has left its number.
-        jobs.sort(key=lambda job: all(agent.is_known for agent in job.pairing.agents))
         if jobs:
+            for archive in self.archives.values():
+                archive.mark(set(map(self._number_of, self._unknown)), self._secret)
             self._run(jobs, seats)
         return [Match(pairing, archive.pairs(keys)) for pairing, archive, keys in wanted]
 
     def numbered(self, agent: Agent) -> Agent:
         """If its version cannot cover its play, an agent counts as a new one in each command."""
-        if agent.version not in self._unknown or self._number == 1:
-            return agent
-        return dataclasses.replace(agent, version=f"{agent.version}#{self._number}")
+        return dataclasses.replace(agent, version=self._number_of(agent.version))
+
+    def _number_of(self, version: str) -> str:
+        is_numbered = version in self._unknown and self._number > 1
+        return f"{version}#{self._number}" if is_numbered else version
 
     def _settled(self, pairing: Pairing) -> Pairing:
         is_given = self.has_one_seed or pairing.needs_secret_seed
@@ -128,11 +131,12 @@ class Schedule(ExitStack):
 def _last_command(archives: Iterable[Archive], versions: set[str]) -> tuple[int, int | None]:
     """The number and the secret seed of the last command that played any of these versions."""
     commands: dict[int, int | None] = {0: None}
-    games = (game for archive in archives if versions for game in archive.games.values())
-    for stored, seed in {(each, game.match_seed) for game in games for each in game.versions}:
-        version, number = re.fullmatch(r"(?s)(.*?)(?:#([0-9]{1,9}))?", stored).groups("1")  # type: ignore[union-attr]
-        if version in versions and commands.get(int(number)) is None:
-            commands[int(number)] = seed
+    for archive in archives if versions else ():
+        for stored, seed in archive.commands():
+            numbered = re.fullmatch(r"(.*)#([0-9]{1,9})", stored)
+            version, number = (numbered[1], int(numbered[2])) if numbered else (stored, 1)
+            if version in versions and commands.get(number) is None:
+                commands[number] = seed
     return max(commands), commands[max(commands)]
 
 

@@ -11,7 +11,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.policies import BasePolicy
-from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.common.vec_env import VecEnvWrapper, VecNormalize
 
 from gridwar_env.agents.agent import WHOLE_STACKS
 from gridwar_env.agents.handle import Handle
@@ -68,11 +68,13 @@ def as_agent(
             f"the model's actions are {policy.action_space}, and the fractions {fractions} make "
             f"{count_actions(fractions)}: pass the fractions that it was trained with"
         )
-    logits: Any = InEvaluation(policy, partial(_logits, policy))
+    logits: Any = InEvaluation([policy], partial(_logits, policy))
     if normaliser := model.get_vec_normalize_env():
         logits = partial(_normalised, logits, normaliser)
+    else:
+        _refuse_lost_normaliser(model, isinstance(observation, Encoder))
     if not isinstance(observation, Encoder):
-        _refuse_changed_observations(model, normaliser)
+        _refuse_wrappers(model)
     knows_masks = isinstance(policy, MaskableActorCriticPolicy)
     network = Network(logits, observation, sample, policy.observation_space.shape, knows_masks)
     return own_network(type(model).__name__, network, fractions)
@@ -92,20 +94,26 @@ def _normalised(logits: InEvaluation, normaliser: VecNormalize, observations: Ob
     return logits(np.asarray(normaliser.normalize_obs(observations)))
 
 
-def _refuse_changed_observations(model: Any, normaliser: VecNormalize | None) -> None:
-    """A saved model keeps no wrappers, but it keeps its space and its last observations."""
-    space, last, env = model.observation_space, model._last_obs, model.get_env()
-    if not normaliser:
-        had_one = isinstance(model, OnPolicyAlgorithm) and model._last_original_obs is not None
-        # Each of our observations has flags that are exactly 1, and a scaled one has none.
-        if had_one if last is None else not (last == 1).any():
-            raise InputError(
-                "the model was trained on scaled observations. If VecNormalize scaled them, load "
-                "its statistics too:  PPO.load(path, env=VecNormalize.load(stats_path, env))"
-            )
-    is_wrapped = env and any(env.env_is_wrapped(gymnasium.ObservationWrapper))
-    if is_wrapped or not space.is_bounded("below"):
+def _refuse_lost_normaliser(model: Any, has_encoder: bool) -> None:
+    """A saved model keeps no wrappers, but it keeps its last observations, raw and scaled."""
+    if (last := model._last_obs) is None or has_encoder:
+        is_lost = isinstance(model, OnPolicyAlgorithm) and model._last_original_obs is not None
+    else:  # each of our observations has flags that are exactly 1, and a scaled one has none
+        is_lost = not (last == 1).any()
+    if is_lost:
         raise InputError(
-            "a wrapper changed the observations that the model was trained on. Pass a gw.Encoder "
-            "that makes the same ones as `observation`"
+            "the model seems to have been trained under VecNormalize. Load it with its normaliser, "
+            "as in PPO.load(path, env=VecNormalize.load(stats_path, env))"
+        )
+
+
+def _refuse_wrappers(model: Any) -> None:
+    env = model.get_env()
+    is_wrapped = env and any(env.env_is_wrapped(gymnasium.ObservationWrapper))
+    while isinstance(env, VecEnvWrapper):  # SB3's own keep the observations, or change their shape
+        is_wrapped, env = is_wrapped or "stable_baselines3" not in type(env).__module__, env.venv
+    if is_wrapped or not model.observation_space.is_bounded("below"):
+        raise InputError(
+            "a wrapper may have changed the observations that the model was trained on. Pass a "
+            "gw.Encoder that makes the same ones, or give model.set_env an env without that wrapper"
         )

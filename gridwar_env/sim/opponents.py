@@ -38,6 +38,10 @@ class Opponents(OwnsArrays):
         self.names: NDArray[np.object_] = np.full(len(games), None)
         self.indices = np.zeros(len(games), np.uint8)  # each opponent's index in its mix
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        seats = {player: own.copy() for player, own in state["_seats"].items()}
+        super().__setstate__(state | {"_seats": seats})
+
     def labels(self) -> NDArray[Any]:
         """Each game's opponent as `info` reports it, by name or by index, in a new array."""
         return self.indices.astype(np.int64) if self.by_index else self.names.copy()

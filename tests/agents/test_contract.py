@@ -69,7 +69,7 @@ FORMS = {
     "sb3 model": sb3_model,
     "openspiel bot": openspiel_bot,
 }
-PICKLED_PLAINLY = FORMS.keys() - {"function", "sb3 model", "openspiel bot"}  # these hold lambdas
+PICKLED_PLAINLY = FORMS.keys() - {"function", "function by its spec", "sb3 model", "openspiel bot"}
 
 
 @pytest.fixture(scope="module")
@@ -137,7 +137,8 @@ def test_four_threads_at_once_play_the_same_games(forms, form):
 def test_a_copy_and_a_pickle_play_the_same_games_also_in_mid_game(forms, form):
     given, dumps = forms[form], pickle.dumps if form in PICKLED_PLAINLY else cloudpickle.dumps
     expected = as_opponent(given)
-    for copied in (copy.deepcopy, lambda each: pickle.loads(dumps(each))):
+    copiers = [lambda each: pickle.loads(dumps(each)), copy.deepcopy]
+    for copied in copiers[:1] if form == "sb3 model" else copiers:  # SB3 cannot copy a policy
         assert (as_opponent(copied(given)) == expected).all()
         if form != "openspiel bot":  # OpenSpiel cannot copy a bot that has begun to play
             assert (as_opponent(given, change=copied) == expected).all()
@@ -155,7 +156,9 @@ def test_the_users_own_object_is_left_as_it_was(form):
 
 
 @with_ray
-@pytest.mark.parametrize("where", [{}, {"ray": "local"}], ids=["workers", "ray"])
+@pytest.mark.parametrize(
+    "where", [{}, pytest.param({"ray": "local"}, marks=pytest.mark.slow)], ids=["workers", "ray"]
+)
 def test_workers_and_ray_play_the_same_games(forms, where, monkeypatch, tmp_path):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     found = gw.compare(forms, "greedy", out=tmp_path, workers=2, **where, **OPTIONS)

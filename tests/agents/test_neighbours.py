@@ -1,6 +1,7 @@
 """Two versions of a bot, each with modules of the same names beside it."""
 
 import sys
+from pathlib import Path
 
 import gymnasium
 import pytest
@@ -19,6 +20,15 @@ class Bot:
     def act(self, game):
         {late}
         return gw.to_move(game, strategy.ACTION)
+"""
+BATCHED = """
+from strategy import SHARES
+
+class Bot:
+    fractions = SHARES
+
+    def act_batch(self, games, env_ids):
+        return [2] * len(games)
 """
 WAYS = {
     "at the top": {"top": "import strategy"},
@@ -92,3 +102,26 @@ def test_the_users_own_module_of_that_name_stays_theirs(write, tmp_path, monkeyp
     monkeypatch.syspath_prepend(tmp_path)
     assert actions_of(map(gw.make_agent, write("at the top"))) == [2, 0]
     assert __import__("strategy").ACTION == 3
+
+
+def test_a_version_that_would_get_the_others_module_from_its_own_path_is_refused(
+    write, monkeypatch
+):
+    top = "import sys; sys.path.insert(0, __file__.replace('bot.py', 'folder')); import strategy"
+    monkeypatch.setitem(WAYS, "own path", {"top": top})
+    new, old = write("own path")
+    for version in ("new", "old"):
+        Path(version, "strategy.py").unlink()
+    assert actions_of([gw.make_agent(new)]) == [2]
+    with pytest.raises(ValueError, match="strategy is imported from elsewhere"):
+        gw.make_agent(old)
+
+
+def test_a_class_whose_helper_has_changed_its_actions_is_refused(write):
+    new, _ = write("at the top")
+    Path("new/bot.py").write_text(BATCHED)
+    Path("new/strategy.py").write_text("SHARES = (0.5,)")
+    gw.make_agent(new)
+    Path("new/strategy.py").write_text("SHARES = (1.0, 0.25)")
+    with pytest.raises(ValueError, match="a module that it imports has changed"):
+        gw.match(new, "hold", **OPTIONS)

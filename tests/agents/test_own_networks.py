@@ -6,7 +6,7 @@ import pytest
 import torch
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO
-from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.common.vec_env import VecEnvWrapper, VecNormalize
 
 import gridwar_env as gw
 from gridwar_env.sb3 import GridWarVecEnv, as_agent
@@ -56,7 +56,7 @@ class Moody(torch.nn.Linear):
         return self(torch.from_numpy(inputs))
 
 
-@pytest.mark.parametrize("kind", ["plain", "own train", "method"])
+@pytest.mark.parametrize("kind", ["plain", "own train", "method", "closure"])
 def test_a_torch_module_plays_in_evaluation_mode_and_is_left_as_it_was(games, kind):
     layers = torch.nn.Linear(232, 5), torch.nn.BatchNorm1d(5), torch.nn.Dropout().eval()
     network = torch.nn.Sequential(*layers, torch.nn.Dropout()) if kind == "plain" else Moody(232, 5)
@@ -64,7 +64,11 @@ def test_a_torch_module_plays_in_evaluation_mode_and_is_left_as_it_was(games, ki
     def state():
         return [part.training for part in network.modules()], str(network.state_dict())
 
-    before, agent = state(), gw.policy_agent(network.from_array if kind == "method" else network)
+    functions = {
+        "method": getattr(network, "from_array", None),
+        "closure": lambda seen: network(torch.tensor(seen)),
+    }
+    before, agent = state(), gw.policy_agent(functions.get(kind, network))
     found = agent.act_batch(games, range(60))
     assert (state(), getattr(network, "noise", 9)) == (before, 9)
     observations, masks = games.observe()
@@ -94,8 +98,13 @@ def test_an_sb3_model_plays_as_under_its_normaliser_or_is_refused(
 def test_an_sb3_model_under_another_wrapper_of_observations_is_refused():
     env = gymnasium.make("GridWarLocal-v0")
     model = PPO("MlpPolicy", gymnasium.wrappers.TransformObservation(env, abs, None))
-    with pytest.raises(ValueError, match=r"a wrapper changed .* gw\.Encoder"):
-        as_agent(model, "local")
+    passing = {"reset": lambda self: None, "step_wait": lambda self: None}
+    own = type("Own", (VecEnvWrapper,), passing | {"__module__": __name__})(
+        GridWarVecEnv(2, observation="local")
+    )
+    for each in (model, PPO("MlpPolicy", VecNormalize(own))):
+        with pytest.raises(ValueError, match=r"a wrapper may have changed .* gw\.Encoder"):
+            as_agent(each, "local")
 
 
 def test_an_encoder_gets_a_batch_even_for_one_game():

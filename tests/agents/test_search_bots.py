@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import gridwar_env as gw
+from gridwar_env.agents.load import load
 from gridwar_env.agents.search import budget, expectimax, worlds
 from gridwar_env.agents.search.area import list_area
 from gridwar_env.game.activation import carry_out
@@ -20,10 +21,13 @@ TWO_STEP_WIN = """
     """
 
 
+def searched(spec, game):
+    (player := load(spec).player(game)).move(game)
+    return player._workspace
+
+
 def root_values(spec, game):
-    agent = gw.make_agent(spec)
-    agent.act(game)
-    return agent._workspace.values[game.legal_directions()]
+    return searched(spec, game).values[game.legal_directions()]
 
 
 @pytest.mark.parametrize("name", ["expectimax", "planner"])
@@ -57,9 +61,8 @@ def test_pruning_changes_no_value(options):
 @pytest.mark.parametrize("seed", range(6))
 def test_one_worlds_search_equals_plain_minimax_on_copies(seed):
     game = mid_game(seed, 45 + 3 * seed, size=6)
-    agent = gw.make_agent("expectimax:worlds=1,depth=3,extension=0,pruning=false")
-    agent.act(game)
-    workspace, header = agent._workspace, headers_of(game)[0]
+    workspace = searched("expectimax:worlds=1,depth=3,extension=0,pruning=false", game)
+    header = headers_of(game)[0]
     scene = workspace.scene[: list_area(header, expectimax.RADIUS + 1, workspace.scene)]
     area = workspace.area[: list_area(header, expectimax.RADIUS, workspace.area)]
     turns = workspace.turns[: cells_of(game)[0]["pending"][area].sum()]
@@ -110,7 +113,7 @@ def test_planner_counts_the_tiebreak_in_the_last_round():
 def test_a_time_budget_ends_a_search_that_would_take_minutes(name):
     game = drawn(TWO_STEP_WIN.replace("o4", "o40"))
     agent = gw.make_agent(f"{name}:ms=2")
-    assert agent.options.worlds == budget.MAX_WORLDS
+    assert f"worlds={budget.MAX_WORLDS}" in load(agent).version
     assert agent.act(game).direction in game.legal_directions()
     assert agent._rngs["draws"][0] < budget.MAX_WORLDS / 2
 

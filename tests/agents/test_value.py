@@ -10,6 +10,7 @@ import safetensors.numpy
 
 import gridwar_env as gw
 from gridwar_env._jit import kernel
+from gridwar_env.agents.load import load
 from gridwar_env.agents.neural.policy_file import read_policy
 from gridwar_env.agents.registry import shipped_file
 from gridwar_env.agents.value import afterstates as after
@@ -46,7 +47,7 @@ def positions(rules, count=60):
 def test_the_incremental_gains_are_those_of_a_full_evaluation(rules):
     games, captures = positions(RULES[rules]), 0
     network = expand(read_policy(shipped_file(NAME)).weights)
-    player = gw.make_agent(NAME).player(games[0])
+    player = load(NAME).player(games[0])
     for game in games:
         tools, gains = after.evaluator(network, game.shape), player.action_values(game).scores
         full = {way: evaluate_after(game.copy()._states, tools, int(way)) for way in gains}

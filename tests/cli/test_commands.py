@@ -23,7 +23,7 @@ def test_match_prints_one_json_object(gridwar):
     status, out, _ = gridwar("match greedy random --games 20 --size 5 --seed 1 --json")
     result = json.loads(out)
     assert (status, result["games"], result["wins"], result["score"]) == (0, 20, 20, 1)
-    assert result["score_interval"] == pytest.approx([0.8389, 1], abs=1e-4)
+    assert result["score_interval"] == pytest.approx([0.6669, 1], abs=1e-4)
     assert result["contrast_interval"][0] < result["contrast"] == 1
     assert (result["endings"]["conquest"], len(result["ms_per_move"])) == (20, 2)
 
@@ -31,7 +31,7 @@ def test_match_prints_one_json_object(gridwar):
 def test_match_prints_the_counts_and_the_interval(gridwar):
     _, out, _ = gridwar("match hold hold --games 10 --max-rounds 2")
     assert "0 wins, 10 draws, 0 losses" in out
-    assert "50.0% (95% interval 23.7% to 76.3%)" in out
+    assert "50.0% (95% interval 26.9% to 73.1%)" in out
 
 
 def test_match_reports_the_verdicts_and_forfeits(gridwar):

@@ -107,6 +107,8 @@ def test_earlier_rows_stay_and_a_name_that_is_scored_again_replaces_its_row(tmp_
     page = (tmp_path / "BENCHMARK.md").read_text()
     assert "a on blind-v0: played 2 games against each opponent." in page
     assert "a on blind-v0: played the seed 5." in page
+    third = gw.benchmark({"a": "hold"}, "standard", games=2, out=tmp_path)
+    assert list(third.rows[0].tasks) == ["blind-v0", "standard-v0"]
     (tmp_path / "benchmark.json").write_text('{"version": 2, "rows": [{"name": "a"}]}')
     with pytest.raises(ValueError, match=r"cannot keep the earlier rows .* no 'tasks'"):
         gw.benchmark("hold", "standard", out=tmp_path)

@@ -10,7 +10,7 @@ import pytest
 import gridwar_env as gw
 from gridwar_env.cli import main
 from gridwar_env.evaluation.records.archive import read_records
-from tests.evaluation.agents import Faulty
+from tests.evaluation.agents import Faulty, Wrapped
 from tests.evaluation.results import AGENTS
 
 TINY = {"games": 4, "size": 2, "max_rounds": 3}
@@ -108,10 +108,23 @@ def test_a_side_that_forfeits_every_game_leaves_no_verdict(tmp_path, capsys, seq
     assert not {"Promote", "Test"} & set(printed.split())
 
 
-def test_an_opponents_forfeits_are_no_evidence_of_strength():
+class Quitter(Wrapped):
+    """It plays as `greedy` does, but fails when it has nearly lost."""
+
+    def __init__(self):
+        super().__init__()
+        self.act = self.act_or_quit
+
+    def act_or_quit(self, game):
+        assert (game.owner == game.player).sum() > 2
+        return self.bot.act(game)
+
+
+def test_an_opponents_forfeits_show_neither_strength_nor_weakness():
     options = TINY | {"games": 100}
     result = gw.match("hold", Faulty("raises"), **options)
     assert (result.score, result.forfeited, result.promotion.verdict) == (0.75, (0, 50), "unproven")
+    assert gw.match("greedy", Quitter(), size=4).promotion.verdict == "unproven"
     test = gw.match("hold", Faulty("raises"), sequential=True, **options).sequential
     assert test.verdict == "undecided"
     assert gw.match(Faulty("raises"), "hold", **options).promotion.verdict == "weaker"

@@ -1,3 +1,4 @@
+import contextlib
 import json
 import signal
 import subprocess
@@ -15,6 +16,7 @@ from tests.evaluation.results import AGENTS, SMALL
 from tests.paths import ROOT
 
 MATCH = """
+import contextlib
 import json, sys, gridwar_env as gw
 agent = gw.make_agent(sys.argv[1]) if sys.argv[2] == "object" else sys.argv[1]
 print(json.dumps(gw.match(agent, "hold", games=2, size=2, max_rounds=4, move_timeout=1).forfeits))
@@ -107,7 +109,8 @@ def test_the_finished_games_of_a_batch_are_kept(tmp_path, monkeypatch):
 def test_ctrl_c_names_the_records_only_if_they_hold_a_game(tmp_path, capsys):
     for content in ("", "a game"):
         (path := tmp_path / "r.jsonl").write_text(content)
-        with pytest.raises(KeyboardInterrupt), playing(path):
+        with contextlib.suppress(KeyboardInterrupt), playing(path) as progress:
+            progress(0, 2)
             raise KeyboardInterrupt
         assert ("The finished games" in capsys.readouterr().err) == bool(content)
 

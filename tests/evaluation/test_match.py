@@ -116,7 +116,7 @@ def test_a_miss_of_the_budget_is_not_a_loss_of_strength():
 def test_a_lead_with_mostly_draws_and_few_conquests_is_stalling(
     contrast, draws, conquests, stalling
 ):
-    assert judge(np.full(9, (1 + contrast) / 2), 1, 2, draws, conquests).stalling == stalling
+    assert judge(np.full(9, (1 + contrast) / 2), 1, 1, 2, draws, conquests).stalling == stalling
 
 
 def test_a_sequential_match_stops_early_on_the_first_games_of_the_fixed_one():

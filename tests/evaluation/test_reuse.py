@@ -56,6 +56,39 @@ def test_a_class_plays_anew_and_a_resume_mixes_in_no_older_game(bot, tmp_path):
     assert records.read_bytes().startswith(stored)
 
 
+def test_a_resume_goes_on_with_a_command_that_was_stopped_before_its_first_game(bot, tmp_path):
+    def stop(played, total):
+        raise KeyboardInterrupt
+
+    (spec, save), options = bot, {"records": tmp_path / "r.jsonl", "games": 2, **SMALL}
+    before = gw.match(spec, "hold", **options)
+    save("0")
+    with pytest.raises(KeyboardInterrupt):
+        gw.match(spec, "hold", progress=stop, **options)
+    after = gw.match(spec, "hold", resume=True, **options)
+    assert (before.score > 0.5, after.score, after.new_games) == (True, 0.5, 2)
+    assert before.seed != after.seed
+
+
+def test_a_stored_mark_of_a_command_gives_a_resume_its_number_and_seed(tmp_path):
+    shutil.copy(FORMATS / "commands-v1.json", tmp_path / ".r.jsonl.commands")
+    options = {"records": tmp_path / "r.jsonl", "games": 2, "size": 2, "max_rounds": 2}
+    result = gw.match("expectimax:ms=0.1", "hold", resume=True, **options)
+    assert (result.versions[0][-2:], result.seed) == ("#3", 7)
+
+
+def test_a_network_in_memory_is_never_reused(tmp_path):
+    options = {"records": tmp_path / "r.jsonl", "resume": True, **OPTIONS}
+    agent = gw.policy_agent(lambda seen: seen[:, :5])
+    assert [gw.match(agent, "hold", **options).new_games for _ in range(2)] == [10, 10]
+
+
+def test_a_row_of_several_agents_loses_none_to_another_row(tmp_path):
+    gw.leaderboard({"mine": ["random", "rush"]}, out=tmp_path, **OPTIONS)
+    with pytest.raises(ValueError, match="rush is in the row 'mine'"):
+        gw.leaderboard(["rush"], out=tmp_path, **OPTIONS)
+
+
 def test_a_search_on_the_clock_is_reused_only_by_a_resume(tmp_path):
     options = {"records": tmp_path / "r.jsonl", "games": 2, "size": 2, "max_rounds": 2}
     played = [
@@ -155,6 +188,8 @@ def test_an_earlier_row_that_cannot_be_loaded_again_keeps_its_games(bot, tmp_pat
     assert [second[name]["hold"] for name in ("first", "second")] == [first["first"]["hold"], 0.5]
     assert second["first"]["hold"] > 0.5
     assert second["run"]["greedy"] == first["run"]["greedy"] is not None
+    page = (tmp_path / "out" / "LEADERBOARD.md").read_text()
+    assert "first keeps its 10 games a pairing from an earlier command, on the seed " in page
     assert second["first"]["second"] is second["run"]["second"] is None
 
 

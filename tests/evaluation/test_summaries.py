@@ -42,7 +42,7 @@ def test_137_wins_4_draws_and_59_losses():
     result = summarise(Match(Pairing((GREEDY, GREEDY), Setup()), pairs_of(137, 4, 59)))
     assert (result.wins, result.draws, result.losses, result.score) == (137, 4, 59, 0.695)
     # Nearly every seed decides both its games, so the interval is about that of 100 games.
-    assert [f"{each:.1%}" for each in result.score_interval] == ["60.0%", "77.5%"]
+    assert [f"{each:.1%}" for each in result.score_interval] == ["59.9%", "77.6%"]
     assert result.contrast == pytest.approx(0.39)
 
 

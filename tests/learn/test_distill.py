@@ -5,6 +5,7 @@ import pytest
 import torch
 
 import gridwar_env as gw
+from gridwar_env.agents.load import load
 from gridwar_env.agents.neural.dense import pack
 from gridwar_env.agents.neural.policy import choose_by_network
 from gridwar_env.game.games import cells_of, grids_of, headers_of
@@ -28,7 +29,7 @@ def examples_of(game, **changes):
     config = tiny("distill", size=game.size, **changes)
     wanted = gw.observe(game)[1][None].astype(bool)
     positions = Positions(gw.GameBatch.of([game]), wanted, np.zeros(1, np.uint64))
-    return label(Search(config, gw.make_agent("greedy"), None), positions)
+    return label(Search(config, load("greedy"), None), positions)
 
 
 def test_the_cut_of_a_supply_line_gets_the_best_label_from_either_seat():
@@ -77,7 +78,7 @@ def test_in_a_playout_a_policy_moves_as_it_does_as_an_agent():
     agent = gw.make_agent(FORMATS / "run-v1")
     for game in (mid_game(seed, 20 + seed, 4) for seed in range(10)):
         move = choose_by_network("local")(
-            headers_of(game)[0], cells_of(game)[0], None, pack(agent.data.layers)
+            headers_of(game)[0], cells_of(game)[0], None, pack(load(agent).weights.layers)
         )
         assert move == agent.act(game).direction
 
@@ -133,9 +134,9 @@ def test_one_game_at_a_time_learns_with_another_policy_in_the_playouts(tmp_path)
 
 def test_focus_draws_more_positions_at_the_front():
     def share_at_the_front(focus):
-        policy = gw.make_agent(FORMATS / "run-v1").data
+        agent = load(FORMATS / "run-v1")
         config = tiny("distill", size=8, num_envs=64, rollout_steps=100, focus=focus)
-        batch = SelfPlay(config, np.random.default_rng(0)).play(policy, policy)[0].games
+        batch = SelfPlay(config, np.random.default_rng(0)).play(agent.weights, agent)[0].games
         return (
             grids_of(batch, "front_distance")[np.arange(len(batch)), *batch.active.T] == 1
         ).mean()

@@ -165,7 +165,7 @@ def test_a_resumed_run_does_without_the_policy_that_it_started_from(tmp_path):
 
 
 def test_a_conv_policy_plays_every_size_and_the_same_in_any_batch():
-    agent = gw.make_agent(FORMATS / "run-v1-conv")
+    agent = gw.load_policy(FORMATS / "run-v1-conv")
     for size in (2, 7, 40):
         seen = observations(tiny(size=size, **CONV))[:9]
         assert np.array_equal(agent.logits(seen)[4], agent.logits(seen[4:5])[0])

@@ -1,6 +1,6 @@
 import pytest
 
-import gridwar_env as gw
+from gridwar_env.agents.load import load
 from gridwar_env.learn.methods import make_learner
 from gridwar_env.learn.opponent_pool import League, Mix
 from gridwar_env.learn.ppo import CRITIC_FIRST, PPO
@@ -19,7 +19,7 @@ def count(rivals, name, outcomes):
 
 
 def snapshot():
-    return gw.make_agent(FORMATS / "run-v1").data
+    return load(FORMATS / "run-v1").weights
 
 
 def test_a_curriculum_adds_the_next_agent_when_the_last_is_beaten_and_keeps_it():
@@ -71,9 +71,9 @@ def test_an_agent_named_twice_has_twice_the_share_and_does_not_skip_the_curricul
 def test_new_weights_do_not_build_a_rival_again():
     learner = PPO(tiny("league", mix=(f"{AGENTS}:Wrapped",), max_rounds=2, snapshot_every=10**6))
     learner.update(0)
-    players = [member.player for member in learner._env._simulator.opponents._mix]
+    players = list(learner._env._simulator.opponents._mix)
     learner.update(0)
-    assert [member.player for member in learner._env._simulator.opponents._mix] == players
+    assert list(learner._env._simulator.opponents._mix) == players
 
 
 def test_a_run_that_starts_from_a_policy_first_trains_its_critic_alone():

@@ -9,6 +9,7 @@ import torch
 from numba.core.compiler_lock import global_compiler_lock
 
 import gridwar_env as gw
+from gridwar_env.agents.load import load
 from gridwar_env.learn.config_file import load_config
 from gridwar_env.learn.ppo import PPO
 from gridwar_env.learn.report import report
@@ -31,7 +32,7 @@ def test_a_run_leaves_its_folder_with_the_best_policy(tmp_path):
     assert len(list((tmp_path / "checkpoints").iterdir())) == 3
     scores = [evaluation.score for evaluation in progress.evaluations]
     assert logged(tmp_path, "eval/score") == scores
-    assert gw.make_agent(tmp_path).data.training["selection_score"] == max(scores)
+    assert load(tmp_path).weights.training["selection_score"] == max(scores)
 
 
 def test_loading_an_opponent_does_not_reseed_the_learner():
@@ -99,7 +100,7 @@ def test_a_damaged_checkpoint_gives_way_to_the_one_before_it(tmp_path, damage):
 
 def test_a_failed_evaluation_loses_no_training(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("gridwar_env.learn.train.match_for", lambda *_, **__: 1 / 0)
+        patch.setattr("gridwar_env.learn.train.summarise", lambda *_, **__: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             train(tiny(eval_every=10**6), tmp_path)
     assert RunFolder(tmp_path).load_checkpoint()[1].steps == 512

@@ -1,8 +1,10 @@
 """A user's own network as an agent."""
 
+import inspect
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from gridwar_env.agents.agent import WHOLE_STACKS
@@ -48,9 +50,9 @@ def policy_agent(
     """
     if not callable(function):
         raise InputError(f"policy_agent needs a function of observations, not {shown(function)}")
-    name, torch = name_of(function), sys.modules.get("torch")
-    if torch and isinstance(owner := getattr(function, "__self__", function), torch.nn.Module):
-        function = InEvaluation(owner, function, takes_tensors=owner is function)
+    name = name_of(function)
+    if modules := _modules_of(function):
+        function = InEvaluation(modules, function, takes_tensors=modules[0] is function)
     return own_network(name, Network(function, observation, sample), fractions)
 
 
@@ -61,14 +63,28 @@ def own_network(name: str, network: Network, fractions: tuple[float, ...]) -> Ha
     return Handle(network_agent(name, object_version(name), network, **more))
 
 
-class InEvaluation:
-    """Calls `function` with its torch module in evaluation mode, and then restores the mode."""
+def _modules_of(function: Any) -> list[Any]:
+    """The torch modules that the function is, belongs to, or names itself."""
+    if not (torch := sys.modules.get("torch")):
+        return []
+    owner = getattr(function, "__self__", function)
+    named = [owner, *getattr(owner, "__dict__", {}).values(), *getattr(function, "args", ())]
+    with suppress(TypeError, ValueError):  # it is no plain function, or names an unset variable
+        found = inspect.getclosurevars(getattr(function, "func", function))
+        named += [*found.nonlocals.values(), *found.globals.values()]
+    return [each for each in named if isinstance(each, torch.nn.Module)]
 
-    def __init__(self, module: Any, function: LogitsFunction, takes_tensors: bool = True) -> None:
+
+class InEvaluation:
+    """Calls `function` with its torch modules in evaluation mode, and then restores the mode."""
+
+    def __init__(
+        self, modules: list[Any], function: LogitsFunction, takes_tensors: bool = True
+    ) -> None:
         torch = sys.modules["torch"]
         self._function, self._takes_tensors = function, takes_tensors
-        self._weights = next(module.parameters(), None)  # tracks the module's device and dtype
-        self._parts = list(module.modules())
+        self._weights = next(modules[0].parameters(), None)  # tracks the device and dtype
+        self._parts = list(torch.nn.ModuleList(modules).modules())[1:]
         # `eval()` costs as much as a small batch, so where it only sets flags, they are set here.
         self._has_only_flags = all(
             type(part).train is torch.nn.Module.train and "training" in vars(part)

@@ -1,10 +1,13 @@
 """The finished games, and the file to which new games are appended."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
-from gridwar_env.checks import InputError
+from gridwar_env.checks import InputError, prefixed
 from gridwar_env.evaluation.records.record import (
     GameRecord,
     Key,
@@ -17,14 +20,20 @@ from gridwar_env.files import (
     append,
     as_folder,
     check_file,
+    check_version,
+    json_object,
     locked,
     locked_inode,
+    read_bytes,
+    write_atomically,
     writing,
 )
 from gridwar_env.game.rules import Rules
+from gridwar_env.game.streams import checked_seed
 
 RECORDS = "records.jsonl"  # its name in a folder of results
 PUBLISHED = Path(__file__).parent / "published"
+MARKS_VERSION = 1
 MAX_BYTES = 2**30
 MAX_LINE_BYTES = 2**18
 
@@ -32,7 +41,31 @@ MAX_LINE_BYTES = 2**18
 class Archive:
     def __init__(self, path: Path | None = None) -> None:
         self.games: dict[Key, GameRecord] = {}
-        self._path = path
+        self._path, self._marks = path, path and path.with_name(f".{path.name}.commands")
+
+    def commands(self) -> set[tuple[str, int | None]]:
+        """The versions that commands have begun to play here, each with any secret seed."""
+        played = {(each, game.match_seed) for game in self.games.values() for each in game.versions}
+        return played | self._marked().items()
+
+    def mark(self, versions: set[str], seed: int | None) -> None:
+        """Note a command before its first game, or a resume might go on with an earlier one."""
+        if self._marks and versions:
+            marks = {
+                "version": MARKS_VERSION,
+                "seeds": self._marked() | dict.fromkeys(versions, seed),
+            }
+            write_atomically(self._marks, json.dumps(marks))
+
+    def _marked(self) -> dict[str, int | None]:
+        if not (self._marks and self._marks.exists()):
+            return {}
+        with prefixed(f"cannot use {self._marks}: "):
+            marks = json_object(read_bytes(self._marks, "it", MAX_BYTES), "it")
+            check_version(marks.get("version"), MARKS_VERSION, "it")
+            if not isinstance(marks["seeds"], dict):
+                raise InputError("it lists no seeds")
+            return {key: seed and checked_seed(seed) for key, seed in marks["seeds"].items()}
 
     def recall(self, games: list[GameRecord]) -> None:
         for game in games:
@@ -65,7 +98,7 @@ def read_records(path: Path) -> tuple[list[GameRecord], int]:
         while line := file.readline(MAX_LINE_BYTES):
             number += 1
             try:
-                if b"\0" in line and not file.read().strip(b"\0"):
+                if b"\0" in line and _has_only_zeros_left(file):
                     line = line.rstrip(b"\0")
                 if line.strip():
                     games.append(from_line(line))
@@ -76,6 +109,10 @@ def read_records(path: Path) -> tuple[list[GameRecord], int]:
                 raise InputError(f"cannot use line {number} of {path}: {error}") from None
             length += len(line)
     return games, length
+
+
+def _has_only_zeros_left(file: BinaryIO) -> bool:
+    return not any(part.strip(b"\0") for part in iter(partial(file.read, MAX_LINE_BYTES), b""))
 
 
 @contextmanager

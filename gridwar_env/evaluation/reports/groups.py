@@ -67,7 +67,7 @@ def comparison_report(found: Comparison) -> Report:
         "Comparison",
         f"Each run against {', '.join(found.opponents)}: {found.games} games each {game_of(found)}",
         tables[: 1 + bool(chances)],
-        remarks + cautions(found),
+        remarks + cautions(found.warnings, found),
         dict(list(_CAPTIONS.items())[: 1 + bool(panels)]),
         [Table(("Group", "Run", *found.opponents), by_run)],
     )
@@ -111,7 +111,7 @@ def benchmark_report(result: Benchmark) -> Report:
         title += ". These are not the tasks' test games"
     labels = [_label(result, task) for task in result.tasks]
     tables = Table(("Agent", "Runs", *labels), rows), Table(("Worst to best run", *labels), spans)
-    return Report("Benchmark", title, tables[: 1 + bool(spans)], remarks + cautions(result))
+    return Report("Benchmark", title, tables[: 1 + bool(spans)], remarks + cautions([], result))
 
 
 def write_benchmark(result: Benchmark, folder: Path) -> None:
@@ -141,8 +141,9 @@ def _label(result: Benchmark, task: str) -> str:
 
 
 def _notes(score: TaskScore) -> list[str]:
-    games = [f"played {score.games} games against each opponent"] * (score.games is not None)
-    return [*games, *[f"played the seed {score.seed}"] * (score.seed is not None), *score.notes]
+    games = [] if score.games is None else [f"played {score.games} games against each opponent"]
+    seed = [] if score.seed is None else [f"played the seed {score.seed}"]
+    return games + seed + score.notes
 
 
 def _by_run(group: Group | TaskScore, opponents: Sequence[str]) -> list[tuple[str, str, float]]:

@@ -42,7 +42,7 @@ def leaderboard_report(board: Leaderboard) -> Report:
         "Leaderboard",
         f"{board.games} games a pairing {game_of(board)}",
         [Table.of_columns(columns)],
-        [_METHOD, *cycles, *cautions(board)],
+        [_METHOD, *cycles, *cautions(board.warnings, board)],
         _PICTURES,
         [Table(("#", "Score in % against", *map(str, columns["#"])), pairwise)],
     )

@@ -98,9 +98,9 @@ def describe_forfeits(causes: dict[str, int]) -> list[str]:
     return lines[:MOST_CAUSES] + others
 
 
-def cautions(result: Any) -> list[str]:
+def cautions(warnings: list[str], result: Any) -> list[str]:
     """The lines that go below a table of results."""
-    return [*result.warnings, *(f"Forfeits: {n}" for n in describe_forfeits(result.forfeits))]
+    return [*warnings, *(f"Forfeits: {n}" for n in describe_forfeits(result.forfeits))]
 
 
 def warn_of_forfeits(causes: dict[str, int]) -> None:

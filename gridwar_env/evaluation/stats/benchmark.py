@@ -30,6 +30,7 @@ class TaskScore:
         notes: What a reader must know, such as that the runs were trained on other rules.
         games: The number of games against each opponent, or `None` for the task's own.
         seed: The match seed, or `None` for the task's own.
+        versions: The agents' versions, or none if they cannot cover how the agents play.
     """
 
     score: Share
@@ -39,6 +40,7 @@ class TaskScore:
     notes: Annotated[list[str], listed, 0, _MOST, text]
     games: Annotated[int | None, whole_number, 2, MAX_SEED]
     seed: Annotated[int | None, whole_number, 0, MAX_SEED]
+    versions: Annotated[list[str], listed, 0, _MOST, text]
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,10 @@ def _score(stored: dict[str, Any], task: str, cell: dict[str, Any]) -> TaskScore
     known_keys("task", [task], TASKS)
     if stored["version"] == 1:
         cell.update(
-            games=stored["games"], seed=stored["seed"], notes=[*cell["notes"], _OLD_INTERVAL]
+            versions=[],
+            games=stored["games"],
+            seed=stored["seed"],
+            notes=[*cell["notes"], _OLD_INTERVAL],
         )
     interval = checked_fields(TaskScore, cell)["interval"]
     if [*map(len, cell["scores"])] != [len(TASKS[task].opponents)] * len(cell["runs"]):

@@ -15,7 +15,7 @@ class Promotion:
 
     Attributes:
         verdict: "promote", "over_budget", "weaker" or "unproven".
-        stronger: Whether the score's interval is above 50%, without the seeds that B forfeited on.
+        stronger: Whether the score's interval would be above 50% even if B's forfeits were losses.
         within_budget: Whether A's mean move took at most `budget_ms`.
         budget_ms: The budget for a move, in milliseconds.
         stalling: Whether A leads, but most games are drawn and few end in conquest.
@@ -29,10 +29,10 @@ class Promotion:
 
 
 def judge(
-    points: Array, ms_per_move: float, budget_ms: float, draws: float, conquests: float
+    points: Array, high: float, ms_per_move: float, budget_ms: float, draws: float, conquests: float
 ) -> Promotion:
-    """Judge A by its points on each seed. `draws` and `conquests` are shares of the games."""
-    (low, high), within_budget = score_interval(points), ms_per_move <= budget_ms
+    """Judge A by the points that it earned on each seed, and by the top of its score's interval."""
+    low, within_budget = score_interval(points)[0], ms_per_move <= budget_ms
     if low > 0.5:
         verdict = "promote" if within_budget else "over_budget"
     else:

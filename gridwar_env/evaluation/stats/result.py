@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -64,13 +64,14 @@ def land_in_draws(seated: Seated) -> float | None:
     return round(sum(shares) / len(shares), 6) if shares else None
 
 
+def notes_of(seated: Seated) -> Iterator[str]:
+    """What an agent's score does not show."""
+    if masked := count_masked(seated):
+        yield f"{masked:,} actions were masked, and so held"
+    draws = sum(game.winner is None for game, _ in seated) / len(seated)
+    if draws > MOSTLY_DRAWS and (land := land_in_draws(seated)):
+        yield f"drew {draws:.0%} of its games, holding {land:.0%} of the land"
+
+
 def warnings_of(rows: Mapping[str, Seated]) -> list[str]:
-    """What the rows' scores do not show."""
-    lines = []
-    for name, seated in rows.items():
-        if masked := count_masked(seated):
-            lines.append(f"{name}: {masked:,} actions were masked, and so held.")
-        draws = sum(game.winner is None for game, _ in seated) / len(seated)
-        if draws > MOSTLY_DRAWS and (land := land_in_draws(seated)):
-            lines.append(f"{name}: drew {draws:.0%} of its games, holding {land:.0%} of the land.")
-    return lines
+    return [f"{name}: {note}." for name, seated in rows.items() for note in notes_of(seated)]

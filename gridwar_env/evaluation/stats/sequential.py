@@ -46,17 +46,26 @@ def checked_hypotheses(elo: Any) -> tuple[float, float]:
     return lower, higher
 
 
-def sequential_test(points: ArrayLike, elo: tuple[float, float], counted: Any = True) -> Sequential:
-    """Run the SPRT over the `counted` pairs in order, and stop at the first to cross a bound."""
-    outcomes = np.rint(2 * np.asarray(points)).astype(int)
-    counts = (np.eye(len(_SCORES))[outcomes].T * counted).T.cumsum(axis=0) + _UNSEEN
-    lower, higher = (1 / (1 + math.exp(-each / ELO_PER_LOGIT)) for each in elo)
-    ratios = _log_likelihood(counts, higher) - _log_likelihood(counts, lower)
+def sequential_test(points: ArrayLike, elo: tuple[float, float], earned: Any = None) -> Sequential:
+    """Run the SPRT over the pairs in order, and stop at the first pair that crosses a bound.
+
+    Only the `earned` part of the points, by default all, speaks for the higher lead.
+    """
+    ratios = _ratios(points, elo)
+    if earned is not None and not np.array_equal(earned, points):
+        ratios = np.minimum(ratios, np.maximum(_ratios(earned, elo), 0))
     settled = np.flatnonzero(abs(ratios) >= BOUND)
     if not len(settled):
         return Sequential(elo, "undecided", len(ratios), float(ratios[-1]))
     ratio = float(ratios[settled[0]])
     return Sequential(elo, "higher" if ratio > 0 else "lower", int(settled[0]) + 1, ratio)
+
+
+def _ratios(points: ArrayLike, elo: tuple[float, float]) -> NDArray[np.float64]:
+    outcomes = np.rint(2 * np.asarray(points)).astype(int)
+    counts = np.eye(len(_SCORES))[outcomes].cumsum(axis=0) + _UNSEEN
+    lower, higher = (1 / (1 + math.exp(-each / ELO_PER_LOGIT)) for each in elo)
+    return _log_likelihood(counts, higher) - _log_likelihood(counts, lower)
 
 
 def _log_likelihood(counts: NDArray[np.float64], mean: float) -> NDArray[np.float64]:

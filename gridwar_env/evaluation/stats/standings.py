@@ -107,8 +107,19 @@ def rank(matches: list[Match], specs: dict[str, str], new_games: int) -> Leaderb
         rows=rows,
         scores=[[scores.get((row, other)) for other in names] for row in names],
         cycles=_cycles(names, beats),
-        warnings=warnings_of({name: games[name] for name in names}),
+        warnings=[*warnings_of({name: games[name] for name in names}), *_kept_rows(matches)],
     )
+
+
+def _kept_rows(matches: list[Match]) -> dict[str, None]:
+    """A note for each row that has only the games of an earlier command."""
+    notes: dict[str, None] = {}
+    for (agents, *_), pairs in matches:
+        if ANCHOR in (agents[0].version, agents[1].version):
+            seed = "" if (own := pairs[0][0].match_seed) is None else f", on the seed {own}"
+            note = f"keeps its {2 * len(pairs)} games a pairing from an earlier command{seed}."
+            notes |= {f"{agent.name} {note}": None for agent in agents if not agent.can_play}
+    return notes
 
 
 def _by_seed(points: Array) -> Array:

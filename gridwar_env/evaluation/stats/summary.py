@@ -5,10 +5,12 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from gridwar_env.evaluation.pairing import Match, Seated
 from gridwar_env.evaluation.records.record import ENDINGS
 from gridwar_env.evaluation.stats import result
-from gridwar_env.evaluation.stats.intervals import Interval, score_interval
+from gridwar_env.evaluation.stats.intervals import Array, Interval, score_interval
 from gridwar_env.evaluation.stats.promotion import DEFAULT_BUDGET_MS, Promotion, judge
 from gridwar_env.evaluation.stats.result import VERSION, Result
 from gridwar_env.evaluation.stats.sequential import Sequential
@@ -113,7 +115,7 @@ def summarise(
     score, (low, high) = float(points.mean()), score_interval(points)
     endings, times = Counter(game.ending for game, _ in own), (_mean_ms(own), _mean_ms(other))
     shares = counts["draws"] / len(own), endings["conquest"] / len(own)
-    promotion = judge(points[earned(match)], times[0], budget_ms, *shares)
+    promotion = judge(earned(match), high, times[0], budget_ms, *shares)
     forfeited = result.count_forfeits(own), result.count_forfeits(other)
     has_verdict = len(own) not in forfeited
     return MatchResult(
@@ -140,9 +142,10 @@ def summarise(
     )
 
 
-def earned(match: Match) -> list[bool]:
-    """The seeds on which the second agent forfeited no game. Only those can show A's strength."""
-    return [not (as_0.is_forfeit_by(1) or as_1.is_forfeit_by(0)) for as_0, as_1 in match.pairs]
+def earned(match: Match) -> Array:
+    """A's points per game on each seed, without those that B's forfeits gave it."""
+    gifts = [as_0.is_forfeit_by(1) + as_1.is_forfeit_by(0) for as_0, as_1 in match.pairs]
+    return match.points() - np.array(gifts) / 2
 
 
 def _tally(seated: Seated) -> dict[str, int]:
