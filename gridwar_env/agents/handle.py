@@ -58,9 +58,8 @@ class Handle(OwnsArrays):
         """A probability or a value for each legal direction. A scripted bot gives its move a 1."""
         values = self._player(at_decision(game)).action_values(game)
         assert values
-        return values.scores or {
-            way: 1.0 * (way == values.choice) for way in game.legal_directions()
-        }
+        chosen = {way: float(way == values.choice) for way in game.legal_directions()}
+        return values.scores or chosen
 
     def __repr__(self) -> str:
         return f"<agent {self.name}>"

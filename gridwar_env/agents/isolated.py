@@ -135,9 +135,7 @@ def _answer(
     try:
         with blamed_on(f"{agent.name}, in {method},"):
             answer, seconds = watch.timed(getattr(own, method, lambda *_: None), *arguments)
-            return _DONE, (
-                checked_answer(agent.name, method, answer, count, agent.fractions),
-                seconds,
-            )
+            checked = checked_answer(agent.name, method, answer, count, agent.fractions)
+            return _DONE, (checked, seconds)
     except AgentError as error:
         return _FAILED, str(error)

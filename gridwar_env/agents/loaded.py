@@ -27,10 +27,8 @@ class Policy:
     """
 
     def __init__(self, agent: Agent) -> None:
-        self._agent, self._network = (
-            agent,
-            agent.parts if isinstance(agent.parts, Network) else None,
-        )
+        self._agent = agent
+        self._network = agent.parts if isinstance(agent.parts, Network) else None
 
     @property
     def observation(self) -> str | None:

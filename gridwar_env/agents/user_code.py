@@ -67,12 +67,11 @@ def copy_of(given: Any) -> Any:
     copies: dict[int, Any] = {}
     own = copy.deepcopy(given, copies)
     if torch := sys.modules.get("torch"):
+        norms = torch.nn.modules.batchnorm._NormBase  # their running statistics are buffers
         for original in copies.get(id(copies), ()):
             if isinstance(original, torch.nn.Parameter):
                 copies[id(original)].data = original.data
-            elif (
-                isinstance(original, torch.nn.modules.batchnorm._NormBase) and not original.training
-            ):
+            elif isinstance(original, norms) and not original.training:
                 copies[id(original)]._buffers = original._buffers
     return own
 

@@ -72,10 +72,8 @@ def benchmark(
     """
     tasks = list(TASKS.values()) if task is None else chosen_tasks(as_list(task))
     sources, folder = _members(agents, tasks), results_folder(out, BENCHMARK_FILES, f"*/{RECORDS}")
-    given: dict[str, Any] = {"seed": seed, "resume": resume} | (
-        {} if games is None else {"games": games}
-    )
-    options = given | {"move_timeout": move_timeout, "workers": workers, "ray": ray}
+    options: dict[str, Any] = {"seed": seed, "resume": resume, "move_timeout": move_timeout}
+    options |= {"workers": workers, "ray": ray} | ({} if games is None else {"games": games})
     records, pairings, table = {}, {}, folder and folder / BENCHMARK_FILES[-1]
     for each in tasks:
         setup, others = Setup.of(options | {"task": each.name}), list(map(load, each.opponents))
@@ -93,9 +91,8 @@ def benchmark(
         for name in sources:
             new = {each: _task_score(TASKS[each], played[name, each]) for each in sources[name]}
             same = [score.versions for score in new.values() if score.versions]
-            scored[name] = {
-                k: v for k, v in scored.get(name, {}).items() if v.versions in same
-            } | new
+            kept = {task: old for task, old in scored.get(name, {}).items() if old.versions in same}
+            scored[name] = kept | new
         order = dict.fromkeys([*(each.name for each in tasks), *TASKS])
         names = [name for name in order if any(name in row for row in scored.values())]
         is_test = games is None and not (schedule.has_one_seed or schedule.modified)

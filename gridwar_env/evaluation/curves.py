@@ -42,14 +42,7 @@ def curves_of(runs: list[Agent]) -> list[Curve]:
 def read_curve(path: Path) -> dict[str, NDArray[np.float64]]:
     """Read `curve.csv` by column, even if a spreadsheet changed its separator or decimal mark."""
     lines = read_text(path, "the learning curve", MAX_CURVE_BYTES).lower().splitlines()
-    first = next(
-        (
-            n
-            for n, line in enumerate(lines)
-            if set(_LIMITS) <= set(re.findall(r"\w+", line)) and re.search("[,;\t]", line)
-        ),
-        None,
-    )
+    first = next((n for n, line in enumerate(lines) if _is_header(line)), None)
     if first is None:
         raise InputError(f"{path} has no row that names the columns {', '.join(_LIMITS)}")
     separator = max(",;\t", key=lines[first].count)
@@ -67,6 +60,10 @@ def read_curve(path: Path) -> dict[str, NDArray[np.float64]]:
     if not rows:
         raise InputError(f"{path} has no evaluations")
     return dict(zip(_LIMITS, np.array(sorted(rows)).T, strict=True))
+
+
+def _is_header(line: str) -> bool:
+    return set(_LIMITS) <= set(re.findall(r"\w+", line)) and bool(re.search("[,;\t]", line))
 
 
 def _number(name: str, cell: str, separator: str) -> float:

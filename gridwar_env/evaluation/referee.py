@@ -170,18 +170,13 @@ class Referee:
 
     def _records(self, env_ids: EnvIds) -> Iterator[GameRecord]:
         pairing, games = self._pairing, self._games
-        sides: Any = [
-            (a.name, a.version, self._ms_per_move(n)) for n, a in enumerate(pairing.agents)
-        ]
-        by_seat = [*zip(*sides, strict=True)], [*zip(*sides[::-1], strict=True)]
+        sides = [(a.name, a.version, self._ms_per_move(n)) for n, a in enumerate(pairing.agents)]
+        by_seat: Any = [*zip(*sides, strict=True)], [*zip(*sides[::-1], strict=True)]
         rules, timeout, batched = pairing.setup.rules, pairing.move_timeout, pairing.is_batched
         secret = pairing.seed if pairing.needs_secret_seed else None
         masked = np.stack([player.masked for player in self._players], axis=1)
-        columns = [headers_of(games)[name] for name in _RESULT] + [
-            masked,
-            self._seeds,
-            self._seats[0],
-        ]
+        results = [headers_of(games)[name] for name in _RESULT]
+        columns = *results, masked, self._seeds, self._seats[0]
         rows = zip(env_ids.tolist(), *(each[env_ids].tolist() for each in columns), strict=True)
         for env_id, winner, cells, rounds, moves, held, seed, seat in rows:
             (names, versions, times), cause, recording = by_seat[seat], None, None

@@ -77,8 +77,6 @@ def _cells(grid: Any) -> list[dict[str, OptionValue]]:
     if (count := math.prod(map(len, grid.values()))) > MAX_CELLS:
         raise InputError(f"a sweep has at most {MAX_CELLS:,} cells, not {count:,}")
     axes = [[parse_value(str(value)) for value in values] for values in grid.values()]
-    if any(
-        isinstance(value, float) and not math.isfinite(value) for axis in axes for value in axis
-    ):
+    if not all(math.isfinite(n) for n in itertools.chain(*axes) if isinstance(n, float)):
         raise InputError("the grid's numbers must be finite")
     return [dict(zip(grid, values, strict=True)) for values in itertools.product(*axes)]

@@ -18,7 +18,6 @@ from gridwar_env.agents.neural.policy_file import RUN_POLICY, PolicyData, read_p
 from gridwar_env.agents.neural.run_policies import MAX_STEPS, RUN_CURVE
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import InputError, real_number, whole_number
-from gridwar_env.evaluation.reports.plots import curve_plot
 from gridwar_env.files import DRAFTS, as_folder, locked, remove_drafts, write_atomically
 from gridwar_env.identity import modification
 from gridwar_env.learn.checkpoint import (
@@ -36,6 +35,7 @@ from gridwar_env.learn.config_file import (
     RUN_VERSIONS,
     config_table,
 )
+from gridwar_env.learn.curve_plot import curve_plot
 from gridwar_env.options import field_names
 from gridwar_env.tables import Table
 

@@ -26,9 +26,8 @@ def policy_at(run: Path, step: object) -> NetworkData:
     best = read_policy(run)
     if not run.is_dir():
         raise InputError(f"step names an evaluation in a run folder, and {run} is one policy")
-    names = (
-        re.fullmatch(r"step-([0-9]+)\.safetensors", each.name) for each in run.glob(f"{FOLDER}/*")
-    )
+    files = run.glob(f"{FOLDER}/*")
+    names = (re.fullmatch(r"step-([0-9]+)\.safetensors", file.name) for file in files)
     kept = sorted(int(name[1]) for name in names if name)
     if later := [steps for steps in kept if steps >= wanted]:
         policy = read_policy(policy_path(run, later[0]))

@@ -24,9 +24,8 @@ class Session:
         options = onnxruntime.SessionOptions()
         # Left to itself, it starts a thread for each of the machine's cores, and pins it there.
         share = os.environ.get("OMP_NUM_THREADS", "")
-        options.intra_op_num_threads = min(
-            int(share.isdecimal() and share) or 2**16, loky.cpu_count()
-        )
+        wanted = int(share) if share.isdecimal() else 0
+        options.intra_op_num_threads = min(wanted or loky.cpu_count(), loky.cpu_count())
         options.log_severity_level = _FATAL_ONLY
         options.add_session_config_entry("session.load_model_format", "ONNX")
         # Threads that spin would take the cores from the games and from other workers.

@@ -51,11 +51,8 @@ class Archive:
     def mark(self, versions: set[str], seed: int | None) -> None:
         """Note a command before its first game, or a resume might go on with an earlier one."""
         if self._marks and versions:
-            marks = {
-                "version": MARKS_VERSION,
-                "seeds": self._marked() | dict.fromkeys(versions, seed),
-            }
-            write_atomically(self._marks, json.dumps(marks))
+            seeds = self._marked() | dict.fromkeys(versions, seed)
+            write_atomically(self._marks, json.dumps({"version": MARKS_VERSION, "seeds": seeds}))
 
     def _marked(self) -> dict[str, int | None]:
         if not (self._marks and self._marks.exists()):

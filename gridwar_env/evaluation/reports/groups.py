@@ -33,26 +33,19 @@ _VERDICTS = {
 
 
 def comparison_report(found: Comparison) -> Report:
-    groups = [
-        (
-            g.name,
-            len(g.runs),
-            _cell(g.mean, g.mean_interval),
-            _cell(g.iqm, g.iqm_interval),
-            _span(g),
-        )
-        for g in found.groups
-    ]
+    columns: dict[str, list[object]] = {
+        "Group": [group.name for group in found.groups],
+        "Runs": [len(group.runs) for group in found.groups],
+        "Mean score in %": [_cell(group.mean, group.mean_interval) for group in found.groups],
+        "Interquartile mean": [_cell(group.iqm, group.iqm_interval) for group in found.groups],
+        "Worst to best run": list(map(_span, found.groups)),
+    }
     chances = [
         (*each.groups, _cell(each.probability, each.interval), _VERDICTS[each.verdict])
         for each in found.improvements
     ]
-    tables = [
-        Table(
-            ("Group", "Runs", "Mean score in %", "Interquartile mean", "Worst to best run"), groups
-        ),
-        Table(("First", "Second", "Probability that the first scores more", "Verdict"), chances),
-    ]
+    header = ("First", "Second", "Probability that the first scores more", "Verdict")
+    tables = Table.of_columns(columns), Table(header, chances)
     remarks = [_INTERVALS]
     if few := ", ".join(group.name for group in found.groups if len(group.runs) < ENOUGH_RUNS):
         remarks.append(f"Too few runs in {few}: a verdict needs {ENOUGH_RUNS} in each group.")
@@ -74,18 +67,11 @@ def comparison_report(found: Comparison) -> Report:
 
 
 def write_comparison(found: Comparison, folder: Path) -> None:
-    from gridwar_env.evaluation.reports.group_plots import curves_plot, scores_plot
+    from gridwar_env.evaluation.reports.plots import curves_plot, scores_plot
 
     header = ("group", "runs", "mean", "mean_low", "mean_high", "iqm", "iqm_low", "iqm_high")
     groups = [
-        (
-            g.name,
-            len(g.runs),
-            g.mean,
-            *(g.mean_interval or ("", "")),
-            g.iqm,
-            *(g.iqm_interval or ("", "")),
-        )
+        (g.name, len(g.runs), g.mean, *_ends(g.mean_interval), g.iqm, *_ends(g.iqm_interval))
         for g in found.groups
     ]
     runs = [(g.name, *cells) for g in found.groups for cells in _by_run(g, found.opponents)]
@@ -126,9 +112,8 @@ def write_benchmark(result: Benchmark, folder: Path) -> None:
         Table(("agent", "task", "run", "opponent", "score"), runs).csv(),
     )
     report = benchmark_report(result)
-    write_reports(
-        folder, BENCHMARK_FILES, (report.markdown(), report.latex(), *tables, result.to_dict())
-    )
+    pages = report.markdown(), report.latex()
+    write_reports(folder, BENCHMARK_FILES, (*pages, *tables, result.to_dict()))
 
 
 def _named_rows(result: Benchmark) -> list[tuple[str, dict[str, TaskScore]]]:
@@ -154,6 +139,10 @@ def _by_run(group: Group | TaskScore, opponents: Sequence[str]) -> list[tuple[st
 def _span(group: Group | TaskScore) -> str:
     means = [sum(own) / len(own) for own in group.scores]
     return f"{_cell(min(means))} to {_cell(max(means))}"
+
+
+def _ends(interval: Interval | None) -> tuple[float | None, float | None]:
+    return interval or (None, None)
 
 
 def _cell(value: float, interval: Interval | None = None) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from gridwar_env.checks import one_line
 from gridwar_env.evaluation.reports.report import describe_forfeits, game_of
+from gridwar_env.evaluation.stats.intervals import Interval
 from gridwar_env.evaluation.stats.promotion import Promotion
 from gridwar_env.evaluation.stats.sequential import Sequential
 from gridwar_env.evaluation.stats.summary import MatchResult
@@ -23,7 +24,6 @@ _VERDICTS = {
 def describe_match(result: MatchResult) -> str:
     named = zip(result.agents, result.versions, strict=True)
     a, b = (one_line(name) + how_it_chose([version]) for name, version in named)
-    score = "{:.1%} (95% interval {:.1%} to {:.1%})".format(result.score, *result.score_interval)
     endings = (f"{name.replace('_', ' ')} {count}" for name, count in result.endings.items())
     times = (
         f"{side} {milliseconds(each)} ({'batched' if batched else 'not batched'})"
@@ -32,15 +32,9 @@ def describe_match(result: MatchResult) -> str:
     masked = zip("AB", result.masked_moves, strict=True)
     lines = {
         "Result": [_counts(result.wins, result.draws, result.losses)],
-        "Score": [score],
-        "Contrast": [
-            "{:+.2f} (95% interval {:+.2f} to {:+.2f})".format(
-                result.contrast, *result.contrast_interval
-            )
-        ],
-        "By seat": [
-            f"player {seat}: {_counts(**each)}" for seat, each in enumerate(result.by_seat)
-        ],
+        "Score": [_estimate(result.score, result.score_interval, ".1%")],
+        "Contrast": [_estimate(result.contrast, result.contrast_interval, "+.2f")],
+        "By seat": [f"player {n}: {_counts(**each)}" for n, each in enumerate(result.by_seat)],
         "Endings": [", ".join(endings)],
         "Land": [] if result.land is None else [f"in the draws, A held {result.land:.1%} of it"],
         "Forfeits": describe_forfeits(result.forfeits),
@@ -65,6 +59,10 @@ def how_it_chose(versions: Iterable[str]) -> str:
     policies = (version for version in versions if version.startswith("policy@"))
     ways = {"sampled" if each.endswith("sample=true") else "best move" for each in policies}
     return f" ({', '.join(sorted(ways))})" if ways else ""
+
+
+def _estimate(value: float, interval: Interval, style: str) -> str:
+    return f"{value:{style}} (95% interval {interval[0]:{style}} to {interval[1]:{style}})"
 
 
 def _counts(wins: int, draws: int, losses: int) -> str:

@@ -1,4 +1,4 @@
-"""The charts of reports and runs, as PNG. Importing this loads matplotlib."""
+"""The charts of reports, as PNG. Importing this loads matplotlib."""
 
 import io
 import itertools
@@ -13,12 +13,15 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, FuncFormatter, NullFormatter, PercentFormatter
 
 from gridwar_env.checks import one_line
+from gridwar_env.evaluation.stats.comparison import AXES, Group
 from gridwar_env.evaluation.stats.intervals import Interval
 
 _LONGEST_LABEL = 32
 _FASTEST_MS = 1e-5
 _SHAPES = "s^DvP*X<>p"
 _MOST_KEYS = len(_SHAPES)  # and as many colours
+_MOST_PANELS = 8  # rows of panels
+_COLOURS = 10  # in matplotlib's cycle. Further groups are dashed.
 
 
 class Point(NamedTuple):
@@ -36,21 +39,12 @@ def heat_map(names: Sequence[str], scores: Sequence[Sequence[float | None]]) -> 
     axes.imshow(grid, cmap="RdBu", vmin=0, vmax=1, aspect="auto")  # square cells can clip labels
     for (row, col), score in np.ndenumerate(grid):
         if not np.isnan(score):
-            colour = "white" if abs(score - 0.5) > 0.3 else "black"
-            axes.text(
-                col,
-                row,
-                f"{round(100 * score, 1):g}",
-                ha="center",
-                va="center",
-                color=colour,
-                size=8,
-            )
-    labels, places = [short_label(name) for name in names], range(len(names))
+            colour, label = "white" if abs(score - 0.5) > 0.3 else "black", round(100 * score, 1)
+            axes.text(col, row, f"{label:g}", ha="center", va="center", color=colour, size=8)
+    labels, places = [_short_label(name) for name in names], range(len(names))
     axes.set_yticks(places, labels, parse_math=False)
-    axes.set_xticks(
-        places, labels, parse_math=False, rotation=40, ha="right", rotation_mode="anchor"
-    )
+    slanted: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(places, labels, parse_math=False, **slanted)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     axes.set_title("The row's score against the column, in %")
@@ -59,7 +53,7 @@ def heat_map(names: Sequence[str], scores: Sequence[Sequence[float | None]]) -> 
 
 def ratings_plot(points: Sequence[Point], title: str) -> bytes:
     figure, axes = _against_cost(points, [("C0", "o")] * len(points), title, "Elo above greedy")
-    _place_labels(figure, axes, [short_label(point.label) for point in points], _places(points))
+    _place_labels(figure, axes, [_short_label(point.label) for point in points], _places(points))
     return as_png(figure)
 
 
@@ -74,28 +68,64 @@ def sweep_plot(points: Sequence[Point], title: str) -> bytes:
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     keys = [(name, colour, "o") for name, colour in colours.items()][:_MOST_KEYS]
     keys += [(name, "grey", shape) for name, shape in shapes.items() if name][:_MOST_KEYS]
-    handles = [Line2D([], [], color=colour, marker=shape, ls="") for _, colour, shape in keys]
-    names = [short_label(name) for name, *_ in keys]
-    for text in figure.legend(handles, names, loc="outside right upper", frameon=False).get_texts():
-        text.set_parse_math(False)
+    _legend(figure, [(name, {"color": c, "marker": shape, "ls": ""}) for name, c, shape in keys])
     return as_png(figure)
 
 
-def curve_plot(evaluations: Sequence[Any], opponent: str) -> bytes:
-    """A run's score on the selection seeds, with its 95% interval."""
-    figure, axes = _chart(7, 4)
-    steps = [point.steps for point in evaluations]
-    lows, highs = [point.low for point in evaluations], [point.high for point in evaluations]
-    axes.fill_between(steps, lows, highs, alpha=0.2, linewidth=0, label="95% interval")
-    axes.plot(steps, [point.score for point in evaluations], marker=".", label="score")
-    best = max(reversed(evaluations), key=lambda point: point.score)
-    axes.plot(best.steps, best.score, "*", markersize=13, clip_on=False, label="best policy")
-    axes.set_title(f"Against {opponent}, on the selection seeds", parse_math=False)
-    axes.set(xlabel="Training steps", ylabel="Score (a draw is half)", ylim=(0, 1), xlim=(0, None))
-    axes.xaxis.set_major_formatter(EngFormatter())
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(frameon=False)
+def scores_plot(groups: list[Group]) -> bytes:
+    figure = Figure(figsize=(8, 1.4 + 0.45 * len(groups)), layout="constrained")
+    means, middles = map(_plain, figure.subplots(1, 2, sharex=True, sharey=True))
+    for place, group in enumerate(groups):
+        estimates = (
+            (means, group.mean, group.mean_interval),
+            (middles, group.iqm, group.iqm_interval),
+        )
+        for axes, value, interval in estimates:
+            ends, colour = interval or (value, value), f"C{place}"
+            axes.plot(ends, (place, place), colour, lw=12, alpha=0.35, solid_capstyle="butt")
+            axes.plot(value, place, f"C{place}|", markersize=16, markeredgewidth=2.5)
+        means.plot(np.mean(group.scores, axis=1), [place] * len(group.runs), "k.", markersize=4)
+    means.set_title("Mean, with a dot for each run")
+    middles.set_title("Interquartile mean")
+    labels = [_short_label(group.name) for group in groups]
+    means.set_yticks(range(len(groups)), labels, parse_math=False)
+    means.set_ylim(len(groups) - 0.4, -0.6)
+    means.xaxis.set_major_formatter(PercentFormatter(1))
+    figure.supxlabel("Score, with its 95% interval over runs", size="medium")
     return as_png(figure)
+
+
+def curves_plot(groups: list[Group]) -> bytes:
+    """The learning curves: a row of panels for each opponent, against steps and against time."""
+    opponents = (curve.against for group in groups for curve in group.curves)
+    rows = list(dict.fromkeys(opponents))[:_MOST_PANELS]
+    figure = Figure(figsize=(10, 0.4 + 3.4 * len(rows)), layout="constrained")
+    panels = figure.subplots(len(rows), len(AXES), sharey=True, squeeze=False)
+    keys = {}
+    for place, group in enumerate(groups):
+        style = {"color": f"C{place}", "linestyle": "-" if place < _COLOURS else "--"}
+        for curve in (each for each in group.curves if each.against in rows):
+            axes = panels[rows.index(curve.against), AXES.index(curve.axis)]
+            axes.plot(curve.at, curve.mean, marker="o" * (len(curve.at) == 1), **style)
+            axes.fill_between(curve.at, curve.low, curve.high, color=f"C{place}", alpha=0.2, lw=0)
+            keys[group.name] = style
+    for against, row in zip(rows, panels, strict=True):
+        for axis, axes in zip(AXES, row, strict=True):
+            _plain(axes).set(xlabel=f"Training {axis}", xlim=(0, None), ylim=(0, 1))
+            axes.xaxis.set_major_formatter(EngFormatter())
+        row[0].set_title(f"Against {_short_label(against, 80)}", loc="left", parse_math=False)
+        row[0].set_ylabel("Selection score: mean, worst and best")
+        row[0].yaxis.set_major_formatter(PercentFormatter(1))
+    _legend(figure, list(keys.items()))
+    return as_png(figure)
+
+
+def _legend(figure: Figure, keys: list[tuple[str, dict[str, Any]]]) -> None:
+    """A legend leaves out a label that begins with an underscore, so the texts are set later."""
+    lines = [Line2D([], [], **style) for _, style in keys]
+    legend = figure.legend(lines, ["x"] * len(keys), loc="outside right center", frameon=False)
+    for text, (name, _) in zip(legend.get_texts(), keys, strict=True):
+        text.set(text=_short_label(name), parse_math=False)
 
 
 def _places(points: Sequence[Point]) -> list[tuple[float, float]]:
@@ -105,7 +135,7 @@ def _places(points: Sequence[Point]) -> list[tuple[float, float]]:
 def _against_cost(
     points: Sequence[Point], styles: list[tuple[str, str]], title: str, measure: str
 ) -> tuple[Figure, Axes]:
-    figure, axes = _chart(8, 4.8)
+    figure, axes = chart(8, 4.8)
     for point, (cost, value), (colour, shape) in zip(points, _places(points), styles, strict=True):
         axes.plot([cost, cost], point.interval or (value, value), color=colour, alpha=0.5)
         axes.plot(cost, value, shape, color=colour)
@@ -139,17 +169,17 @@ def _place_labels(
             taken.append(box)
 
 
-def short_label(name: str, longest: int = _LONGEST_LABEL) -> str:
+def _short_label(name: str, longest: int = _LONGEST_LABEL) -> str:
     name = one_line(name)
     return name if len(name) <= longest else f"…{name[1 - longest :]}"
 
 
-def _chart(width: float, height: float) -> tuple[Figure, Axes]:
+def chart(width: float, height: float) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(width, height), layout="constrained")
-    return figure, plain(figure.subplots())
+    return figure, _plain(figure.subplots())
 
 
-def plain(axes: Axes) -> Axes:
+def _plain(axes: Axes) -> Axes:
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.3)
     return axes

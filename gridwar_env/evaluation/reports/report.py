@@ -129,9 +129,8 @@ def write_reports(folder: Path, names: Sequence[str], contents: Sequence[Any]) -
         if content is None:
             (folder / name).unlink(missing_ok=True)
         else:
-            write_atomically(
-                folder / name, as_json(content) if isinstance(content, dict) else content
-            )
+            text = as_json(content) if isinstance(content, dict) else content
+            write_atomically(folder / name, text)
 
 
 def as_json(result: dict[str, Any]) -> str:

@@ -109,12 +109,8 @@ def read_rows(path: Path | None) -> dict[str, dict[str, TaskScore]]:
 def _score(stored: dict[str, Any], task: str, cell: dict[str, Any]) -> TaskScore:
     known_keys("task", [task], TASKS)
     if stored["version"] == 1:
-        cell.update(
-            versions=[],
-            games=stored["games"],
-            seed=stored["seed"],
-            notes=[*cell["notes"], _OLD_INTERVAL],
-        )
+        cell["notes"] = [*cell["notes"], _OLD_INTERVAL]
+        cell.update(versions=[], games=stored["games"], seed=stored["seed"])
     interval = checked_fields(TaskScore, cell)["interval"]
     if [*map(len, cell["scores"])] != [len(TASKS[task].opponents)] * len(cell["runs"]):
         raise InputError("a row needs a score for each run and opponent")

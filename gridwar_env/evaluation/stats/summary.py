@@ -99,9 +99,8 @@ class Sweep:
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `gridwar sweep --json` prints."""
-        return {"version": VERSION, "best": self.best.agents[0]} | dataclasses.asdict(
-            self, dict_factory=without_unused
-        )
+        fields = dataclasses.asdict(self, dict_factory=without_unused)
+        return {"version": VERSION, "best": self.best.agents[0]} | fields
 
 
 def summarise(
