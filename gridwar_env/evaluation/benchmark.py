@@ -168,13 +168,14 @@ def _task_score(task: Task, matches: list[Match]) -> TaskScore:
 def _notes(task: Task, run: Agent) -> Iterator[str]:
     """What would otherwise pass for transfer, or for a failure of it."""
     rules, settings = grouping.training_of(run)
+    holds_out = task.test_rules != task.train_rules
     if rules and rules != rules_of(task, "train"):
         own = "the default rules" if rules == Rules() else rules
         yield f"trained on {own}, and not on the task's training rules"
     if settings.get("variety"):
-        yield "trained on varied rules, so the test rules were not held out"
+        yield "trained on varied rules" + ", so the test rules were not held out" * holds_out
     if start := settings.get("start_from"):
-        yield f"started from {start}, which may have met the test rules"
+        yield f"started from {start}" + ", which may have met the test rules" * holds_out
     if settings.get("modified"):
         yield "trained in a modified game"
     if rules_of(task, "test").has_terrain and not run.sees_terrain:

@@ -123,6 +123,14 @@ def test_a_policy_file_has_the_notes_of_its_run_and_a_blind_spot_is_noted(tmp_pa
     assert (notes[0][0].startswith("trained on 4x4"), notes[2:]) == (True, [[unseen], []])
 
 
+def test_only_a_task_that_holds_rules_out_says_that_they_were_met():
+    (row,) = gw.benchmark("champion-v1", ["standard", "large"], games=2).rows
+    assert [each.notes[0] for each in row.tasks.values()] == [
+        "trained on varied rules",
+        "trained on varied rules, so the test rules were not held out",
+    ]
+
+
 def test_names_stay_text_in_every_table(tmp_path):
     gw.benchmark({r"=a_b & [\x] 5% | $": "hold"}, "standard", games=2, out=tmp_path)
     assert (

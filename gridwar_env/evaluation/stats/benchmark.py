@@ -15,7 +15,6 @@ from gridwar_env.tasks import TASKS
 
 VERSION = 2
 _MOST = 1000  # runs, opponents or notes in a stored score
-_OLD_INTERVAL = "its interval is from an earlier release, and may be too narrow"
 
 
 @dataclass(frozen=True)
@@ -109,7 +108,7 @@ def read_rows(path: Path | None) -> dict[str, dict[str, TaskScore]]:
 def _score(stored: dict[str, Any], task: str, cell: dict[str, Any]) -> TaskScore:
     known_keys("task", [task], TASKS)
     if stored["version"] == 1:
-        cell["notes"] = [*cell["notes"], _OLD_INTERVAL]
+        cell["notes"] += ["its interval is from an earlier release, and may be too narrow"]
         cell.update(versions=[], games=stored["games"], seed=stored["seed"])
     interval = checked_fields(TaskScore, cell)["interval"]
     if [*map(len, cell["scores"])] != [len(TASKS[task].opponents)] * len(cell["runs"]):
