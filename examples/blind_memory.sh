@@ -13,6 +13,8 @@ for kind in memory no-memory; do
         groups+=("examples/recurrent_ppo.py:Agent:path=$path")
     done
 done
-python -m gridwar_env compare "${groups[@]}" --fog blind --games 400 --out runs/memory/comparison
+# A class plays a fresh seed by default. This is the one that was drawn for the published table.
+python -m gridwar_env compare "${groups[@]}" --fog blind --games 400 --seed 15810623430344111358 \
+    --out runs/memory/comparison
 mkdir -p training/results/memory
 cp runs/memory/comparison/{COMPARISON.md,scores.png} training/results/memory
