@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from gridwar_env.learn import train
 from gridwar_env.learn.config import TrainConfig
+
+from gridwar_env.learn import train
 from gridwar_env.sb3 import GridWarVecEnv
 
 STEPS = 2_000_000

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import docstring_parser
+from gridwar_env.learn.config import TrainConfig
 
 import gridwar_env as gw
 import gridwar_env.jax
@@ -24,7 +25,6 @@ from gridwar_env.evaluation.stats.promotion import Promotion
 from gridwar_env.evaluation.stats.result import Result
 from gridwar_env.evaluation.stats.sequential import Sequential
 from gridwar_env.evaluation.stats.standings import Standing
-from gridwar_env.learn.config import TrainConfig
 from gridwar_env.sim.options import EnvOptions
 
 PAGE = Path(__file__).parent / "api.md"

@@ -3,12 +3,8 @@
 import difflib
 import numbers
 import reprlib
-import sys
-import traceback
-import warnings
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -26,7 +22,6 @@ class MissingExtraError(ImportError):
     """A feature needs an optional group of dependencies that is not installed."""
 
 
-PACKAGE = str(Path(__file__).parent)
 _WORD = np.dtype(np.int64)
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 80
@@ -124,15 +119,6 @@ def known_keys(kind: str, given: Collection[str], known: Collection[str]) -> Non
         if key not in known:
             valid = f"The valid ones are: {', '.join(known)}" if known else "There are none"
             raise InputError(f"unknown {kind} {shown(key)}.{suggestion(key, known)} {valid}.")
-
-
-def warn(message: str) -> None:
-    """Warn that an option does nothing, pointing at the caller's line outside this package."""
-    frames = enumerate(traceback.walk_stack(sys._getframe()), 1)
-    outside = (
-        level for level, (frame, _) in frames if not frame.f_code.co_filename.startswith(PACKAGE)
-    )
-    warnings.warn(message, UserWarning, stacklevel=next(outside, 1))
 
 
 def one_line(text: str) -> str:

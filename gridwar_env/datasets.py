@@ -5,25 +5,24 @@ import json
 import os
 import shutil
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import gymnasium
 import numpy as np
 
 from gridwar_env.agents.agent import FIRST, Player, agent_seeds
 from gridwar_env.agents.load import AgentLike, load
-from gridwar_env.checks import InputError, known_keys, needs_extra, prefixed, shown, whole_number
-from gridwar_env.encoding.actions import checked_fractions, to_action
+from gridwar_env.checks import InputError, needs_extra, prefixed, shown, whole_number
 from gridwar_env.files import locked
+from gridwar_env.game.actions import checked_fractions, to_action
 from gridwar_env.game.maps.choice import as_map
-from gridwar_env.game.rules import RuleKeywords
 from gridwar_env.game.streams import MAX_SEED, TRAINING, hashed_seeds
-from gridwar_env.options import documents
-from gridwar_env.sim.options import EnvOptions, Reward
-from gridwar_env.tasks import with_task_rules
+from gridwar_env.options import option, option_of, takes
+from gridwar_env.sim.options import LearningOptions, Reward, VersusOptions
 
 MAX_GAMES = 1_000_000
 MAX_GAME_BYTES = 2**30  # of one game's observations, which stay in memory until it ends
@@ -32,39 +31,29 @@ _SPARE_BYTES = 2**26  # kept free on the disk, for data that HDF5 has not flushe
 _UNFINISHED = ".unfinished"  # a marker file, removed once the last game is written
 
 
-class DatasetKeywords(RuleKeywords, total=False):
-    """The env's options that a dataset can store. They must fit JSON, and write no files."""
+@dataclass(frozen=True)
+class DatasetOptions(LearningOptions):
+    dataset_id: str
+    agent: AgentLike
+    _: KW_ONLY
+    games: int = option(100, "The number of episodes.")
+    seed: int = option(0, "Fixes the episodes. No match uses their seeds.")
+    opponent: str | list[str] | Mapping[str, float] = option(
+        "greedy", "The spec of the env's opponent, or a list or a dict of specs."
+    )
+    seat: int | str = option_of(VersusOptions, "seat")
+    reward: Reward = option_of(VersusOptions, "reward")
+    reward_parts: bool = option_of(VersusOptions, "reward_parts")
+    strict: bool = option_of(VersusOptions, "strict")
 
-    task: str | None
-    fractions: Sequence[float]
-    observation: str
-    reward: Reward
-    shaping: float
-    reward_parts: bool
-    strict: bool
 
-
-@documents(EnvOptions)
-def record_dataset(
-    dataset_id: str,
-    agent: AgentLike,
-    *,
-    games: int = 100,
-    seed: int = 0,
-    opponent: str | list[str] | Mapping[str, float] = "greedy",
-    seat: int | str = "random",
-    **options: Unpack[DatasetKeywords],
-) -> Any:
-    """Play an agent in `GridWar-v0`, and save its games as a Minari dataset.
+@takes(DatasetOptions)
+def record_dataset(options: DatasetOptions) -> Any:
+    """Play an agent in `GridWar-v1`, and save its games as a Minari dataset.
 
     Args:
         dataset_id: Minari's id, such as "gridwar/greedy-v0". An existing dataset is never replaced.
         agent: The agent whose moves are recorded, or its spec.
-        games: The number of episodes.
-        seed: Fixes the episodes. No match uses their seeds.
-        opponent: The spec of the env's opponent, or a list or a dict of specs.
-        seat: The agent's player: 0, 1, or "random" for each game.
-        observation: "board", "local", "planes" or "local-v1".
 
     Returns:
         The `MinariDataset`.
@@ -81,18 +70,15 @@ def record_dataset(
         import h5py  # noqa: F401 (Minari imports it only when it has begun to write)
         import minari
 
-    known_keys("option", options, [*DatasetKeywords.__annotations__, "opponent", "seat"])
-    games = whole_number("games", games, 1, MAX_GAMES)
-    seed = whole_number("seed", seed, 0, MAX_SEED)
-    folder = _folder_of(dataset_id)
-    name = (loaded := load(agent)).name
-    fractions = checked_fractions(options.get("fractions", (1.0,)))
+    games = whole_number("games", options.games, 1, MAX_GAMES)
+    seed = whole_number("seed", options.seed, 0, MAX_SEED)
+    folder = _folder_of(dataset_id := options.dataset_id)
+    name = (loaded := load(options.agent)).name
+    fractions = checked_fractions(options.fractions)
     # Minari stores seeds as signed integers. The training stream keeps them apart from match seeds.
     seeds = hashed_seeds(seed, TRAINING, games) >> np.uint64(1)
     with (
-        gymnasium.make(
-            "GridWar-v0", **_storable({**options, "opponent": opponent, "seat": seat})
-        ) as env,
+        gymnasium.make("GridWar-v1", **_storable(options)) as env,
         closing(loaded.player(_first_game(env))) as player,
         _claimed(dataset_id, folder),
         warnings.catch_warnings(),
@@ -153,10 +139,11 @@ def _written_to(folder: Path, episodes: Iterable[Any]) -> Iterator[Any]:
         yield episode
 
 
-def _storable(options: dict[str, Any]) -> dict[str, Any]:
+def _storable(given: DatasetOptions) -> dict[str, Any]:
     """The options as JSON, from which Minari rebuilds the env. A map's text replaces its path."""
-    options = with_task_rules(options, "train")
-    options.pop("task", None)  # store only the rules, which every release can read
+    options = given.given(VersusOptions) | given.given_rules()
+    options |= {"opponent": given.opponent, "seat": given.seat}
+    options.pop("task", None)
     if options.get("map") is not None:
         options["map"] = as_map(options["map"]).spec()
     try:
@@ -188,7 +175,7 @@ def _episode(env: Any, player: Player, fractions: tuple[float, ...], seed: int) 
         if len(observations) * observation.nbytes > MAX_GAME_BYTES:
             raise InputError(
                 f"a game's observations pass the limit of {MAX_GAME_BYTES:,} bytes: choose "
-                "observation='local', a smaller size or fewer rounds"
+                "observation='local-v1', a smaller size or fewer rounds"
             )
         move = None if game.over else player.move(game)
         with prefixed(f"cannot record a move of {player.agent.name}: "):
@@ -204,5 +191,5 @@ def _episode(env: Any, player: Player, fractions: tuple[float, ...], seed: int) 
         rewards=rewards,
         terminations=[False] * (len(actions) - 1) + [True],
         truncations=[False] * len(actions),
-        infos={key: np.array([each[key] for each in infos]) for key in info if key != "opponent"},
+        infos={key: np.array([each[key] for each in infos]) for key in info},
     )

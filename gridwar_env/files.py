@@ -13,6 +13,8 @@ from typing import Any
 
 from gridwar_env.checks import InputError, shown
 
+PathLike = str | os.PathLike[str]
+
 DRAFTS = ".*.????????.part"
 _MOST_NEIGHBOURS = 1000
 

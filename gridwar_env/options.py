@@ -1,4 +1,4 @@
-"""Options are declared once, as the fields of a dataclass. Flags and help come from the fields.
+"""An option is declared once, as a dataclass field, which gives its keyword, flag and manual row.
 
 A field's type also declares its check, as in `Annotated[int, whole_number, 1, 100]`.
 """
@@ -6,21 +6,63 @@ A field's type also declares its check, as in `Annotated[int, whole_number, 1, 1
 import dataclasses
 import inspect
 from collections.abc import Callable, Mapping
-from functools import cache
-from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
+from functools import cache, wraps
+from types import MappingProxyType
+from typing import (
+    Annotated,
+    Any,
+    Concatenate,
+    ParamSpec,
+    Self,
+    TypeVar,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
-from gridwar_env.checks import Check, flag, real_number, text
+from gridwar_env.checks import Check, InputError, flag, known_keys, real_number, text
 
-Documented = TypeVar("Documented")
+Fields = ParamSpec("Fields")
+Options = TypeVar("Options", bound="Declared")
+Result = TypeVar("Result")
 
 Flag = Annotated[bool, flag]
 Text = Annotated[str, text]
 Share = Annotated[float, real_number, 0, 1]
 
 
+class UnknownOptionError(InputError, TypeError):
+    """Also a `TypeError`, as for any bad keyword. TorchRL tries keywords and reads the message."""
+
+
+class Declared:
+    """A dataclass of the arguments of a function that `takes` it."""
+
+    _keywords: Mapping[str, Any] = MappingProxyType({})
+
+    def given(self, declaration: Any = None) -> dict[str, Any]:
+        """The keywords that the caller gave, by default all. A task or a run may set the others."""
+        names = field_names(declaration or self)
+        return {name: value for name, value in self._keywords.items() if name in names}
+
+    def with_given(self, keywords: Mapping[str, Any]) -> Self:
+        vars(self)["_keywords"] = keywords
+        return self
+
+
 def option(default: object, help: str, **more: object) -> Any:
-    """A dataclass field that declares an option. tyro shows `help` beside its flag."""
-    return dataclasses.field(default=default, kw_only=True, metadata={"help": help, **more})
+    """A dataclass field that declares an option."""
+    return dataclasses.field(default=default, metadata={"help": help, **more})
+
+
+def required(help: str) -> Any:
+    return option(dataclasses.MISSING, help)
+
+
+def option_of(declaration: Any, name: str, **other: object) -> Any:
+    """An option that is declared elsewhere. `default=` gives it another default here."""
+    field = declaration.__dataclass_fields__[name]
+    return option(other.get("default", field.default), field.metadata["help"])
 
 
 def field_names(declaration: Any) -> tuple[str, ...]:
@@ -46,44 +88,51 @@ def checked_fields(declaration: type, values: Mapping[str, Any]) -> dict[str, An
     }
 
 
-def option_of(declaration: Any, name: str) -> Any:
-    """A copy of a declared field, for a dataclass that has only some of the options."""
-    (field,) = (each for each in dataclasses.fields(declaration) if each.name == name)
-    return option(field.default, field.metadata["help"])
+def takes(
+    declaration: Callable[Fields, Options],
+) -> Callable[[Callable[[Options], Result]], Callable[Fields, Result]]:
+    """Callers pass the dataclass's fields, and the function gets the dataclass."""
+    return lambda function: _taking(declaration, function, 0)
 
 
-def documents(declaration: Any) -> Callable[[Documented], Documented]:
-    """Show the declared options as a function's or a class's own arguments.
+def method_takes(
+    declaration: Callable[Fields, Options],
+) -> Callable[[Callable[[Any, Options], None]], Callable[Concatenate[Any, Fields], None]]:
+    return lambda method: _taking(declaration, method, 1)
 
-    In the signature, `**options: Unpack[Keywords]` is replaced by those keywords and their
-    defaults. Each option's help is added to the docstring's "Args:". The function itself keeps
-    `**options`, which tells it what was given and what was left out.
-    """
-    fields = {field.name: field for field in dataclasses.fields(declaration)}
 
-    def document(thing: Any) -> Any:
-        function: Any = thing.__init__ if inspect.isclass(thing) else thing
-        signature = inspect.signature(function)
-        *parameters, last = signature.parameters.values()
-        if last.kind == last.VAR_KEYWORD:
-            (keywords,) = get_args(last.annotation)
-            parameters += [
-                inspect.Parameter(
-                    name, last.KEYWORD_ONLY, default=fields[name].default, annotation=kind
-                )
-                for name, kind in keywords.__annotations__.items()
-            ]
-            signature = function.__signature__ = signature.replace(parameters=parameters)
-        before, args, rest = inspect.cleandoc(thing.__doc__ or "").partition("\n\nArgs:")
-        own, gap, after = rest.partition("\n\n")
-        added = "".join(
-            f"\n    {name}: {fields[name].metadata['help']}"
-            for name in signature.parameters
-            if name in fields and f"\n    {name}:" not in own
+def _taking(declaration: Any, function: Any, selves: int) -> Any:
+    @wraps(function)
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        for name in keywords:
+            try:
+                known_keys("option", [name], declaration.__dataclass_fields__)
+            except InputError as error:
+                usual = f"got an unexpected keyword argument {name!r}"
+                raise UnknownOptionError(f"{error} ({usual})") from None
+        options = declaration(*arguments[selves:], **keywords)
+        return function(*arguments[:selves], options.with_given(keywords))
+
+    own, fields = inspect.signature(function), inspect.signature(declaration).parameters
+    parameters = [*list(own.parameters.values())[:selves], *fields.values()]
+    vars(call)["__signature__"] = own.replace(parameters=parameters)
+    return with_help_of(declaration)(call)
+
+
+def with_help_of(declaration: Any) -> Callable[[Result], Result]:
+    """End a function's docstring with the help of each declared option that it takes."""
+
+    def document(function: Any) -> Any:
+        own, names = (
+            inspect.cleandoc(function.__doc__ or ""),
+            inspect.signature(function).parameters,
         )
-        if not args:  # the options are its only arguments
-            before, gap, after = before.rpartition("\n\nReturns:")
-        thing.__doc__ = f"{before}\n\nArgs:{own}{added}{gap}{after}"
-        return thing
+        rows = "".join(
+            f"\n    {field.name}: {field.metadata['help']}"
+            for field in dataclasses.fields(declaration)
+            if field.name in names and field.metadata and f"\n    {field.name}:" not in own
+        )
+        function.__doc__ = f"{own}\n\nOptions:{rows}"
+        return function
 
     return document

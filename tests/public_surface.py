@@ -12,6 +12,7 @@ import re
 
 import gymnasium
 import pettingzoo
+from gridwar_env.learn.config import TrainConfig
 
 import gridwar_env as gw
 import gridwar_env.jax
@@ -33,7 +34,6 @@ from gridwar_env.evaluation.stats.sequential import Sequential
 from gridwar_env.evaluation.stats.standings import Standing
 from gridwar_env.game.maps.choice import NAMES as MAPS
 from gridwar_env.game.rules import RULE_NAMES
-from gridwar_env.learn.config import TrainConfig
 from gridwar_env.openspiel.game import PARAMETERS
 from gridwar_env.sim import options
 from tests.paths import DATA

@@ -5,9 +5,9 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
+from gridwar_env.learn.config import TrainConfig
 
 from gridwar_env.cli import main
-from gridwar_env.learn.config import TrainConfig
 from gridwar_env.viewer import server
 from tests.paths import FORMATS, ROOT
 

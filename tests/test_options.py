@@ -4,13 +4,13 @@ import inspect
 import pydoc
 
 import pytest
+from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.keywords import TrainKeywords
 
 import gridwar_env as gw
 from docs import option_table
 from gridwar_env.evaluation.setup import Setup, SetupKeywords
 from gridwar_env.game.rules import RULE_NAMES, RuleKeywords
-from gridwar_env.learn.config import TrainConfig
-from gridwar_env.learn.keywords import TrainKeywords
 from gridwar_env.options import field_names
 from gridwar_env.sim.options import EnvKeywords, EnvOptions
 

@@ -2,8 +2,7 @@
 
 import sys
 
-if __name__ == "__main__":
-    sys.argv[:1] = ["gridwar", "train"]  # before the import, which looks at it
-    from gridwar_env.cli import main
+from gridwar_env.cli import main
 
-    sys.exit(main())
+if __name__ == "__main__":
+    sys.exit(main(["train", *sys.argv[1:]]))

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
+from numba.types import Array, Integer
 from numpy.typing import NDArray
 
-from gridwar_env._jit.simd import lowers, vector_at
+from gridwar_env._jit.simd import floats, lowers, vector_at
 
 CACHE_LINE = 64  # bytes
 STREAM_FLOATS = 8
@@ -18,7 +19,7 @@ def prefetch(array: Any, index: int) -> None:
     """Start to load `array[index]`, without waiting for it. An index out of range is harmless."""
 
 
-@lowers(prefetch)
+@lowers(prefetch, Array, Integer)
 def _prefetch(builder: Any, array: Any, index: Any) -> None:
     address = vector_at(builder, array, index, cgutils.int8_t)
     kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
@@ -35,9 +36,9 @@ def stream(source: NDArray[np.float32], target: NDArray[np.float32]) -> None:
     target[:] = source
 
 
-@lowers(stream)
+@lowers(stream, Array, Array)
 def _stream(builder: Any, source: Any, target: Any) -> None:
-    word, vector = source.nitems.type, ir.VectorType(ir.FloatType(), STREAM_FLOATS)
+    word, vector = source.nitems.type, floats(STREAM_FLOATS)
     with cgutils.for_range_slice(builder, word(0), source.nitems, word(STREAM_FLOATS)) as (at, _):
         values = builder.load(vector_at(builder, source, at, vector), align=4)
         store = builder.store(values, vector_at(builder, target, at, vector), 4 * STREAM_FLOATS)

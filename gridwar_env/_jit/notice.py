@@ -5,6 +5,8 @@ from typing import Any
 
 from numba.core import event
 
+from gridwar_env._jit.interrupts import WhileCompiling
+
 THE_GAME = "the game"
 _NO_CACHE = "Set NUMBA_CACHE_DIR to a writable folder, or every run has to"
 
@@ -35,3 +37,4 @@ class _Notices(event.Listener):  # type: ignore[misc]
 
 notices = _Notices()
 event.register("numba:compile", notices)
+event.register("numba:compiler_lock", WhileCompiling())

@@ -1,4 +1,4 @@
-"""Hand-written LLVM code, for SIMD instructions that Numba does not emit by itself."""
+"""Hand-written LLVM code, for the SIMD instructions that Numba does not emit by itself."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,40 +6,67 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin, models, register_model
 
 
-def lowers(plain: Callable[..., None]) -> Callable[[Callable[..., None]], None]:
-    """A decorator: in kernels, `plain` compiles to the LLVM code that `emit` writes.
+class VectorType(types.Type):  # type: ignore[misc]
+    def __init__(self, width: int) -> None:
+        self.width = width
+        super().__init__(f"Vector{width}")
 
-    In `emit(builder, *arguments)`, an array has `data` and `nitems`, and an integer is an `intp`.
+
+@register_model(VectorType)
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: VectorType) -> None:
+        super().__init__(manager, kind, floats(kind.width))
+
+
+def lowers(plain: Any, *kinds: Any, result: Any = lambda *_: types.none) -> Callable[[Any], None]:
+    """A decorator: in kernels, `plain` compiles to the code of `emit(builder, *arguments)`.
+
+    `kinds` are the arguments' Numba types, from which `result` makes the result's. In `emit`, an
+    array has `data` and `nitems`, an integer is an `intp` or a literal, and a float is a float32.
     """
 
-    def register(emit: Callable[..., None]) -> None:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-            def given(kind: Any, value: Any) -> Any:
-                if isinstance(kind, types.Array):
+    class Typing(AbstractTemplate):  # type: ignore[misc]
+        prefer_literal = True
+
+        def generic(self, given: Any, _: Any) -> Any:
+            fits = len(given) == len(kinds) and all(map(isinstance, given, kinds))
+            return result(*given)(*given) if fits else None
+
+    def register(emit: Callable[..., Any]) -> None:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            def given(wanted: Any, kind: Any, value: Any) -> Any:
+                if wanted is types.Array:
                     return context.make_array(kind)(context, builder, value)
-                is_whole = isinstance(kind, types.Integer)
-                return context.cast(builder, value, kind, types.intp) if is_whole else value
+                if wanted is types.IntegerLiteral:
+                    return kind.literal_value
+                target = {types.Integer: types.intp, types.Float: types.float32}.get(wanted, kind)
+                return context.cast(builder, value, kind, target)
 
-            values = cgutils.unpack_tuple(builder, arguments[0], len(signature.args[0]))
-            emit(builder, *map(given, signature.args[0], values))
+            value = emit(builder, *map(given, kinds, signature.args, arguments))
+            return context.get_dummy_value() if value is None else value
 
-        def call(*arguments: Any) -> None:
-            emitted(arguments)
-
-        emitted = intrinsic(lambda _, arguments: (types.none(arguments), generate))
-        call.__qualname__ = plain.__name__  # it names the machine code
-        options = {"_nrt": False, "forceinline": True}
-        overload(plain, jit_options=options, strict=False)(lambda *arguments: call)
+        infer_global(plain)(Typing)
+        lower_builtin(plain, *kinds)(generate)
 
     return register
+
+
+def floats(width: int) -> Any:
+    return ir.VectorType(ir.FloatType(), width)
 
 
 def vector_at(builder: Any, array: Any, index: Any, vector: Any) -> Any:
     """The address of `array[index]`, cast to a pointer to the LLVM type `vector`."""
     return builder.bitcast(builder.gep(array.data, [index]), vector.as_pointer())
+
+
+def shuffled(builder: Any, vector: Any, places: range) -> Any:
+    order = ir.VectorType(cgutils.int32_t, len(places))(list(places))
+    return builder.shuffle_vector(vector, vector, order)
 
 
 def broadcast(builder: Any, value: Any, width: int) -> Any:

@@ -1,7 +1,8 @@
 """Vectors of float32 that kernels keep in SIMD registers. With the JIT off they are NumPy arrays.
 
-Unlike BLAS, they round the same way on every processor. `+` and `*` work on two vectors of one
-length. An array is read as if it were flat, and nothing checks its bounds.
+Unlike BLAS, they round the same way on every processor. `+`, `-`, `*`, `/`, `np.minimum` and
+`np.maximum` take two vectors of one length, or a vector and a float. `np.sqrt` works too. An array
+is read as if it were flat, and nothing checks its bounds.
 """
 
 import operator
@@ -10,15 +11,27 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
 from numba.core import cgutils
-from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import lower_builtin, models, register_model
+from numba.types import Array, Float, Integer, IntegerLiteral, float32
 from numpy.typing import NDArray
 
-from gridwar_env._jit.simd import broadcast, vector_at
+from gridwar_env._jit.simd import VectorType, broadcast, floats, lowers, shuffled, vector_at
 
 Vector = NDArray[np.float32]
+
+
+def _sized(*given: Any) -> VectorType:
+    return VectorType(given[-1].literal_value)
+
+
+def _same(*given: Any) -> VectorType:
+    return next(each for each in given if isinstance(each, VectorType))
+
+
+def _call(builder: Any, name: str, *vectors: Any) -> Any:
+    signature = ir.FunctionType(kind := vectors[0].type, [kind] * len(vectors))
+    name = f"llvm.{name}.v{kind.count}f32"
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), vectors)
 
 
 def zeros(width: int) -> Vector:
@@ -26,12 +39,27 @@ def zeros(width: int) -> Vector:
     return np.zeros(width, np.float32)
 
 
+@lowers(zeros, IntegerLiteral, result=_sized)
+def _zeros(builder: Any, width: int) -> Any:
+    return floats(width)(None)
+
+
 def load(array: NDArray[np.float32], start: int, width: int) -> Vector:
     return array.reshape(-1)[start : start + width].copy()
 
 
+@lowers(load, Array, Integer, IntegerLiteral, result=_sized)
+def _load(builder: Any, array: Any, start: Any, width: int) -> Any:
+    return builder.load(vector_at(builder, array, start, floats(width)), align=4)
+
+
 def store(array: NDArray[np.float32], start: int, vector: Vector) -> None:
     array.reshape(-1)[start : start + len(vector)] = vector
+
+
+@lowers(store, Array, Integer, VectorType)
+def _store(builder: Any, array: Any, start: Any, vector: Any) -> None:
+    builder.store(vector, vector_at(builder, array, start, vector.type), align=4)
 
 
 def add_scaled(base: Vector, factor: float, vector: Vector) -> Vector:
@@ -39,9 +67,9 @@ def add_scaled(base: Vector, factor: float, vector: Vector) -> Vector:
     return (base + np.float64(np.float32(factor)) * vector).astype(np.float32)
 
 
-def where_positive(test: Vector, vector: Vector) -> Vector:
-    """`vector` where `test` is above 0, and 0 elsewhere."""
-    return np.where(test > 0, vector, np.float32(0))
+@lowers(add_scaled, VectorType, Float, VectorType, result=_same)
+def _add_scaled(builder: Any, base: Any, factor: Any, vector: Any) -> Any:
+    return _call(builder, "fma", broadcast(builder, factor, base.type.count), vector, base)
 
 
 def total(vector: Vector) -> float:
@@ -50,96 +78,45 @@ def total(vector: Vector) -> float:
     return float(vector[0])
 
 
-class _VectorType(types.Type):  # type: ignore[misc]
-    def __init__(self, width: int) -> None:
-        self.in_llvm = ir.VectorType(ir.FloatType(), width)
-        super().__init__(f"Vector{width}")
-
-
-@register_model(_VectorType)
-class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: _VectorType) -> None:
-        super().__init__(manager, kind, kind.in_llvm)
-
-
-def _lowers(plain: Any, result: Callable[..., Any], *kinds: Any) -> Callable[[Any], None]:
-    """A decorator: in kernels, `plain` compiles to `emit(builder, result type, *arguments)`."""
-
-    class Typing(AbstractTemplate):  # type: ignore[misc]
-        prefer_literal = True
-
-        def generic(self, given: Any, _: Any) -> Any:
-            fits = len(given) == len(kinds) and all(map(isinstance, given, kinds))
-            return result(*given)(*given) if fits else None
-
-    def register(emit: Callable[..., Any]) -> None:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            def given(kind: Any, value: Any) -> Any:
-                if isinstance(kind, types.Array):
-                    return context.make_array(kind)(context, builder, value)
-                if isinstance(kind, _VectorType):
-                    return value
-                wanted = types.intp if isinstance(kind, types.Integer) else types.float32
-                return context.cast(builder, value, kind, wanted)
-
-            kind = getattr(signature.return_type, "in_llvm", None)
-            value = emit(builder, kind, *map(given, signature.args, arguments))
-            return context.get_dummy_value() if value is None else value
-
-        infer_global(plain)(Typing)
-        lower_builtin(plain, *kinds)(generate)
-
-    return register
-
-
-def _sized(*given: Any) -> _VectorType:
-    return _VectorType(given[-1].literal_value)
-
-
-def _same(first: Any, *_: Any) -> Any:
-    return first
-
-
-@_lowers(zeros, _sized, types.IntegerLiteral)
-def _zeros(builder: Any, kind: Any, _: Any) -> Any:
-    return kind(None)
-
-
-@_lowers(load, _sized, types.Array, types.Integer, types.IntegerLiteral)
-def _load(builder: Any, kind: Any, array: Any, start: Any, _: Any) -> Any:
-    return builder.load(vector_at(builder, array, start, kind), align=4)
-
-
-@_lowers(store, lambda *_: types.none, types.Array, types.Integer, _VectorType)
-def _store(builder: Any, _: Any, array: Any, start: Any, vector: Any) -> None:
-    builder.store(vector, vector_at(builder, array, start, vector.type), align=4)
-
-
-@_lowers(operator.add, _same, _VectorType, _VectorType)
-def _add(builder: Any, _: Any, first: Any, second: Any) -> Any:
-    return builder.fadd(first, second)
-
-
-@_lowers(operator.mul, _same, _VectorType, _VectorType)
-def _multiply(builder: Any, _: Any, first: Any, second: Any) -> Any:
-    return builder.fmul(first, second)
-
-
-@_lowers(add_scaled, _same, _VectorType, types.Float, _VectorType)
-def _add_scaled(builder: Any, kind: Any, base: Any, factor: Any, vector: Any) -> Any:
-    signature, name = ir.FunctionType(kind, [kind] * 3), f"llvm.fma.v{kind.count}f32"
-    fused = cgutils.get_or_insert_function(builder.module, signature, name)
-    return builder.call(fused, [broadcast(builder, factor, kind.count), vector, base])
-
-
-@_lowers(where_positive, _same, _VectorType, _VectorType)
-def _where_positive(builder: Any, kind: Any, test: Any, vector: Any) -> Any:
-    return builder.select(builder.fcmp_ordered(">", test, kind(None)), vector, kind(None))
-
-
-@_lowers(total, lambda _: types.float32, _VectorType)
-def _total(builder: Any, _: Any, vector: Any) -> Any:
+@lowers(total, VectorType, result=lambda _: float32)
+def _total(builder: Any, vector: Any) -> Any:
     while half := vector.type.count // 2:
-        places = (ir.VectorType(cgutils.int32_t, half)([*range(k, k + half)]) for k in (0, half))
-        vector = builder.fadd(*(builder.shuffle_vector(vector, vector, each) for each in places))
+        vector = builder.fadd(*(shuffled(builder, vector, range(k, k + half)) for k in (0, half)))
     return builder.extract_element(vector, cgutils.int32_t(0))
+
+
+def where_positive(test: Vector, vector: Vector) -> Vector:
+    """`vector` where `test` is above 0, and 0 elsewhere."""
+    return np.where(test > 0, vector, np.float32(0))
+
+
+def equal(vector: Vector, value: float | np.float32) -> Vector:
+    """1 where `vector` has the value, and 0 elsewhere."""
+    return (vector == value).astype(np.float32)
+
+
+def _by_lane(plain: Any, emit: Callable[[Any, Any, Any], Any]) -> None:
+    def emit_for_vectors(builder: Any, first: Any, second: Any) -> Any:
+        if first.type == ir.FloatType():
+            first = broadcast(builder, first, second.type.count)
+        if second.type == ir.FloatType():
+            second = broadcast(builder, second, first.type.count)
+        return emit(builder, first, second)
+
+    for kinds in ((VectorType, VectorType), (VectorType, Float), (Float, VectorType)):
+        lowers(plain, *kinds, result=_same)(emit_for_vectors)
+
+
+def _if(builder: Any, a: Any, relation: str, b: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(relation, a, b), then, otherwise)
+
+
+_by_lane(operator.add, ir.IRBuilder.fadd)
+_by_lane(operator.sub, ir.IRBuilder.fsub)
+_by_lane(operator.mul, ir.IRBuilder.fmul)
+_by_lane(operator.truediv, ir.IRBuilder.fdiv)
+_by_lane(np.minimum, lambda builder, a, b: _if(builder, a, "<", b, a, b))
+_by_lane(np.maximum, lambda builder, a, b: _if(builder, a, ">", b, a, b))
+_by_lane(equal, lambda builder, a, b: _if(builder, a, "==", b, a.type(1), a.type(0)))
+_by_lane(where_positive, lambda builder, a, b: _if(builder, a, ">", a.type(0), b, a.type(0)))
+lowers(np.sqrt, VectorType, result=_same)(lambda builder, vector: _call(builder, "sqrt", vector))

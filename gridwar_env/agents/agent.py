@@ -11,7 +11,7 @@ import numpy as np
 from gridwar_env._jit import Records
 from gridwar_env._jit.pickling import OwnsArrays
 from gridwar_env.agents.rng import RNG
-from gridwar_env.encoding.actions import Actions, to_move
+from gridwar_env.game.actions import WHOLE_STACKS, Actions, to_move
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import Games
 from gridwar_env.game.moves import Direction, Move
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from gridwar_env.agents.neural.policy_file import NetworkData
 
 NO_LIMIT = 2**62
-WHOLE_STACKS = (1.0,)  # as fractions
 FIRST = np.arange(1)  # the env ids of a single game
 
 
@@ -75,7 +74,7 @@ class Player(OwnsArrays, ABC):
         self.sit(games)
 
     def sit(self, games: Games) -> None:
-        """Go over to other games under the same rules. If they are as many, its memory stays."""
+        """Go over to other games on the same board. If they are as many, its memory stays."""
         self.games, self.seconds, count = games, 0.0, len(games._states)
         self.masked = np.zeros(count, np.int64)  # each game's actions that were masked
         if count != len(self.rngs):

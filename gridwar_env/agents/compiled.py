@@ -20,8 +20,7 @@ from gridwar_env._jit.cpu_cache import CACHE_LINE, prefetch
 from gridwar_env.agents.agent import FIRST, NO_LIMIT, ActionValues, Agent, Player
 from gridwar_env.agents.fog import FogWorkspace, in_fog
 from gridwar_env.agents.rng import Rng
-from gridwar_env.encoding.actions import Actions
-from gridwar_env.game.front import keep_front
+from gridwar_env.game.actions import Actions
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import Games
 from gridwar_env.game.move_log import record_move
@@ -129,7 +128,8 @@ class CompiledPlayer(Player):
     def sit(self, games: Games) -> None:
         super().sit(games)
         self.moves_at_once = 1 if self.agent.is_slow else QUICK_MOVES
-        vars(self).pop("_play", None)
+        for cached in ("_workspace", "_decide", "_play"):
+            vars(self).pop(cached, None)
 
     def play_turns(self, seats: Seats, most: int = NO_LIMIT, last_round: int = NO_LIMIT) -> int:
         if not self.agent.is_slow:
@@ -145,7 +145,6 @@ class CompiledPlayer(Player):
     def actions(self, games: Games, env_ids: EnvIds) -> Actions:
         # A bot tries moves on the games that it gets, which other threads may be reading.
         states, actions = games._states.copy(), np.zeros(len(env_ids), np.int64)
-        keep_front(states)  # an env may not have kept the distances
         self._decide(states, self.rngs, self._workspace, env_ids, actions)
         return actions
 

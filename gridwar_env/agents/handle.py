@@ -10,7 +10,7 @@ from gridwar_env._jit.pickling import OwnsArrays
 from gridwar_env.agents.agent import Agent, Player
 from gridwar_env.agents.rng import RNG, single_rng
 from gridwar_env.checks import whole_numbers
-from gridwar_env.encoding.actions import Actions
+from gridwar_env.game.actions import Actions
 from gridwar_env.game.game import Game, at_decision
 from gridwar_env.game.games import Games, checked_games
 from gridwar_env.game.moves import Direction, Move

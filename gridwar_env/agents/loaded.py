@@ -12,8 +12,8 @@ from gridwar_env.agents.user_code import as_array
 from gridwar_env.agents.value.agent import values_of
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import InputError, shown
-from gridwar_env.encoding.actions import count_actions
 from gridwar_env.files import as_path
+from gridwar_env.game.actions import count_actions
 from gridwar_env.game.games import Games, checked_games
 
 
@@ -58,7 +58,7 @@ class Policy:
         given = as_array(observations)
         if not isinstance(given, np.ndarray) or given.dtype.kind not in "fiub":
             raise InputError(f"expected an array of observations, not {shown(observations)}")
-        network.check_shape(agent.name, given.shape[1:], f"in an array of shape {given.shape} ")
+        network.check_shape(agent.name, given.shape[1:], f"in an array of shape {given.shape}")
         if not given.size:
             return np.empty((0, count_actions(agent.fractions)), np.float32)
         logits = network.logits(np.array(given, np.float32, order="C"))

@@ -5,9 +5,8 @@ from typing import Any, Protocol
 
 from numpy.typing import ArrayLike
 
-from gridwar_env.agents.agent import WHOLE_STACKS
 from gridwar_env.checks import prefixed
-from gridwar_env.encoding.actions import checked_fractions
+from gridwar_env.game.actions import WHOLE_STACKS, checked_fractions
 from gridwar_env.game.game import Game
 from gridwar_env.game.moves import Move
 from gridwar_env.game.state import EnvIds

@@ -23,10 +23,11 @@ from gridwar_env.agents.user_code import (
     explained,
 )
 from gridwar_env.checks import InputError, prefixed
-from gridwar_env.encoding.actions import Actions, play_actions
+from gridwar_env.game.actions import Actions, play_actions
+from gridwar_env.game.batch import GameBatch
 from gridwar_env.game.chance import determinize_game
 from gridwar_env.game.game import Game, game_at, play_checked
-from gridwar_env.game.games import Games, batch_of
+from gridwar_env.game.games import Games
 from gridwar_env.game.moves import Move
 from gridwar_env.game.state import EnvIds, Seats, States, copy_game, is_to_move, unpack
 from gridwar_env.game.streams import Seeds
@@ -153,7 +154,7 @@ class ObjectPlayer(PythonPlayer):
     def _choose(self, games: Games, rows: EnvIds, env_ids: EnvIds) -> Actions:
         worlds = pooled((len(rows), games._states.shape[1]), games._states.dtype)
         _draw_worlds(games._states, rows, env_ids, self.rngs, worlds)
-        return self._call(0, "act_batch", batch_of(worlds, games._rules), env_ids.copy())
+        return self._call(0, "act_batch", GameBatch._holding(worlds, games._rules), env_ids.copy())
 
     def _play_once(self, env_ids: EnvIds) -> None:
         if self.agent.is_batched:

@@ -12,10 +12,12 @@ from typing import Any
 import numpy as np
 
 from gridwar_env.agents.agent import ActionValues
-from gridwar_env.checks import PACKAGE, InputError, shown, whole_numbers
-from gridwar_env.encoding.actions import count_actions
+from gridwar_env.checks import InputError, shown, whole_numbers
+from gridwar_env.game.actions import count_actions
 from gridwar_env.game.game import Game
 from gridwar_env.game.moves import given_move
+
+PACKAGE = str(Path(__file__).parents[1])
 
 
 class AgentError(InputError):

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Sequence
 from importlib import metadata
 
-from gridwar_env._startup import INTERRUPTED, has_started
 from gridwar_env.checks import InputError, MissingExtraError, known_keys
 from gridwar_env.cli import (
     agents,
@@ -20,6 +19,7 @@ from gridwar_env.cli import (
     tasks,
     train,
 )
+from gridwar_env.cli.output import INTERRUPTED
 
 _COMMANDS = {
     "train": train,
@@ -53,7 +53,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit its encoding
     try:
-        has_started()
         known_keys("command", [name], _COMMANDS)
         status = _COMMANDS[name].run(rest)
         sys.stdout.flush()

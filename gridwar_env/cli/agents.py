@@ -9,7 +9,7 @@ from gridwar_env.agents.compiled import options_of
 from gridwar_env.agents.neural.policy import network_options
 from gridwar_env.agents.neural.policy_file import read_policy
 from gridwar_env.agents.registry import BOTS, POLICIES, shipped_file
-from gridwar_env.cli.output import Switch, console, print_json
+from gridwar_env.cli.output import Printing, console, print_json
 from gridwar_env.cli.parsing import parse
 
 VERSION = 1
@@ -21,14 +21,8 @@ Other agents:
   my_pkg.bots:MyBot:depth=3        the same from a module, and with options"""
 
 
-@dataclasses.dataclass(frozen=True)
-class _Arguments:
-    json: Switch = False
-    """Print one JSON object."""
-
-
 def run(arguments: Sequence[str]) -> int:
-    given = parse(_Arguments, arguments, "agents", __doc__)
+    given = parse(Printing, arguments, "agents", __doc__)
     options = {name: dataclasses.asdict(options_of(bot)()) for name, bot in BOTS.items()}
     options |= {name: network_options(read_policy(shipped_file(name))) for name in POLICIES}
     summaries = {name: str(bot.__doc__).splitlines()[0] for name, bot in BOTS.items()}

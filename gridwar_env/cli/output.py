@@ -1,12 +1,14 @@
 """Results go to standard output, and progress to standard error. Users' text is never markup."""
 
+import inspect
 import itertools
 import json
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,12 +19,25 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from gridwar_env.checks import InputError
 from gridwar_env.evaluation.records.archive import RECORDS
 from gridwar_env.evaluation.reports.report import Report
-from gridwar_env.evaluation.schedule import OnProgress
+from gridwar_env.evaluation.setup import OnProgress
+from gridwar_env.options import Declared, option
+
+INTERRUPTED = 130  # the exit status
 
 _RUNS = Path("runs")
 _LOG_SECONDS = 15  # between lines of progress, where there is no terminal for a bar
 
 Switch = Annotated[bool, tyro.conf.FlagCreatePairsOff]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Printing(Declared):
+    json: Switch = option(False, "Print one JSON object.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Playing(Printing):
+    progress: tyro.conf.Suppress[Any] = None  # a command shows a bar
 
 
 def console(stderr: bool = False) -> Console:
@@ -126,13 +141,19 @@ def out_folder(given: Path | None, prefix: str = "", resume: bool = False) -> It
                 each.rmdir()
 
 
-def print_result(result: Any, report: Report | None, out: Path) -> int:
-    """Print a result's report, or without one its JSON."""
-    if report is None:
+def play_and_report(
+    command: Callable[..., Any], report: Callable[[Any], Report], given: Any, **own: Any
+) -> int:
+    """Call a command that fills a folder, with the typed flags and `own`, and print its result."""
+    names, prefix = inspect.signature(command).parameters, f"{command.__name__}-"
+    flags = {name: value for name, value in given.given().items() if name in names}
+    with out_folder(given.out, prefix, given.resume) as out, playing(out) as progress:
+        result = command(**flags | own | {"out": out, "progress": progress})
+    if given.json:
         print_json(result.to_dict())
     else:
         played = f"Played {result.new_games:,} new games. " if hasattr(result, "new_games") else ""
-        print(f"{report.text()}\n{played}Saved in {out}.")
+        print(f"{report(result).text()}\n{played}Saved in {out}.")
     return 0
 
 

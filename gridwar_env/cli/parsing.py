@@ -9,28 +9,36 @@ from typing import Any, TypeVar, get_args
 import tyro
 from tyro.constructors import ConstructorRegistry, PrimitiveConstructorSpec, PrimitiveTypeInfo
 
+from gridwar_env.agents.load import AgentLike
 from gridwar_env.checks import InputError, shown
-from gridwar_env.evaluation.setup import Setup
-from gridwar_env.files import as_path
+from gridwar_env.files import PathLike, as_path
 from gridwar_env.game.rule_checks import Fog, Ranged, Size
 from gridwar_env.game.rules import RANGED, as_flag
 from gridwar_env.game.typed_options import is_number, typed_range
+from gridwar_env.options import Declared
 
-Arguments = TypeVar("Arguments")
-SetupFlags = tyro.conf.OmitArgPrefixes[tyro.conf.FlagCreatePairsOff[Setup]]
+Arguments = TypeVar("Arguments", bound=Declared)
 
 _MOST_DIGITS = 40  # beyond every limit, and 1e999999999 would take minutes to write out
 _registry = ConstructorRegistry()
 
 
-def parse(kind: type[Arguments], words: Sequence[str], command: str, about: Any) -> Arguments:
-    return tyro.cli(
+def parse(
+    kind: type[Arguments], words: Sequence[str], command: str, about: Any, negations: bool = False
+) -> Arguments:
+    """A field without a default is positional. With `negations`, a switch has `--no-...` too."""
+    switches = () if negations else (tyro.conf.FlagCreatePairsOff,)
+    parsed = tyro.cli(
         kind,
         args=_with_ranges_joined(words),
         prog=f"gridwar {command}",
         description=about,
         registry=_registry,
+        config=(tyro.conf.PositionalRequiredArgs, *switches),
     )
+    # A parsed default does not show whether it was typed.
+    typed = {name.removeprefix("no_") for name in _flags_in(words)}
+    return parsed.with_given({name: each for name, each in vars(parsed).items() if name in typed})
 
 
 def _with_ranges_joined(words: Sequence[str]) -> list[str]:
@@ -38,35 +46,28 @@ def _with_ranges_joined(words: Sequence[str]) -> list[str]:
     joined: list[str] = []
     for word in words:
         is_high_end = len(joined) > 1 and is_number(word) and is_number(joined[-1])
-        if is_high_end and set(flags_in(joined[-2:-1])) & set(RANGED):
+        if is_high_end and set(_flags_in(joined[-2:-1])) & set(RANGED):
             joined[-1] += f"..{word}"
         else:
             joined.append(word)
     return joined
 
 
-def flags_in(words: Sequence[str]) -> list[str]:
-    """The field names of the typed flags. A parsed default does not show whether it was typed."""
+def _flags_in(words: Sequence[str]) -> list[str]:
     return [word[2:].partition("=")[0].replace("-", "_") for word in words if word[:2] == "--"]
-
-
-def given_options(parsed: object, words: Sequence[str]) -> dict[str, Any]:
-    """The fields of a parsed dataclass that a flag sets. A task or a run may set the others."""
-    named = {name.removeprefix("no_") for name in flags_in(words)}
-    return {name: value for name, value in vars(parsed).items() if name in named}
 
 
 def refuse_flags(words: Sequence[str], names: Iterable[str], when: str) -> None:
     """Raise if any of the named flags was typed, since it would do nothing."""
     for name in names:
-        if name in flags_in(words):
+        if name in _flags_in(words):
             raise InputError(f"--{name.replace('_', '-')} does nothing {when}")
 
 
 def refuse_repeats(words: Sequence[str], *lists: str) -> None:
     """Raise if a list flag was typed twice, since its second list would replace the first."""
     for name in lists:
-        if flags_in(words).count(name) > 1:
+        if _flags_in(words).count(name) > 1:
             raise InputError(f"give --{name} once, with all its values after it")
 
 
@@ -101,6 +102,8 @@ _READERS: dict[Any, tuple[Callable[[str], object], str]] = {
     float: (_real, "FLOAT"),
     str: (str, "STR"),
     Path: (lambda word: as_path("it", word), "PATH"),
+    PathLike: (lambda word: as_path("it", word), "PATH"),
+    AgentLike: (str, "AGENT"),
     Size: (_whole_or_text, "INT|ROWSxCOLS"),
     Fog: (_whole_or_text, "INT|blind"),
     Ranged: (typed_range, "FLOAT|LOW..HIGH"),

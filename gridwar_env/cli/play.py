@@ -11,17 +11,16 @@ from gridwar_env.cli.viewing import Serving, view
 
 
 @dataclasses.dataclass(frozen=True)
-class _Arguments:
+class _Arguments(Serving):
     agents: Annotated[
         tyro.conf.Positional[tuple[str, ...]], tyro.conf.arg(metavar="[AGENT ...]")
     ] = ()
     """Agents to offer beside the built-in ones. The first two start as Left and Right."""
     map: tuple[str, ...] = ()
     """Map files to offer beside the shipped maps. The page starts with the first."""
-    serving: tyro.conf.OmitArgPrefixes[Serving] = dataclasses.field(default_factory=Serving)
 
 
 def run(arguments: Sequence[str]) -> int:
     given = parse(_Arguments, arguments, "play", __doc__)
     refuse_repeats(arguments, "map")
-    return view(given.agents, given.map, None, given.serving)
+    return view(given.agents, given.map, None, given)

@@ -14,7 +14,7 @@ from gridwar_env.replays.replay import DEFAULT_FRAMES, DEFAULT_SECONDS, Replay
 
 
 @dataclasses.dataclass(frozen=True)
-class _Arguments:
+class _Arguments(Serving):
     file: Annotated[tyro.conf.Positional[Path], tyro.conf.arg(metavar="FILE")]
     """A replay file from the viewer, `gridwar match --replays`, or an env with `replays=`."""
     agents: tuple[str, ...] = ()
@@ -25,7 +25,6 @@ class _Arguments:
     """The most positions in the GIF, evenly spaced."""
     seconds: float = DEFAULT_SECONDS
     """About how long the GIF runs."""
-    serving: tyro.conf.OmitArgPrefixes[Serving] = dataclasses.field(default_factory=Serving)
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -39,7 +38,7 @@ def run(arguments: Sequence[str]) -> int:
         raise InputError(f"--gif needs a name that ends in .gif, not {given.gif}")
     replay = Replay.load(given.file)
     if not given.gif:
-        return view(given.agents, (), replay._recording, given.serving)
+        return view(given.agents, (), replay._recording, given)
     replay.save_gif(given.gif, frames=given.frames, seconds=given.seconds)
     print(f"Wrote {given.gif}")
     return 0

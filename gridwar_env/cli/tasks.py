@@ -3,24 +3,18 @@
 import dataclasses
 from collections.abc import Sequence
 
-from gridwar_env.cli.output import Switch, print_json
+from gridwar_env.cli.output import Printing, print_json
 from gridwar_env.cli.parsing import parse
 from gridwar_env.tasks import TASKS, rules_of
 
 VERSION = 1
 _USE = """\
-Train on a task:   gridwar train --task large --method td --out runs/large
+Train on a task:   gridwar train --task large --out runs/large
 Score on it:       gridwar benchmark runs/large --task large"""
 
 
-@dataclasses.dataclass(frozen=True)
-class _Arguments:
-    json: Switch = False
-    """Print one JSON object."""
-
-
 def run(arguments: Sequence[str]) -> int:
-    if parse(_Arguments, arguments, "tasks", __doc__).json:
+    if parse(Printing, arguments, "tasks", __doc__).json:
         print_json({"version": VERSION, "tasks": list(map(dataclasses.asdict, TASKS.values()))})
         return 0
     for name, task in TASKS.items():

@@ -1,4 +1,4 @@
-"""Train a policy by PPO, a league, search distillation or afterstate TD, and leave a run folder."""
+"""Train an agent by afterstate TD, PPO, a league or search distillation, into a run folder."""
 
 import dataclasses
 import shlex
@@ -6,13 +6,15 @@ import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
+from typing import Any
 
 import tyro
 
-from gridwar_env._startup import INTERRUPTED
 from gridwar_env.agents.registry import is_built_in
 from gridwar_env.checks import InputError
 from gridwar_env.cli.output import (
+    INTERRUPTED,
+    Printing,
     Switch,
     Ticker,
     out_folder,
@@ -20,42 +22,39 @@ from gridwar_env.cli.output import (
     print_json,
     progress_bar,
 )
-from gridwar_env.cli.parsing import given_options, parse, refuse_repeats
+from gridwar_env.cli.parsing import parse, refuse_repeats
 from gridwar_env.evaluation.reports.report import modified_game
 from gridwar_env.game.rules import as_flag
 from gridwar_env.identity import modification
 from gridwar_env.learn.checkpoint import Progress
-from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.config_file import settled
+from gridwar_env.learn.methods import AllSettings
 from gridwar_env.learn.report import report
 from gridwar_env.learn.run_folder import RunFolder
-from gridwar_env.learn.runs import settled
+from gridwar_env.learn.runs import TrainOptions
+from gridwar_env.learn.settings import Settings
+from gridwar_env.learn.train import is_finished, train
+from gridwar_env.options import option, option_of
 from gridwar_env.tables import Table
 
 VERSION = 1
 
 
-@dataclasses.dataclass(frozen=True)
-class _Arguments:
-    out: Path | None = None
-    """The run folder, which must be new or empty. By default, runs/DATE-TIME."""
-    config: Path | None = None
-    """A TOML file of settings. Flags win over it."""
-    resume: Switch = False
-    """Go on with the run in --out. --steps and --minutes then count its whole length."""
-    json: Switch = False
-    """Print one JSON object."""
-    settings: tyro.conf.OmitArgPrefixes[TrainConfig] = dataclasses.field(
-        default_factory=TrainConfig
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class _Arguments(Printing, TrainOptions):
+    out: Path | None = option(  # type: ignore[assignment]
+        None, "The run folder, which must be new or empty. By default, runs/DATE-TIME."
     )
+    callback: tyro.conf.Suppress[Any] = None
+    resume: Switch = option_of(TrainOptions, "resume")
 
 
 def run(arguments: Sequence[str]) -> int:
-    given = parse(_Arguments, arguments, "train", __doc__)
-    refuse_repeats(arguments, "mix")
-    config = _settle(arguments, given)
-    # Imported here, so that other commands need not wait for TensorBoard.
-    from gridwar_env.learn.train import is_finished, train
-
+    given = parse(_Arguments, arguments, "train", __doc__, negations=True)
+    refuse_repeats(arguments, "mix", "report")
+    if given.resume and given.out is None:
+        raise InputError("--resume needs --out, the folder of the run")
+    config = settled(given.given(AllSettings), given.config, given.out if given.resume else None)
     with out_folder(given.out) as out, progress_bar() as bar, redirect_stdout(sys.stderr):
         ticker = Ticker(bar)
 
@@ -108,19 +107,12 @@ def _readable(report: Table) -> Table:
     return Table(("Against", "Wins-draws-losses", "Score", "95% interval"), rows)
 
 
-def _settle(arguments: Sequence[str], given: _Arguments) -> TrainConfig:
-    if given.resume and given.out is None:
-        raise InputError("--resume needs --out, the folder of the run")
-    flags = given_options(given.settings, arguments)
-    return settled(flags, given.config, given.out if given.resume else None)
-
-
-def _test_command(config: TrainConfig, folder: str) -> str:
+def _test_command(config: Settings, folder: str) -> str:
     if config.task:
         # The test games are for the final score, so they are not suggested.
         return f"gridwar match {folder} champion --task {config.task.partition('/')[0]}/train"
     words = [config.opponent]
     for name in config.rule_options():
-        if getattr(config, name) != getattr(TrainConfig, name):
+        if getattr(config, name) != getattr(Settings, name):
             words += [f"--{name.replace('_', '-')}", as_flag(getattr(config, name))]
     return f"gridwar match {folder} {shlex.join(words)}"

@@ -8,15 +8,15 @@ import webbrowser
 from collections.abc import Sequence
 
 from gridwar_env.checks import needs_extra
-from gridwar_env.cli.output import Switch
+from gridwar_env.options import Declared
 from gridwar_env.replays.replay_file import Recording
 
 
-@dataclasses.dataclass(frozen=True)
-class Serving:
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Serving(Declared):
     port: int = 8377
     """The port to serve on, at 127.0.0.1. With 0, any free port is used."""
-    no_browser: Switch = False
+    no_browser: bool = False
     """Only print the page's address."""
 
 

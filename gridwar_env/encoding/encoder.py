@@ -8,16 +8,16 @@ import gymnasium
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gridwar_env._jit import kernel
+from gridwar_env._jit import kernel, signed, unsigned
 from gridwar_env._jit.buffers import pooled
 from gridwar_env.checks import InputError, shown
-from gridwar_env.encoding.board_simd import GRID_FIELDS, SIMD_CELLS, read_row
+from gridwar_env.game.batch import GameBatch
 from gridwar_env.game.chance import censor
-from gridwar_env.game.games import Games, batch_of
+from gridwar_env.game.games import Games
 from gridwar_env.game.grid import index_of
 from gridwar_env.game.state import CELL, EnvIds, Seats, States, copy_game, unpack
 
-_SPARE_GAMES = 2  # `read_row` runs past the end of a row, which the next row then overwrites
+_GRIDS = ("owner", "units", "supplied", "pending")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Encoder:
         (16, 8, 8)
     """
 
-    function: Callable[[Any, Seats], ArrayLike]
+    function: Callable[[GameBatch, Seats], ArrayLike]
     space: gymnasium.Space[Any]
 
     def __post_init__(self) -> None:
@@ -55,24 +55,26 @@ class Encoder:
 @kernel
 def _censor(states: States, env_ids: EnvIds, players: Seats, copies: States, grids: Any) -> None:
     """Copy, censor and read each game in turn, while it is in the processor's cache."""
+    owner, units, supplied, pending = grids
+    at = 0
     for place, player in enumerate(players):
         header, cells = unpack(states, env_ids[place])
         copy_game(header, cells, copies[place:])
         header, cells = unpack(copies, place)
         censor(header, cells, player)
         for row in range(header.rows):
-            for col in range(0, header.cols, SIMD_CELLS):
-                at = (place * header.rows + row) * header.cols + col
-                read_row(cells, index_of(header, row, col), at, *grids)
+            first = index_of(header, row, 0)
+            for index in range(first, first + signed(header.cols)):
+                cell, to, at = cells[unsigned(index)], unsigned(at), at + 1
+                owner[to], units[to] = cell.owner, cell.units
+                supplied[to], pending[to] = cell.supplied, cell.pending
 
 
 def encode(encoder: Encoder, games: Games, env_ids: EnvIds, players: Seats) -> NDArray[Any]:
-    count, room = len(env_ids), len(env_ids) + _SPARE_GAMES
-    states = pooled((room, games._states.shape[1]), games._states.dtype)
-    grids = {name: pooled((room, *games.shape), CELL[name]) for name in GRID_FIELDS}
+    states = pooled((count := len(env_ids), games._states.shape[1]), games._states.dtype)
+    known = GameBatch._holding(states, games._rules)
+    known._grids = grids = {name: pooled((count, *games.shape), CELL[name]) for name in _GRIDS}
     _censor(games._states, env_ids, players, states, tuple(map(np.ravel, grids.values())))
-    known = batch_of(states[:count], games._rules)
-    known._grids = {name: grid[:count] for name, grid in grids.items()}
     given = np.asarray(encoder.function(known, players.copy()))
     if given.shape != (wanted := (count, *(encoder.space.shape or ()))):
         raise InputError(f"the encoder must return shape {wanted}, not {given.shape}")

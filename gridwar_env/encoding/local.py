@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from gridwar_env._jit import compiled, inlined, signed, unsigned
 from gridwar_env._jit.cpu_cache import prefetch
 from gridwar_env.encoding.scales import HIGHEST, game_progress, scaled_units, units_scale
-from gridwar_env.game.activation import defence_at
+from gridwar_env.game.activation import defence_at, merged
 from gridwar_env.game.combat import defence_of, force_to_tie, resolve_combat
 from gridwar_env.game.fog import assumed_units, guess_enemy_units, is_visible
 from gridwar_env.game.front import nears_front
 from gridwar_env.game.grid import col_of, cols_near, index_of, neighbour, row_of, rows_near
-from gridwar_env.game.moves import DIRECTIONS, DOWN, HOLD, LEFT, mirrored, mirrored_col
+from gridwar_env.game.moves import DIRECTIONS, DOWN, LEFT, mirrored, mirrored_col
 from gridwar_env.game.state import Cell, Cells, Header, enemy_of, is_open, is_to_move
 from gridwar_env.game.worth import fight_gain, known_lead
 
@@ -115,8 +115,8 @@ def _write_move(
         stack = fight.attackers
         if not fight.captured:
             arrival = header.active
-    elif direction != HOLD:
-        stack += cells[target].units
+    else:
+        stack = merged(header, cells, target, stack)
     features[NEARS_FRONT] = nears_front(header, cells, header.active, direction)
     features[STACK] = scaled_units(stack, scale)
     features[MOVES_AGAIN] = cells[arrival].pending

@@ -5,7 +5,7 @@ import numpy as np
 from gridwar_env._jit import inlined, signed, unsigned
 from gridwar_env.encoding import local
 from gridwar_env.encoding.local import MOVES_START, REACH, SUMMARY_START, WINDOW_CELLS, Vector
-from gridwar_env.encoding.scales import BOUND, RULE_VALUES, bounded, rule_values
+from gridwar_env.encoding.scales import BOUND, RULE_VALUES, rule_values, squashed
 from gridwar_env.game.grid import col_of, cols_near, index_of, row_of, rows_near
 from gridwar_env.game.state import Cells, Header
 from gridwar_env.game.terrain import kind_of
@@ -42,7 +42,7 @@ def _write_terrain(header: Header, cells: Cells, player: int, marks: Vector) -> 
 def write(header: Header, cells: Cells, player: int, vector: Vector) -> None:
     local.write(header, cells, player, vector[: local.LENGTH])
     for place in range(local.LENGTH):
-        vector[place] = bounded(vector[place])
+        vector[place] = np.copysign(squashed(abs(vector[place])), vector[place])
     vector[_LEAD] = min(max(vector[_LEAD], -1.0), 1.0)  # the totals of units carry rounding errors
     for place in range(local.LENGTH, RULES_START):
         vector[place] = 0.0

@@ -9,40 +9,25 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env._jit import bound, brief, inlined, specialised
+from gridwar_env._jit import bound, brief, specialised
 from gridwar_env._jit.buffers import pooled
 from gridwar_env.checks import InputError, one_of
-from gridwar_env.encoding import board, local, local_v1, planes
-from gridwar_env.encoding.actions import Masks, checked_fractions, count_actions, write_mask
 from gridwar_env.encoding.encoder import Encoder, encode
-from gridwar_env.game.games import Games, holds_terrain
+from gridwar_env.encoding.kinds import DEFAULT, KINDS, kind_of
+from gridwar_env.game.actions import (
+    WHOLE_STACKS,
+    Masks,
+    checked_fractions,
+    count_actions,
+    write_mask,
+)
+from gridwar_env.game.game import Game, checked_game
+from gridwar_env.game.games import Games, headers_of, holds_terrain
 from gridwar_env.game.rule_checks import Size, shape_of
-from gridwar_env.game.state import OFFSETS, Cells, EnvIds, Header, Seats, States, unpack
+from gridwar_env.game.state import OFFSETS, EnvIds, Seats, States, unpack
 
 Observations = NDArray[Any]
 FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.int8)
-
-
-@inlined
-def _write_nothing(header: Header, cells: Cells, player: int, observation: Observations) -> None:
-    pass
-
-
-KINDS = ("board", "local", "planes", "local-v1")
-WHOLE_BOARD = ("board", "planes")
-WITH_TERRAIN = {"board": "planes", "local": "local-v1"}  # the kind to use on terrain
-BOARD_STATE, PLANES_STATE = "board state", "planes state"  # without fog, for a critic alone
-MASKS_ONLY = "nothing"
-
-_WRITERS: dict[Any, tuple[Callable[..., None], Callable[..., Any]]] = {
-    "board": (board.write, board.bounds),
-    "local": (local.write, local.bounds),
-    "planes": (planes.write, planes.bounds),
-    "local-v1": (local_v1.write, local_v1.bounds),
-    BOARD_STATE: (board.write_without_fog, board.bounds),
-    PLANES_STATE: (planes.write_without_fog, planes.bounds),
-    MASKS_ONLY: (_write_nothing, lambda shape: np.zeros((2, 0), np.float32)),
-}
 
 write: Any = None  # `specialised` replaces it with each observation kind's writer
 
@@ -66,20 +51,20 @@ def _observe_one(states: States, player: int, observation: Observations, mask: M
 class Observer:
     """Makes new observations and masks of one kind, for boards of one size. See `observer`.
 
-    `write`, `shape` and `length` describe the kernels' output, which is empty for an `Encoder`.
+    `shape` and `length` describe the kernels' output. It is empty for an `Encoder`, and for `None`,
+    which asks for masks alone.
     """
 
-    def __init__(self, kind: str | Encoder, size: Size, actions: int) -> None:
-        self.kind, self.size, self.actions = kind, size, actions
-        self.encoder = kind if isinstance(kind, Encoder) else None
-        self.write, bounds = _WRITERS[MASKS_ONLY if self.encoder else kind]
-        self._low, self._high = bounds(shape_of(size))
+    def __init__(self, name: str | Encoder | None, size: Size, actions: int) -> None:
+        self.name, self.kind, self.size, self.actions = name, kind_of(name), size, actions
+        self.encoder = name if isinstance(name, Encoder) else None
+        self._low, self._high = self.kind.bounds(shape_of(size))
         self.shape, self.length = self._low.shape, self._low.size
-        self._many = specialised(_observe, write=self.write)
+        self._many = specialised(_observe, write=self.kind.write)
         self._one: Callable[..., None] | None = None  # a cached property is slower to read
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return observer, (self.kind, self.size, self.actions)
+        return observer, (self.name, self.size, self.actions)
 
     def space(self) -> gymnasium.Space[Any]:
         if self.encoder:
@@ -88,18 +73,16 @@ class Observer:
 
     def refuse_terrain(self, games: Games) -> None:
         """Raise if the games have terrain that this kind of observation cannot show."""
-        if self.kind in WITH_TERRAIN:
-            refuse_terrain(self.kind, holds_terrain(games))
+        if not self.kind.shows_terrain:
+            refuse_terrain(self.name, holds_terrain(games))
 
     def many(
         self, games: Games, env_ids: EnvIds, players: Seats, empty: Callable[..., Any] = np.empty
     ) -> tuple[Observations, Masks]:
         """What `players[i]` sees of the game in `env_ids[i]`."""
         count = len(env_ids)
-        observations, masks = (
-            empty((count, self.length), FLOAT),
-            empty((count, self.actions), _BYTE),
-        )
+        observations = empty((count, self.length), FLOAT)
+        masks = empty((count, self.actions), _BYTE)
         self._many(games._states, env_ids, players, observations, masks)
         if self.encoder:
             return encode(self.encoder, games, env_ids, players), masks
@@ -116,21 +99,18 @@ class Observer:
 
     def _compile_one(self) -> Callable[..., None]:
         example = np.empty((1, 1), _BYTE), 0, np.empty(self.shape, FLOAT), np.empty(1, _BYTE)
-        self._one = bound(specialised(_observe_one, write=self.write), (), *example)
+        self._one = bound(specialised(_observe_one, write=self.kind.write), (), *example)
         return self._one
 
 
-def refuse_terrain(kind: object, has_terrain: bool) -> None:
-    if has_terrain and kind in WITH_TERRAIN:
-        raise InputError(
-            f"the observation {kind!r} cannot show terrain. Use observation='planes' for "
-            "the whole board, or, outside the parallel env, 'local-v1' for the active cell"
-        )
+def refuse_terrain(name: object, has_terrain: bool) -> None:
+    if has_terrain and (other := kind_of(name).on_terrain):
+        raise InputError(f"the observation {name!r} cannot show terrain: use observation={other!r}")
 
 
 @lru_cache(maxsize=64)
-def observer(kind: str | Encoder, size: Size, actions: int) -> Observer:
-    return Observer(kind, size, actions)
+def observer(name: str | Encoder | None, size: Size, actions: int) -> Observer:
+    return Observer(name, size, actions)
 
 
 def observe_movers(seeing: Observer, games: Games, env_ids: EnvIds) -> tuple[Observations, Masks]:
@@ -138,13 +118,43 @@ def observe_movers(seeing: Observer, games: Games, env_ids: EnvIds) -> tuple[Obs
     return seeing.many(games, env_ids, players, pooled)
 
 
-def checked_kind(observation: Any) -> str | Encoder:
+def checked_name(observation: Any) -> str | Encoder:
     is_own = isinstance(observation, Encoder)
     return observation if is_own else one_of("observation", observation, KINDS)
 
 
 def checked_observer(observation: Any, games: Games, fractions: Any) -> Observer:
-    kind = checked_kind(observation)
-    seeing = observer(kind, games._rules.size, count_actions(checked_fractions(fractions)))
+    actions = count_actions(checked_fractions(fractions))
+    seeing = observer(checked_name(observation), games._rules.size, actions)
     seeing.refuse_terrain(games)
     return seeing
+
+
+def observe_batch(games: Games, observation: Any, fractions: Any) -> tuple[Observations, Masks]:
+    seeing = checked_observer(observation, games, fractions)
+    return observe_movers(seeing, games, np.arange(len(games._states)))
+
+
+def observe(
+    game: Game, observation: str | Encoder = DEFAULT, fractions: tuple[float, ...] = WHOLE_STACKS
+) -> tuple[Observations, Masks]:
+    """Encode one game as an env would for the player to move.
+
+    Args:
+        game: The game.
+        observation: The name of an observation, or an `Encoder`.
+        fractions: The shares of a stack that an action can send.
+
+    Returns:
+        The observation, and the int8 action mask in shape `(1 + 4 * len(fractions),)`.
+
+    Raises:
+        ValueError: If the game has terrain that the observation cannot show.
+
+    Example:
+        >>> observation, mask = gw.observe(gw.Game(seed=0))
+        >>> observation.shape, mask.shape
+        ((17, 8, 8), (5,))
+    """
+    player = headers_of(checked_game(game))["player"].item()  # in an afterstate, the last mover
+    return checked_observer(observation, game, fractions).one(game, player)

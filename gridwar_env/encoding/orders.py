@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from gridwar_env._jit import Records, kernel
 from gridwar_env.checks import InputError, prefixed, whole_numbers
-from gridwar_env.encoding.actions import Actions, Fractions, Masks, play_action
+from gridwar_env.game.actions import Actions, Fractions, Masks, play_action
 from gridwar_env.game.games import Games
 from gridwar_env.game.grid import col_of, index_of, row_of
 from gridwar_env.game.moves import DOWN, LEFT, RIGHT, UP, mirrored_col

@@ -1,102 +1,118 @@
-"""The "planes" observation: "board" within tight bounds, plus the terrain and the rules."""
+"""The "planes" observation, and "board", which is its first eight planes with unbounded units."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gridwar_env._jit import inlined, signed, unsigned
-from gridwar_env.encoding import board
-from gridwar_env.encoding.board import ENEMY_UNITS, OWN_UNITS, Planes, fits_squares, square_at
-from gridwar_env.encoding.board_simd import SIMD_CELLS, write_terrain_row
+from gridwar_env._jit import compiled, inlined, signed, unsigned
+from gridwar_env._jit.vectors import Vector, equal, store, zeros
+from gridwar_env.encoding.cell_vectors import read_cells
 from gridwar_env.encoding.scales import (
     BOUND,
+    HIGHEST,
     RULE_VALUES,
     UNITS_SCALE,
-    bounded,
+    game_progress,
     rule_values,
+    squashed,
     units_scale,
 )
 from gridwar_env.game.activation import force_to_take
-from gridwar_env.game.fog import BLIND
+from gridwar_env.game.fog import BLIND, is_visible
 from gridwar_env.game.grid import col_of, index_of, neighbour, row_of
-from gridwar_env.game.moves import DIRECTIONS, DOWN, mirrored_col
-from gridwar_env.game.state import Cells, Header, enemy_of, is_open, is_to_move
-from gridwar_env.game.terrain import Terrain, has_kind
+from gridwar_env.game.moves import DIRECTIONS, mirrored_col
+from gridwar_env.game.state import BOTH, Cells, Header, enemy_of, is_to_move
 
-MOUNTAIN, FORT, CITY, NEARNESS, CAPTURES, FIRST_RULE = range(board.PLANES, board.PLANES + 6)
+BOARD_PLANES = 8
+OWN, OWN_UNITS, ENEMY_UNITS, SUPPLIED, PENDING, ACTIVE, VISIBLE, ROUND = range(BOARD_PLANES)
+MOUNTAIN, FORT, CITY, NEARNESS, CAPTURES, FIRST_RULE = range(BOARD_PLANES, BOARD_PLANES + 6)
 PLANES = FIRST_RULE + RULE_VALUES
+_LANES = 8  # cells that are written at once, if a row has as many
+
+Planes = NDArray[np.float32]
 
 
-def bounds(shape: tuple[int, int]) -> tuple[Planes, Planes]:
-    high = np.ones((PLANES, *shape), np.float32)
-    high[[OWN_UNITS, ENEMY_UNITS]] = BOUND
+def bounds(shape: tuple[int, int], planes: int = PLANES) -> tuple[Planes, Planes]:
+    high = np.ones((planes, *shape), np.float32)
+    high[[OWN_UNITS, ENEMY_UNITS]] = BOUND if planes == PLANES else HIGHEST
     return np.zeros_like(high), high
 
 
 @inlined
-def _write_cells(header: Header, cells: Cells, player: int, planes: Planes) -> None:
+def _write_cells(
+    header: Header, cells: Cells, player: int, planes: Planes, is_all: bool, zero: Vector, step: int
+) -> None:
+    """Write every plane, `step` cells at a time. The last cells of a row may be written twice."""
+    rows, cols = signed(header.rows), signed(header.cols)
+    area, scale = rows * cols, units_scale(header) if is_all else np.float32(UNITS_SCALE)
+    progress, rules = game_progress(header), rule_values(header)
+    for row in range(rows):
+        for start in range(0, cols, step):
+            left = min(start, cols - step)
+            place = row * cols + mirrored_col(header, player, left + player * (step - 1))
+            index = index_of(header, row, left)
+            units, owner, supplied, pending, steps, kind = read_cells(zero, cells, index, player)
+            own, units = equal(owner, np.float32(player)), scale * np.sqrt(units)
+            units = squashed(units) if is_all else units
+            store(planes, OWN * area + place, own)
+            store(planes, OWN_UNITS * area + place, units * own)
+            store(planes, ENEMY_UNITS * area + place, units - units * own)
+            store(planes, SUPPLIED * area + place, supplied)
+            store(planes, PENDING * area + place, pending)
+            store(planes, ACTIVE * area + place, zero)
+            store(planes, VISIBLE * area + place, zero + 1.0)
+            store(planes, ROUND * area + place, zero + progress)
+            if is_all:
+                for mark in range(3):  # in the order of `Terrain`
+                    store(planes, (MOUNTAIN + mark) * area + place, equal(kind, mark + 1.0))
+                nearness = (1.0 - equal(kind, 1.0)) / np.maximum(steps, 1.0)
+                store(planes, NEARNESS * area + place, nearness)
+                store(planes, CAPTURES * area + place, zero)
+                for number in range(RULE_VALUES):
+                    store(planes, (FIRST_RULE + number) * area + place, zero + rules[number])
+
+
+@inlined
+def _place(header: Header, player: int, plane: int, index: int) -> int:
+    row = plane * signed(header.rows) + row_of(header, index)
+    return unsigned(row * header.cols + mirrored_col(header, player, col_of(header, index)))
+
+
+@compiled
+def _hide_unseen(header: Header, cells: Cells, player: int, planes: Planes) -> None:
     rows, cols = signed(header.rows), signed(header.cols)
     for row in range(rows):
         for col in range(cols):
-            cell = cells[index_of(header, row, mirrored_col(header, player, col))]
-            place, area = row * cols + col, rows * cols
-            planes[unsigned(MOUNTAIN * area + place)] = has_kind(cell, Terrain.MOUNTAIN)
-            planes[unsigned(FORT * area + place)] = has_kind(cell, Terrain.FORT)
-            planes[unsigned(CITY * area + place)] = has_kind(cell, Terrain.CITY)
-            steps = np.float32(max(cell.front_distance, 1))
-            planes[unsigned(NEARNESS * area + place)] = np.float32(is_open(cell)) / steps
+            if not is_visible(header, cells[index_of(header, row, col)], player):
+                place = row * cols + mirrored_col(header, player, col)
+                planes[ENEMY_UNITS * rows * cols + place] = 0.0
+                planes[VISIBLE * rows * cols + place] = 0.0
 
 
 @inlined
-def _write_squares(header: Header, cells: Cells, player: int, planes: Planes) -> None:
-    rows, cols, down = signed(header.rows), signed(header.cols), signed(header.offsets[DOWN])
-    for top in range(0, rows, SIMD_CELLS):
-        for left in range(0, cols, SIMD_CELLS):
-            index, place = square_at(header, player, top, left)
-            for _ in range(SIMD_CELLS):
-                write_terrain_row(
-                    cells, index, player, planes, MOUNTAIN * rows * cols + place, rows * cols
-                )
-                index, place = index + down, place + cols
-
-
-@inlined
-def _mark_captures(header: Header, cells: Cells, player: int, plane: Planes) -> None:
-    """Mark the neighbours that the whole active stack would capture."""
-    for direction in DIRECTIONS:
-        target = neighbour(header, header.active, direction)
-        if cells[target].owner == enemy_of(player):
-            col = mirrored_col(header, player, col_of(header, target))
-            captures = cells[header.active].units > force_to_take(header, cells, target)
-            plane[unsigned(row_of(header, target) * header.cols + col)] = captures
-
-
-@inlined
-def _extend(header: Header, cells: Cells, player: int, sees_front: bool, planes: Planes) -> None:
-    """Turn the "board" observation at the start of `planes` into "planes"."""
-    area = signed(header.rows) * signed(header.cols)
-    factor = units_scale(header) / np.float32(UNITS_SCALE)
-    units = planes[OWN_UNITS * area : (ENEMY_UNITS + 1) * area]
-    for place in range(len(units)):
-        units[place] = bounded(factor * units[place])
-    if fits_squares(header):
-        _write_squares(header, cells, player, planes)
+def _write(header: Header, cells: Cells, player: int, planes: Planes, is_all: bool) -> None:
+    if header.cols >= _LANES:
+        _write_cells(header, cells, player, planes, is_all, zeros(_LANES), _LANES)
     else:
-        _write_cells(header, cells, player, planes)
-    for number, value in enumerate((0.0, *rule_values(header))):
-        plane = planes[(CAPTURES + number) * area :]
-        for place in range(area):
-            plane[place] = value
-    if sees_front and is_to_move(header, player) and cells[header.active].front_distance == 1:
-        _mark_captures(header, cells, player, planes[CAPTURES * area :])
+        _write_cells(header, cells, player, planes, is_all, zeros(1), 1)
+    if is_to_move(header, BOTH):
+        planes[_place(header, player, ACTIVE, header.active)] = 1.0
+    if header.fog:
+        _hide_unseen(header, cells, player, planes)
 
 
 @inlined
-def write_without_fog(header: Header, cells: Cells, player: int, planes: Planes) -> None:
-    board.write_without_fog(header, cells, player, planes)
-    _extend(header, cells, player, True, planes)
+def write_board(header: Header, cells: Cells, player: int, planes: Planes) -> None:
+    _write(header, cells, player, planes, False)
 
 
 @inlined
 def write(header: Header, cells: Cells, player: int, planes: Planes) -> None:
     """Fill the flattened `planes`."""
-    board.write(header, cells, player, planes)
-    _extend(header, cells, player, header.fog != BLIND, planes)
+    _write(header, cells, player, planes, True)
+    active = cells[header.active]
+    if header.fog != BLIND and is_to_move(header, player) and active.front_distance == 1:
+        for direction in DIRECTIONS:
+            target = neighbour(header, header.active, direction)
+            if cells[target].owner == enemy_of(player):
+                captures = active.units > force_to_take(header, cells, target)
+                planes[_place(header, player, CAPTURES, target)] = captures

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env._jit import inlined
-from gridwar_env.checks import InputError, known_keys, one_of, real_number, warn
+from gridwar_env.checks import InputError, known_keys, one_of, real_number
 from gridwar_env.game.rules import Rules
 from gridwar_env.game.state import NOBODY, Header
 from gridwar_env.game.worth import known_lead
@@ -28,7 +28,7 @@ def checked_weights(reward: Any, shaping: Any, rules: Rules, reported: list[str]
     """The weights of `PARTS`: a row for the reward, then a one-hot row for each reported part."""
     shaping = real_number("shaping", shaping, 0, MAX_WEIGHT)
     if shaping != DEFAULT_SHAPING and (isinstance(reward, Mapping) or reward == "outcome"):
-        warn("shaping does nothing without reward='shaped'")
+        raise InputError("shaping does nothing without reward='shaped'")
     if not isinstance(reward, Mapping):
         is_shaped = one_of("reward", reward, ("outcome", "shaped")) == "shaped"
         reward = {"outcome": 1, "lead": shaping * is_shaped}

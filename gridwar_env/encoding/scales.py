@@ -1,5 +1,7 @@
 """How quantities are scaled in the observations."""
 
+from typing import Any
+
 import numpy as np
 
 from gridwar_env._jit import inlined
@@ -8,7 +10,7 @@ from gridwar_env.game.state import Header
 # Above any scaled quantity in a legal game. It is one number so that every size has one space.
 HIGHEST = 1e8
 UNITS_SCALE = 0.5
-KNEE = 2.0  # `bounded` changes nothing up to here, which is 16 units
+KNEE = 2.0  # `squashed` changes nothing up to here, which is 16 units
 BOUND = 2 * KNEE
 RULE_VALUES = 4
 
@@ -26,25 +28,20 @@ def scaled_units(units: float, scale: float | np.float32) -> np.float32:
 
 
 @inlined
-def bounded(value: np.float32) -> np.float32:
-    """Squash a value smoothly into ±`BOUND`. Unlike clipping, it keeps large values apart."""
-    size = abs(value)
-    bent = np.float32(BOUND) - np.float32(KNEE * KNEE) / max(size, np.float32(KNEE))
-    return np.copysign(min(size, bent), value)
+def squashed(size: Any) -> Any:
+    """Bend a size, or a vector of sizes, to stay below `BOUND`. Clipping would merge large ones."""
+    bent = np.float32(BOUND) - np.float32(KNEE * KNEE) / np.maximum(size, np.float32(KNEE))
+    return np.minimum(size, bent)
 
 
 @inlined
 def game_progress(header: Header) -> float:
-    return header.round_number / header.max_rounds
+    return float(header.round_number / header.max_rounds)
 
 
 @inlined
 def rule_values(header: Header) -> tuple[float, float, float, float]:
     """The four numeric rules as features, each from 0 to 1."""
-    strength, gain = header.defender_strength, header.reinforcement
-    return (
-        header.attacker_break,
-        header.defender_break,
-        strength / (1 + strength),
-        gain / (1 + gain),
-    )
+    strength, gain = float(header.defender_strength), float(header.reinforcement)
+    breaks = float(header.attacker_break), float(header.defender_break)
+    return breaks[0], breaks[1], strength / (1 + strength), gain / (1 + gain)

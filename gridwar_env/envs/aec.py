@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Iterator
 from itertools import repeat
-from typing import Any, Unpack
+from typing import Any
 
 from gymnasium.spaces import Discrete
 from numpy.typing import NDArray
@@ -13,8 +13,8 @@ from pettingzoo import AECEnv
 from gridwar_env.checks import one_of
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.envs.two_agents import AGENTS, TwoAgentEnv
-from gridwar_env.options import documents
-from gridwar_env.sim.options import EnvKeywords, EnvOptions
+from gridwar_env.options import takes
+from gridwar_env.sim.options import EnvOptions
 from gridwar_env.sim.rendering import METADATA
 from gridwar_env.sim.simulator import Simulator
 
@@ -27,8 +27,8 @@ class GridWarAEC(TwoAgentEnv, AECEnv):  # type: ignore[misc]
 
     metadata = METADATA | {"name": "gridwar_v0", "is_parallelizable": False}
 
-    def __init__(self, **options: Unpack[EnvKeywords]) -> None:
-        simulator = Simulator(1, options)
+    def __init__(self, options: EnvOptions) -> None:
+        simulator = Simulator(options)
         super().__init__(simulator, (simulator.actions,))
         self.action_spaces = {agent: Discrete(simulator.actions) for agent in AGENTS}
 
@@ -107,21 +107,18 @@ class _Turns:
             yield env.agent_selection
 
 
-@documents(EnvOptions)
-def env(**options: Unpack[EnvKeywords]) -> GridWarAEC:
+@takes(EnvOptions)
+def env(options: EnvOptions) -> GridWarAEC:
     """Make the PettingZoo AEC environment, in which one activation is one step.
 
     Returns:
         An env with the agents "player_0" and "player_1". An observation is a dict with the keys
         "observation" and "action_mask".
 
-    Raises:
-        ValueError: For a wrong option. For an unknown option, the error is a `TypeError` too.
-
     Example:
         >>> env = gw.env(size=4)
         >>> env.reset(seed=0)
         >>> env.last()[0]["observation"].shape
-        (8, 4, 4)
+        (17, 4, 4)
     """
-    return GridWarAEC(**options)
+    return GridWarAEC(options)

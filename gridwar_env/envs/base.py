@@ -3,8 +3,8 @@
 from typing import Any
 
 from gridwar_env.encoding.observations import Observations
+from gridwar_env.game.batch import GameBatch
 from gridwar_env.game.game import Game
-from gridwar_env.sim.game_batch import GameBatch
 from gridwar_env.sim.options import Start
 from gridwar_env.sim.simulator import Simulator
 

@@ -1,7 +1,7 @@
 """Many games in one call, with the caller playing both seats."""
 
 from dataclasses import dataclass
-from typing import Any, Self, Unpack
+from typing import Any, Self
 
 import numpy as np
 from gymnasium.spaces import Discrete
@@ -9,12 +9,12 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike, NDArray
 
 from gridwar_env.checks import whole_number
-from gridwar_env.encoding.actions import Masks
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.envs.base import ManyGamesEnv
+from gridwar_env.game.actions import Masks
 from gridwar_env.game.state import Seats
-from gridwar_env.options import documents
-from gridwar_env.sim.options import EnvKeywords, EnvOptions
+from gridwar_env.options import method_takes, option
+from gridwar_env.sim.options import Batched, EnvOptions
 from gridwar_env.sim.simulator import Restart, Simulator
 from gridwar_env.sim.step import MAX_THREADS, Step
 
@@ -41,7 +41,7 @@ class BatchStep:
     Example:
         >>> step = gw.BatchEnv(4).reset(seed=0)
         >>> step.observation.shape, step.rewards.shape
-        ((4, 8, 8, 8), (4, 2))
+        ((4, 17, 8, 8), (4, 2))
     """
 
     observation: Observations
@@ -55,7 +55,13 @@ class BatchStep:
     reward_parts: dict[str, NDArray[np.float64]]
 
 
-@documents(EnvOptions)
+@dataclass(frozen=True, kw_only=True)
+class BatchOptions(EnvOptions, Batched):
+    threads: int = option(
+        1, "The threads that share each step. They change no game, and pay off in a large batch."
+    )
+
+
 class BatchEnv(ManyGamesEnv):
     """The fastest env: many games that step together, in which you play both seats.
 
@@ -64,22 +70,18 @@ class BatchEnv(ManyGamesEnv):
 
     Args:
         num_envs: The number of games, `n`.
-        threads: The threads that share each step. They change no game, and pay off in a batch of
-            tens of thousands.
-
-    Raises:
-        ValueError: For a wrong option. For an unknown option, the error is a `TypeError` too.
 
     Example:
-        >>> env = gw.BatchEnv(256, observation="local")
+        >>> env = gw.BatchEnv(256)
         >>> step = env.reset(seed=0)
         >>> env.step(step.action_mask.argmax(axis=1)).observation.shape
-        (256, 232)
+        (256, 17, 8, 8)
     """
 
-    def __init__(self, num_envs: int, *, threads: int = 1, **options: Unpack[EnvKeywords]) -> None:
-        threads = whole_number("threads", threads, 1, MAX_THREADS)
-        self._simulator = Simulator(num_envs, options, None, AutoresetMode.SAME_STEP, threads)
+    @method_takes(BatchOptions)
+    def __init__(self, options: BatchOptions) -> None:
+        threads = whole_number("threads", options.threads, 1, MAX_THREADS)
+        self._simulator = Simulator(options, options.num_envs, AutoresetMode.SAME_STEP, threads)
         self.render_mode = self._simulator.renderer.mode
         self.num_envs = len(self._simulator.env_ids)
         self._simulator.reset_options += ("reset_mask",)
@@ -98,8 +100,8 @@ class BatchEnv(ManyGamesEnv):
         """Start a new game in every env.
 
         Args:
-            seed: Env `i` plays `Game(seed=seed + i)`. With `None`, each env goes on to the next
-                game of its own sequence.
+            seed: Env `i` plays `Game(seed=seed + i)`, and then games that no other seed shares.
+                With `None`, each env goes on to the next game of its own sequence.
             options: `{"start": start}` gives the start positions of this reset alone.
                 `{"reset_mask": mask}` resets only the envs in which the mask is true.
 

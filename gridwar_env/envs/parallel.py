@@ -1,7 +1,7 @@
 """The PettingZoo Parallel environment: one round is one step."""
 
 from collections.abc import Mapping
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,8 +11,8 @@ from gridwar_env.checks import InputError, known_keys, shown
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.encoding.orders import OrderSpace, checked_orders, order_mask
 from gridwar_env.envs.two_agents import AGENTS, TwoAgentEnv
-from gridwar_env.options import documents
-from gridwar_env.sim.options import EnvKeywords, EnvOptions
+from gridwar_env.options import takes
+from gridwar_env.sim.options import EnvOptions
 from gridwar_env.sim.rendering import METADATA
 from gridwar_env.sim.simulator import Simulator
 
@@ -24,13 +24,10 @@ class GridWarParallel(TwoAgentEnv, ParallelEnv):  # type: ignore[misc]
 
     metadata = METADATA | {"name": "gridwar_v0"}
 
-    def __init__(self, **options: Unpack[EnvKeywords]) -> None:
-        if options.get("observation") in ("local", "local-v1"):
-            raise InputError(
-                "the parallel env has no active cell to centre on, so its observation is 'board' "
-                "or 'planes'"
-            )
-        simulator = Simulator(1, options)
+    def __init__(self, options: EnvOptions) -> None:
+        simulator = Simulator(options)
+        if not simulator.observer.kind.is_whole_board:
+            raise InputError("the parallel env has no active cell to centre on: observe 'planes'")
         super().__init__(simulator, (simulator.rules.area, simulator.actions))
         choices = [simulator.actions] * simulator.rules.area
         self.action_spaces = {agent: OrderSpace(choices) for agent in AGENTS}
@@ -85,20 +82,17 @@ class GridWarParallel(TwoAgentEnv, ParallelEnv):  # type: ignore[misc]
         }
 
 
-@documents(EnvOptions)
-def parallel_env(**options: Unpack[EnvKeywords]) -> GridWarParallel:
+@takes(EnvOptions)
+def parallel_env(options: EnvOptions) -> GridWarParallel:
     """Make the PettingZoo Parallel environment, in which one round is one step.
 
     Returns:
         An env with the agents "player_0" and "player_1". An action is an order for every cell, in
         shape `(rows * cols,)`, and the "action_mask" has the shape `(rows * cols, actions)`.
 
-    Raises:
-        ValueError: For a wrong option. For an unknown option, the error is a `TypeError` too.
-
     Example:
         >>> seen, infos = gw.parallel_env(size=4).reset(seed=0)
         >>> seen["player_0"]["action_mask"].shape
         (16, 5)
     """
-    return GridWarParallel(**options)
+    return GridWarParallel(options)

@@ -1,35 +1,24 @@
 """The Gymnasium environment: one learner against an opponent."""
 
-from typing import Any, Unpack
+from functools import partial
+from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from gridwar_env.encoding.actions import Masks
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.envs.base import OneGameEnv, part_key
-from gridwar_env.envs.versus import OUTCOMES, VersusEnv, info_rows
-from gridwar_env.game.state import EnvIds
-from gridwar_env.game.streams import checked_seed
-from gridwar_env.options import documents
-from gridwar_env.sim.opponents import Opponent
-from gridwar_env.sim.options import EnvKeywords, EnvOptions
+from gridwar_env.envs.versus import OUTCOMES, VersusEnv, as_first_released, info_rows
+from gridwar_env.game.actions import Masks
+from gridwar_env.options import method_takes
+from gridwar_env.sim.options import VersusOptions
 from gridwar_env.sim.rendering import METADATA
 from gridwar_env.sim.simulator import Simulator
 
 
-@documents(EnvOptions)
-class GridWarEnv(OneGameEnv, VersusEnv, gymnasium.Env[Observations, np.int64]):
+class GridWarGym(OneGameEnv, VersusEnv, gymnasium.Env[Observations, np.int64]):
     """The Gymnasium env: a step is the learner's move, and the opponent's moves that follow it.
-
-    Args:
-        opponent: An agent or its spec, a function from observations and masks to actions, or a
-            mix of those as a list or a dict of weights.
-        seat: The learner's player: 0, 1, or "random" for each game.
-
-    Raises:
-        ValueError: For a wrong option. For an unknown option, the error is a `TypeError` too.
 
     Example:
         >>> import gymnasium
@@ -41,13 +30,9 @@ class GridWarEnv(OneGameEnv, VersusEnv, gymnasium.Env[Observations, np.int64]):
 
     metadata = METADATA
 
-    def __init__(
-        self,
-        opponent: Opponent = "greedy",
-        seat: int | str = "random",
-        **options: Unpack[EnvKeywords],
-    ) -> None:
-        self._simulator = simulator = Simulator(1, options, (opponent, seat))
+    @method_takes(VersusOptions)
+    def __init__(self, options: VersusOptions) -> None:
+        self._simulator = simulator = Simulator(options)
         self._terminated = False
         self.observation_space = simulator.observer.space()
         self.action_space = gymnasium.spaces.Discrete(simulator.actions)
@@ -59,7 +44,7 @@ class GridWarEnv(OneGameEnv, VersusEnv, gymnasium.Env[Observations, np.int64]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
         simulator = self._simulator
-        self._reset_games(seed, options, simulator.env_ids)
+        self._reset_as_gymnasium([seed], options, simulator.env_ids)
         first = simulator.first_step(simulator.env_ids)
         (self._info,) = info_rows(self._first_info(first, simulator.env_ids))
         self._terminated = False
@@ -89,6 +74,5 @@ class GridWarEnv(OneGameEnv, VersusEnv, gymnasium.Env[Observations, np.int64]):
         """The whole board without fog, in shape `(planes, rows, cols)`."""
         return self._simulator.states()[0]
 
-    def _reset_games(self, seed: Any, options: dict[str, Any] | None, env_ids: EnvIds) -> None:
-        self._simulator.reset(seed := None if seed is None else checked_seed(seed), options)
-        super().reset(seed=seed)
+
+GridWarEnv = partial(as_first_released, GridWarGym)  # the name in stored datasets

@@ -1,7 +1,9 @@
 """The natively batched Gymnasium vector environment."""
 
 from collections.abc import Sequence
-from typing import Any, Unpack
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Discrete
@@ -12,56 +14,46 @@ from numpy.typing import ArrayLike, NDArray
 from gridwar_env.checks import one_of, whole_number
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.envs.base import ManyGamesEnv
-from gridwar_env.envs.versus import Columns, VersusEnv
-from gridwar_env.game.games import headers_of
+from gridwar_env.envs.versus import Columns, VersusEnv, as_first_released
 from gridwar_env.game.state import EnvIds, Flags
-from gridwar_env.options import documents
-from gridwar_env.sim.opponents import Opponent
-from gridwar_env.sim.options import EnvKeywords, EnvOptions
+from gridwar_env.options import method_takes, option
+from gridwar_env.sim.options import Batched, VersusOptions
 from gridwar_env.sim.rendering import METADATA
 from gridwar_env.sim.simulator import Restart, Simulator
 
 Info = dict[str, Any]
 
 
-@documents(EnvOptions)
-class GridWarVectorEnv(ManyGamesEnv, VersusEnv, VectorEnv[Observations, Any, Any]):
-    """The Gymnasium vector env. It plays the games that `SyncVectorEnv` would, in one batch.
+@dataclass(frozen=True)
+class VectorOptions(VersusOptions, Batched):
+    autoreset_mode: AutoresetMode | str = option(
+        AutoresetMode.NEXT_STEP, "'NextStep', 'SameStep' or 'Disabled', as in Gymnasium."
+    )
+    max_episode_steps: int | None = option(None, "Truncate an episode after this many steps.")
+
+
+class GridWarGymVector(ManyGamesEnv, VersusEnv, VectorEnv[Observations, Any, Any]):
+    """The Gymnasium vector env. It steps as `SyncVectorEnv` would, in one batch.
 
     Args:
         num_envs: The number of games, `n`.
-        opponent: An agent or its spec, a function from observations and masks to actions, or a
-            mix of those as a list or a dict of weights.
-        seat: The learner's player: 0, 1, or "random" for each game.
-        autoreset_mode: "NextStep", "SameStep" or "Disabled", as in Gymnasium.
-        max_episode_steps: Truncate an episode after this many steps.
-
-    Raises:
-        ValueError: For a wrong option. For an unknown option, the error is a `TypeError` too.
 
     Example:
         >>> import gymnasium
-        >>> envs = gymnasium.make_vec("gridwar_env:GridWarLocal-v1", num_envs=32)
+        >>> envs = gymnasium.make_vec("gridwar_env:GridWar-v1", num_envs=32)
         >>> envs.reset(seed=0)[0].shape
-        (32, 311)
+        (32, 17, 8, 8)
     """
 
-    def __init__(
-        self,
-        num_envs: int = 1,
-        opponent: Opponent = "greedy",
-        seat: int | str = "random",
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        max_episode_steps: int | None = None,
-        **options: Unpack[EnvKeywords],
-    ) -> None:
-        if not isinstance(autoreset_mode, AutoresetMode):
-            one_of("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
-        self.autoreset_mode = mode = AutoresetMode(autoreset_mode)
-        self._simulator = simulator = Simulator(num_envs, options, (opponent, seat), mode)
+    @method_takes(VectorOptions)
+    def __init__(self, options: VectorOptions) -> None:
+        if not isinstance(options.autoreset_mode, AutoresetMode):
+            one_of("autoreset_mode", options.autoreset_mode, [each.value for each in AutoresetMode])
+        self.autoreset_mode = mode = AutoresetMode(options.autoreset_mode)
+        self._simulator = simulator = Simulator(options, options.num_envs, mode)
         simulator.reset_options += ("reset_mask",)
-        if max_episode_steps not in (None, -1):  # to Gymnasium, -1 is no limit
-            simulator.max_steps = whole_number("max_episode_steps", max_episode_steps, 1, 2**31 - 2)
+        if (limit := options.max_episode_steps) not in (None, -1):  # to Gymnasium, -1 is no limit
+            simulator.max_steps = whole_number("max_episode_steps", limit, 1, 2**31 - 2)
         self.num_envs = len(simulator.env_ids)
         self.metadata = METADATA | {"autoreset_mode": mode}
         self.render_mode = simulator.renderer.mode
@@ -74,9 +66,9 @@ class GridWarVectorEnv(ManyGamesEnv, VersusEnv, VectorEnv[Observations, Any, Any
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[Observations, Info]:
-        """Env `i` gets `seed + i`. `options={"reset_mask": mask}` resets only some envs."""
+        """Env `i` begins with `Game(seed + i)`. The option "reset_mask" picks some envs."""
         simulator, env_ids = self._simulator, self._simulator.to_reset(options)
-        self._reset_games(seed, options, env_ids)
+        self._reset_as_gymnasium(seed, options, env_ids)
         first = simulator.first_step(simulator.env_ids)
         info = self._first_info(first, simulator.env_ids)
         return first.observations, self._spread({key: info[key][env_ids] for key in info}, env_ids)
@@ -85,7 +77,7 @@ class GridWarVectorEnv(ManyGamesEnv, VersusEnv, VectorEnv[Observations, Any, Any
         self, actions: ArrayLike
     ) -> tuple[Observations, NDArray[np.float64], Flags, Flags, Info]:
         step, restart = self._simulator.step(actions)
-        rewards, columns = self._translated(step, self._simulator.opponents.labels())
+        rewards, columns = self._translated(step, self._simulator.opponents.indices.copy())
         if restart:
             for key, column in self._first_info(restart.first, restart.env_ids).items():
                 columns[key][restart.env_ids] = column
@@ -100,12 +92,6 @@ class GridWarVectorEnv(ManyGamesEnv, VersusEnv, VectorEnv[Observations, Any, Any
 
     def __del__(self) -> None:
         """Do nothing. Gymnasium 1.2 would close a half-made env, or a copy sharing the window."""
-
-    def _reset_games(self, seed: Any, options: Info | None, env_ids: EnvIds) -> None:
-        self._simulator.reset(seed, options, env_ids)
-        if len(env_ids) and (seed[env_ids[0]] if np.ndim(seed) else seed) is not None:
-            # The games do not use `np_random`, but wrappers may.
-            super().reset(seed=headers_of(self._simulator.games)["seed"].item(env_ids[0]))
 
     def _finals(self, restart: Restart) -> Info:
         boxed = np.fromiter(restart.last.observations, object, len(restart.env_ids))
@@ -127,3 +113,6 @@ class GridWarVectorEnv(ManyGamesEnv, VersusEnv, VectorEnv[Observations, Any, Any
                 info[key][env_ids] = column
             info[f"_{key}"] = present.copy()
         return info
+
+
+GridWarVectorEnv = partial(as_first_released, GridWarGymVector)  # the name in stored datasets

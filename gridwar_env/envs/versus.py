@@ -1,18 +1,23 @@
 """What the single-agent environments share: an opponent, and the keys of `info`."""
 
+from collections.abc import Callable
 from typing import Any
 
+import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env.encoding.actions import Masks
-from gridwar_env.encoding.observations import MASKS_ONLY, observer
+from gridwar_env.encoding.observations import observer
 from gridwar_env.envs.base import SimulatorEnv, part_key
+from gridwar_env.game.actions import Masks
+from gridwar_env.game.streams import MAX_SEED
 from gridwar_env.sim.opponents import Opponent
+from gridwar_env.sim.starts import seed_list
 from gridwar_env.sim.step import Step
 
 Columns = dict[str, NDArray[Any]]
 
+_MAX_GENERATOR_SEED = 2**256 - 1  # Gymnasium's own have 128 bits
 OUTCOMES = np.array([[1, -1], [-1, 1], [0, 0]])  # [winner, seat]; NOBODY is the last row
 
 
@@ -31,7 +36,7 @@ class VersusEnv(SimulatorEnv):
     def action_masks(self) -> Masks:
         """The learner's int8 action masks, in shape `(n, actions)`."""
         simulator = self._simulator.ready()
-        masking = observer(MASKS_ONLY, simulator.rules.size, simulator.actions)
+        masking = observer(None, simulator.rules.size, simulator.actions)
         return masking.many(simulator.games, simulator.env_ids, simulator.seats)[1]
 
     def _translated(self, step: Step, opponents: NDArray[Any]) -> tuple[NDArray[Any], Columns]:
@@ -39,12 +44,29 @@ class VersusEnv(SimulatorEnv):
         seats = step.players.astype(np.int64)
         rewards, *parts = np.where(seats, step.rewards[:, :, 1].T, step.rewards[:, :, 0].T)
         info = {"action_mask": step.masks, "illegal": step.illegal, "seat": seats}
-        key = "opponent_index" if self._simulator.opponents.by_index else "opponent"
-        info |= {key: opponents, "outcome": OUTCOMES[step.winners, seats]}
+        info |= {"opponent_index": opponents, "outcome": OUTCOMES[step.winners, seats]}
         return rewards, info | dict(zip(map(part_key, self._simulator.parts), parts, strict=True))
 
     def _first_info(self, first: Step, env_ids: NDArray[np.intp]) -> Columns:
-        return self._translated(first, self._simulator.opponents.labels()[env_ids])[1]
+        return self._translated(first, self._simulator.opponents.indices[env_ids])[1]
+
+    def _reset_as_gymnasium(self: Any, seed: Any, options: Any, env_ids: NDArray[np.intp]) -> None:
+        """A seed also seeds `np_random`, which draws the seed of a game that has none."""
+        seeds = seed_list(seed, len(self._simulator.env_ids), _MAX_GENERATOR_SEED)
+        self._simulator.starts_of_reset(options)  # before the generator changes
+        if given := [seeds[env_id] for env_id in env_ids if seeds[env_id] is not None]:
+            gymnasium.Env.reset(self, seed=given[0])
+        seeds = [None if each is None or each > MAX_SEED else each for each in seeds]
+        for env_id in (each for each in env_ids if seeds[each] is None):
+            seeds[env_id] = self.np_random.integers(MAX_SEED, dtype=np.uint64, endpoint=True)
+        self._simulator.reset(seeds, options, env_ids)
+
+
+def as_first_released(env: Callable[..., Any], **options: Any) -> Any:
+    """A stored dataset names a class, and leaves out what were then that class's defaults."""
+    if options.setdefault("reward", "outcome") != "shaped":
+        options.pop("shaping", None)  # it did nothing
+    return env(**{"observation": "board"} | options)
 
 
 def info_rows(info: Columns) -> list[dict[str, Any]]:

@@ -1,9 +1,9 @@
 """Plays agents on the test games of the benchmark tasks."""
 
 import itertools
-import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from gridwar_env.agents.agent import Agent
@@ -14,14 +14,14 @@ from gridwar_env.evaluation.pairing import Match, Pairing
 from gridwar_env.evaluation.records.archive import PUBLISHED, RECORDS
 from gridwar_env.evaluation.reports.groups import BENCHMARK_FILES, write_benchmark
 from gridwar_env.evaluation.reports.report import results_folder, warn_of_forfeits
-from gridwar_env.evaluation.schedule import OnProgress, Schedule
-from gridwar_env.evaluation.setup import Setup
+from gridwar_env.evaluation.schedule import Schedule
+from gridwar_env.evaluation.setup import Reported, Running, Setup
 from gridwar_env.evaluation.stats.benchmark import Benchmark, BenchmarkRow, TaskScore, read_rows
 from gridwar_env.evaluation.stats.intervals import score_interval
 from gridwar_env.evaluation.stats.over_runs import mean_interval
 from gridwar_env.evaluation.stats.result import causes_of, count_forfeits, notes_of, warnings_of
 from gridwar_env.game.rules import Rules
-from gridwar_env.options import documents
+from gridwar_env.options import option, required, takes
 from gridwar_env.tasks import TASKS, Task, find_task, rules_of
 
 BASELINES = PUBLISHED / "tasks.json"  # `baselines/tasks.py` writes it
@@ -29,34 +29,31 @@ BASELINES = PUBLISHED / "tasks.json"  # `baselines/tasks.py` writes it
 Runs = AgentLike | Sequence[AgentLike]
 
 
-@documents(Setup)
-def benchmark(
-    agents: Runs | Mapping[str, Runs | Mapping[str, Runs]],
-    task: str | Sequence[str] | None = None,
-    *,
-    out: str | os.PathLike[str] | None = None,
-    games: int | None = None,
-    seed: int | None = None,
-    resume: bool = False,
-    move_timeout: float = Setup.move_timeout,
-    workers: int = Setup.workers,
-    ray: str | None = None,
-    progress: OnProgress | None = None,
-) -> Benchmark:
+@dataclass(frozen=True)
+class BenchmarkOptions(Reported, Running):
+    agents: Runs | Mapping[str, Runs | Mapping[str, Runs]] = required(
+        "An agent, a list with an agent for each row, or a dict from a row's name to the runs of "
+        "one method. If the method has other runs for each task, give a dict from the task's name "
+        "to those runs. The row then plays only the tasks that this dict names."
+    )
+    task: str | Sequence[str] | None = option(None, "One or more tasks. By default, all.")
+    _: KW_ONLY
+    games: int | None = option(
+        None, "Replaces the tasks' number of games, for a quick look. The baselines are left out."
+    )
+    seed: int | None = option(
+        None,
+        "Replaces the tasks' test seeds, for development. The baselines are left out. A class "
+        "plays a fresh seed by default. Giving that seed repeats the table, with its baselines.",
+    )
+
+
+@takes(BenchmarkOptions)
+def benchmark(options: BenchmarkOptions) -> Benchmark:
     """Score agents on the benchmark tasks, beside the published baselines.
 
-    Args:
-        agents: An agent, a list with an agent for each row, or a dict from a row's name to the runs
-            of one method. If the method has other runs for each task, give a dict from the task's
-            name to those runs. The row then plays only the tasks that this dict names.
-        task: The name of a task, or a list of names. By default, all tasks.
-        out: A folder for the tables and the records. Its games and its earlier rows are kept.
-            A name that is scored again replaces its row. If its agents are sure to be the same, it
-            keeps its scores on other tasks.
-        games: Replaces the tasks' number of games, for a quick look. The baselines are left out.
-        seed: Replaces the tasks' test seeds, for development. The baselines are left out. A class
-            plays a fresh seed by default. Giving that seed repeats the table, with its baselines.
-        progress: A function that is called with the games played so far and their total.
+    The earlier rows in `out` are kept. A name that is scored again replaces its row. If its agents
+    are sure to be the same, it keeps its scores on other tasks.
 
     Returns:
         A `Benchmark`, with a row for each agent or group.
@@ -70,13 +67,13 @@ def benchmark(
         >>> list(result.rows[0].tasks)
         ['standard-v0', 'blind-v0']
     """
-    tasks = list(TASKS.values()) if task is None else chosen_tasks(as_list(task))
-    sources, folder = _members(agents, tasks), results_folder(out, BENCHMARK_FILES, f"*/{RECORDS}")
-    options: dict[str, Any] = {"seed": seed, "resume": resume, "move_timeout": move_timeout}
-    options |= {"workers": workers, "ray": ray} | ({} if games is None else {"games": games})
+    tasks, games = chosen_tasks(options.task), options.games
+    sources = _members(options.agents, tasks)
+    folder = results_folder(options.out, BENCHMARK_FILES, f"*/{RECORDS}")
+    given = {name: value for name, value in options.given(Setup).items() if value is not None}
     records, pairings, table = {}, {}, folder and folder / BENCHMARK_FILES[-1]
     for each in tasks:
-        setup, others = Setup.of(options | {"task": each.name}), list(map(load, each.opponents))
+        setup, others = Setup.of(given | {"task": each.name}), list(map(load, each.opponents))
         rows = {name: own[each.name] for name, own in sources.items() if each.name in own}
         setup.require_room_for(sum(map(len, rows.values())) * len(others))
         for name, own in rows.items():
@@ -85,7 +82,7 @@ def benchmark(
             records[setup] = folder and folder / each.name / RECORDS
     read_rows(table)  # so that a mistake shows before any game
     everyone = [pairing.agents[0] for own in pairings.values() for pairing in own]
-    with Schedule(records, everyone, progress) as schedule:
+    with Schedule(records, everyone, options.progress) as schedule:
         played = grouping.play_groups(schedule, pairings)
         scored = read_rows(table)
         for name in sources:
@@ -114,8 +111,8 @@ def benchmark(
     return result
 
 
-def chosen_tasks(names: list[Any]) -> list[Task]:
-    if not names:
+def chosen_tasks(given: Any) -> list[Task]:
+    if not (names := list(TASKS) if given is None else as_list(given)):
         raise InputError(f"name a task: {', '.join(TASKS)}")
     if any(isinstance(name, str) and name.strip().lower().endswith("/train") for name in names):
         raise InputError(

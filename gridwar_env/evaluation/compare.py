@@ -1,11 +1,11 @@
 """Plays groups of runs against the same opponents, on the same seeds."""
 
 import itertools
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, Unpack
+from typing import Any
 
 from gridwar_env.agents.agent import Agent
 from gridwar_env.agents.load import AgentLike, load_without_code
@@ -16,39 +16,34 @@ from gridwar_env.evaluation.pairing import Match, Pairing
 from gridwar_env.evaluation.records.archive import RECORDS
 from gridwar_env.evaluation.reports.groups import COMPARISON_FILES, write_comparison
 from gridwar_env.evaluation.reports.report import results_folder
-from gridwar_env.evaluation.schedule import OnProgress, Schedule
-from gridwar_env.evaluation.setup import Setup, SetupKeywords
+from gridwar_env.evaluation.schedule import Schedule
+from gridwar_env.evaluation.setup import Reported, Setup
 from gridwar_env.evaluation.stats import over_runs
 from gridwar_env.evaluation.stats.comparison import ENOUGH_RUNS, Comparison, Group, Improvement
 from gridwar_env.evaluation.stats.intervals import Array, Interval
 from gridwar_env.evaluation.stats.result import causes_of, shared_fields, warnings_of
 from gridwar_env.game.rules import RULE_NAMES, as_flag
-from gridwar_env.options import documents
+from gridwar_env.options import option, required, takes
 from gridwar_env.tasks import with_task_rules
 
-DEFAULT_OPPONENTS = ("greedy", "front_goal")
 MAX_OPPONENTS = 20
 
 
-@documents(Setup)
-def compare(
-    groups: Mapping[str, AgentLike | Sequence[AgentLike]],
-    opponents: AgentLike | Sequence[AgentLike] = DEFAULT_OPPONENTS,
-    *,
-    out: str | os.PathLike[str] | None = None,
-    progress: OnProgress | None = None,
-    **options: Unpack[SetupKeywords],
-) -> Comparison:
+@dataclass(frozen=True)
+class CompareOptions(Reported, Setup):
+    groups: Mapping[str, AgentLike | Sequence[AgentLike]] = required(
+        "For each name, the run folders or other agents of one method."
+    )
+    opponents: AgentLike | Sequence[AgentLike] = option(
+        ("greedy", "front_goal"), "Every run plays a match against each of these agents."
+    )
+
+
+@takes(CompareOptions)
+def compare(options: CompareOptions) -> Comparison:
     """Compare methods over their training seeds, with intervals over the runs.
 
     A rule that you do not give is taken from the run folders.
-
-    Args:
-        groups: For each name, the run folders or other agents of one method.
-        opponents: Every run plays a match against each of these agents.
-        out: A folder for the tables, the pictures and the records. Games in its records are not
-            played again.
-        progress: A function that is called with the games played so far and their total.
 
     Returns:
         A `Comparison`.
@@ -61,16 +56,18 @@ def compare(
         >>> found.improvements[0].verdict
         'too_few_runs'
     """
-    grouping.check_groups(groups)
-    given, sources = with_task_rules(options, "test"), {k: as_list(v) for k, v in groups.items()}
+    grouping.check_groups(options.groups)
+    given = with_task_rules(options.given(Setup), "test")
+    sources = {name: as_list(own) for name, own in options.groups.items()}
     setup = Setup.of(_trained_rules(sources.values(), given) | given)
-    folder, load = results_folder(out, COMPARISON_FILES), partial(grouping.load_group, setup.rules)
-    others = load("the opponents", as_list(opponents), MAX_OPPONENTS)
+    folder = results_folder(options.out, COMPARISON_FILES)
+    load, records = partial(grouping.load_group, setup.rules), {setup: folder and folder / RECORDS}
+    others = load("the opponents", as_list(options.opponents), MAX_OPPONENTS)
     runs = {name: load(f"the group {shown(name)}", own) for name, own in sources.items()}
     curves, everyone = list(map(curves_of, runs.values())), [*itertools.chain(*runs.values())]
     setup.require_room_for(len(everyone) * len(others))
     pairings = {k: [Pairing((a, b), setup) for a in own for b in others] for k, own in runs.items()}
-    with Schedule({setup: folder and folder / RECORDS}, everyone + others, progress) as schedule:
+    with Schedule(records, everyone + others, options.progress) as schedule:
         played = grouping.play_groups(schedule, pairings)
         points = {name: grouping.points_of(played[name], len(own)) for name, own in runs.items()}
         twos = itertools.combinations(runs, 2)

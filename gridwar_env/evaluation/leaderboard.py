@@ -5,8 +5,9 @@ import itertools
 import math
 import os
 from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 from gridwar_env.agents.agent import Agent
 from gridwar_env.agents.load import AgentLike, load, reloaded
@@ -16,36 +17,34 @@ from gridwar_env.evaluation.records.archive import PUBLISHED, RECORDS, read_reco
 from gridwar_env.evaluation.reports.leaderboard import FILES, JSON, write_leaderboard
 from gridwar_env.evaluation.reports.report import earlier_result, results_folder, warn_of_forfeits
 from gridwar_env.evaluation.roster import MAX_AGENTS, check_name, read_roster
-from gridwar_env.evaluation.schedule import OnProgress, Schedule
-from gridwar_env.evaluation.setup import Setup, SetupKeywords
+from gridwar_env.evaluation.schedule import Schedule
+from gridwar_env.evaluation.setup import Reported, Setup
 from gridwar_env.evaluation.stats.result import VERSION
 from gridwar_env.evaluation.stats.standings import ANCHOR, Leaderboard, rank
-from gridwar_env.files import as_path
+from gridwar_env.files import PathLike, as_path
 from gridwar_env.game.rules import Rules
-from gridwar_env.options import documents
+from gridwar_env.options import option, takes
 
 Agents = list[AgentLike] | Mapping[str, AgentLike | list[AgentLike]]
 
 
-@documents(Setup)
-def leaderboard(
-    roster: str | os.PathLike[str] | Agents | None = None,
-    *,
-    rate: AgentLike | Agents | None = None,
-    out: str | os.PathLike[str] | None = None,
-    progress: OnProgress | None = None,
-    **options: Unpack[SetupKeywords],
-) -> Leaderboard:
+@dataclass(frozen=True)
+class LeaderboardOptions(Reported, Setup):
+    roster: PathLike | Agents | None = option(
+        None,
+        "A roster file, a list of agents, or a dict from names to agents. By default, the "
+        "published roster, whose stored games are reused.",
+    )
+    _: KW_ONLY
+    rate: AgentLike | Agents | None = option(None, "One or more agents to add to the roster.")
+
+
+@takes(LeaderboardOptions)
+def leaderboard(options: LeaderboardOptions) -> Leaderboard:
     """Play every agent against every other, and rate them. `greedy` always plays, and is rated 0.
 
-    Args:
-        roster: A roster file, a list of agents, or a dict from names to agents. A name with a list
-            of agents, such as the training seeds of one method, is one row. By default, the
-            published roster, whose stored games are reused.
-        rate: Agents to add to the roster: one agent, a list or a dict.
-        out: A folder for the reports and the records. Its games and its earlier rows are kept.
-            A name that is rated again replaces its row.
-        progress: A function that is called with the games played so far and their total.
+    A name with a list of agents, such as the training seeds of one method, is one row. The earlier
+    rows in `out` are kept, and a name that is rated again replaces its row.
 
     Returns:
         A `Leaderboard`.
@@ -57,11 +56,11 @@ def leaderboard(
         >>> [row.name for row in gw.leaderboard(["random", "rush"], games=20).rows]
         ['greedy', 'rush', 'random']
     """
-    setup = Setup.of(options)
-    folder = results_folder(out, FILES)
+    setup, roster, rate = Setup.of(options.given(Setup)), options.roster, options.rate
+    folder = results_folder(options.out, FILES)
     specs = _load_roster(PUBLISHED / "roster.txt" if roster is None else roster, rate, setup.rules)
     setup.require_room_for(math.comb(len(specs), 2))
-    with Schedule({setup: folder and folder / RECORDS}, specs, progress) as schedule:
+    with Schedule({setup: folder and folder / RECORDS}, specs, options.progress) as schedule:
         specs = {schedule.numbered(agent): spec for agent, spec in specs.items()}
         earlier = _earlier_rows(folder / JSON, list(specs), setup.rules) if folder else {}
         if len(specs := specs | earlier) > MAX_AGENTS + 1:

@@ -12,6 +12,7 @@ from gridwar_env.agents.user_code import AgentError, TooSlowError
 from gridwar_env.checks import InputError
 from gridwar_env.evaluation.pairing import Fixture, Pairing
 from gridwar_env.evaluation.records.record import GameRecord
+from gridwar_env.game.batch import GameBatch
 from gridwar_env.game.games import headers_of, log_moves
 from gridwar_env.game.starts import blank_states, start
 from gridwar_env.game.state import NOBODY, EnvIds
@@ -19,7 +20,6 @@ from gridwar_env.identity import modification
 from gridwar_env.parallel.stopwatch import Stopwatch
 from gridwar_env.parallel.workers import TICK
 from gridwar_env.replays.recorder import recording_of
-from gridwar_env.sim.game_batch import GameBatch
 
 MAX_CAUSE = 500  # characters
 _PARTS = 8  # into which a batch is split when an agent fails in it

@@ -39,7 +39,7 @@ def read_roster(path: Path) -> list[Line]:
         elif len(lines) == MAX_AGENTS:
             raise InputError(f"the roster {path} has too many lines: at most {MAX_AGENTS} agents")
         else:
-            lines.append(Line(name, spec_beside(path, spec, wins=True), number))
+            lines.append(Line(name, spec_beside(path, spec), number))
     if not lines:
         raise InputError(f"the roster {path} names no agent")
     return lines

@@ -5,7 +5,7 @@ import itertools
 import math
 import re
 import secrets
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, closing
 from functools import cache
 from pathlib import Path
@@ -17,7 +17,7 @@ from gridwar_env.evaluation.pairing import Fixture, Match, Pairing
 from gridwar_env.evaluation.records.archive import Archive, open_archive
 from gridwar_env.evaluation.records.record import GameRecord, Key
 from gridwar_env.evaluation.referee import Job, Runner, play_in_worker
-from gridwar_env.evaluation.setup import Setup
+from gridwar_env.evaluation.setup import OnProgress, Setup
 from gridwar_env.game.move_log import most_logged_games
 from gridwar_env.game.streams import MATCH, hashed_seeds
 from gridwar_env.identity import modification
@@ -30,8 +30,6 @@ FAST_JOB_CELLS = 2**14
 SLOW_JOB_CELLS = 2**8
 USERS_JOB_CELLS = 2**16  # a call of a user's network costs much the same for few games as for many
 SECRET_SEEDS = 2**63  # a drawn seed is at least this
-
-OnProgress = Callable[[int, int], None]  # games played so far, and in all
 
 
 class Schedule(ExitStack):

@@ -1,14 +1,15 @@
-"""The options that a match, a sweep and a leaderboard share."""
+"""The options that the evaluation commands share."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
-from gridwar_env.checks import InputError, known_keys, positive_number, text, whole_number
-from gridwar_env.game.rules import RuleKeywords, RuleOptions, Rules
+from gridwar_env.checks import InputError, positive_number, text, whole_number
+from gridwar_env.files import PathLike
+from gridwar_env.game.rules import RuleOptions, Rules
 from gridwar_env.game.streams import MAX_SEED
-from gridwar_env.options import Flag, checked_fields, field_names, option
+from gridwar_env.options import Declared, Flag, checked_fields, option
 from gridwar_env.parallel.workers import MAX_WORKERS, ray_address
 from gridwar_env.tasks import parse_task, with_task_rules
 
@@ -30,20 +31,13 @@ GameCount = Annotated[int, checked_games]
 RayAddress = Annotated[str | None, ray_address]
 
 
-@dataclass(frozen=True)
-class Setup(RuleOptions):
-    """Which games are played, and where."""
+OnProgress = Callable[[int, int], None]  # games played so far, and in all
 
-    task: Annotated[str | None, text] = option(
-        None,
-        "A benchmark task, such as 'large'. It sets the rules, games and seed of the task's test.",
-    )
-    games: GameCount = option(
-        200, "Games in each pairing: an even number, as each seed is played from both seats."
-    )
-    seed: Annotated[int | None, whole_number, 0, MAX_SEED] = option(
-        None, "Fixes the games and the agents' luck. By default 0, and a fresh seed for a class."
-    )
+
+@dataclass(frozen=True, kw_only=True)
+class Running(Declared):
+    """How the games are played."""
+
     resume: Flag = option(False, "Go on with a stopped command: reuse its games of classes too.")
     move_timeout: Annotated[float, positive_number, MAX_TIMEOUT] = option(
         30.0, "An agent of your own forfeits a game in which a move takes more seconds than this."
@@ -56,15 +50,45 @@ class Setup(RuleOptions):
         "Play on Ray: a cluster's address, 'auto', or 'local' to start Ray on --workers cores.",
     )
 
-    @classmethod
-    def of(cls, options: Mapping[str, Any]) -> Self:
-        known_keys("option", options, field_names(cls))
+
+@dataclass(frozen=True, kw_only=True)
+class Watched(Declared):
+    progress: OnProgress | None = option(
+        None, "A function that is called with the games played so far and their total."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reported(Watched):
+    out: PathLike | None = option(
+        None, "A folder for the reports and the records. Games in its records are not played again."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup(Running, RuleOptions):
+    """Which games are played, and how."""
+
+    task: Annotated[str | None, text] = option(
+        None,
+        "A benchmark task, such as 'large'. It sets the rules, games and seed of the task's test.",
+    )
+    games: GameCount = option(
+        200, "Games in each pairing: an even number, as each seed is played from both seats."
+    )
+    seed: Annotated[int | None, whole_number, 0, MAX_SEED] = option(
+        None, "Fixes the games and the agents' luck. By default 0, and a fresh seed for a class."
+    )
+
+    @staticmethod
+    def of(options: Mapping[str, Any]) -> "Setup":
+        """The checked setup, where a task sets what the options do not."""
         if options.get("task") is not None:
             task, split = parse_task(options["task"], "test")
             test_games = {"games": task.games} if split == "test" else {}
             options = test_games | with_task_rules(options, "test")
-        given = cls(**options)
-        return cls(**checked_fields(cls, vars(given)) | given.rules.rule_options())
+        given = Setup(**options)
+        return Setup(**checked_fields(Setup, vars(given)) | given.rules.rule_options())
 
     @cached_property
     def rules(self) -> Rules:
@@ -81,15 +105,3 @@ class Setup(RuleOptions):
                 f"{pairings:,} pairings of {self.games:,} games pass the limit of "
                 f"{MAX_ALL_GAMES:,} games"
             )
-
-
-class SetupKeywords(RuleKeywords, total=False):
-    """The fields of `Setup` as keywords, for editors. A test compares the two."""
-
-    task: str | None
-    games: int
-    seed: int | None
-    resume: bool
-    move_timeout: float
-    workers: int
-    ray: str | None

@@ -48,7 +48,7 @@ def capture(header: Header, cells: Cells, target: int, survivors: float) -> None
     if header.owned[enemy_of(header.player)] == 0:
         header.over = True
         header.winner = header.player
-    elif header.keeps_front:
+    else:
         update_front(header, cells, target)
 
 
@@ -66,6 +66,12 @@ def attack(header: Header, cells: Cells, target: int, force: float) -> None:
 
 
 @inlined
+def merged(header: Header, cells: Cells, target: int, force: float) -> float:
+    """The stack of an own cell, once `force` has come from the active cell. A hold adds nothing."""
+    return cells[target].units + force * (target != header.active)
+
+
+@inlined
 def carry_out(header: Header, cells: Cells, direction: int, fraction: float) -> None:
     """Carry out the active cell's move, which must be legal."""
     source = cells[header.active]
@@ -73,6 +79,6 @@ def carry_out(header: Header, cells: Cells, direction: int, fraction: float) -> 
     force = fraction * source.units * (direction != HOLD)  # a hold merges 0 units
     source.units -= force
     if cells[target].owner == header.player:
-        cells[target].units += force
+        cells[target].units = merged(header, cells, target, force)
     else:
         attack(header, cells, target, force)

@@ -1,9 +1,9 @@
 """Each cell's distance to the nearest enemy cell. Fog, bots and observations use it."""
 
-from gridwar_env._jit import compiled, inlined, kernel
+from gridwar_env._jit import compiled, inlined
 from gridwar_env.game.grid import neighbour
 from gridwar_env.game.moves import DIRECTIONS
-from gridwar_env.game.state import END_OF_LIST, UNLISTED, Cells, Header, States, is_open, unpack
+from gridwar_env.game.state import END_OF_LIST, UNLISTED, Cells, Header, is_open
 
 FAR = 254  # the cap on distances, which only a maze exceeds
 
@@ -63,13 +63,3 @@ def find_front(header: Header, cells: Cells) -> None:
     for index in range(len(cells)):
         if is_open(cells[index]):
             return update_front(header, cells, index)
-
-
-@kernel
-def keep_front(states: States) -> None:
-    """Turn on `keeps_front` where it is off, and recompute the distances in those games."""
-    for env_id in range(len(states)):
-        header, cells = unpack(states, env_id)
-        if not header.keeps_front:
-            header.keeps_front = True
-            find_front(header, cells)

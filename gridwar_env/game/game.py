@@ -22,7 +22,7 @@ from gridwar_env.game.setup import survey
 from gridwar_env.game.starts import blank_states, draw_rules, start
 from gridwar_env.game.state import BOTH, MOUNTAIN, NOBODY, OFFSETS, States, is_to_move, unpack
 from gridwar_env.game.streams import checked_seed, consecutive_seeds
-from gridwar_env.options import documents
+from gridwar_env.options import with_help_of
 
 AnyGame = TypeVar("AnyGame", bound="Game")
 _DIRECTIONS_BY_BITS = [[way for way in Direction if bits >> way & 1] for bits in range(32)]
@@ -76,7 +76,6 @@ def _rule(name: str) -> Any:
     return property(attrgetter(f"_rules.{name}"), doc=f"Short for `rules.{name}`.")
 
 
-@documents(RuleOptions)
 class Game(Games):
     """One game of GridWar, which waits for the next move.
 
@@ -106,11 +105,12 @@ class Game(Games):
     tiebreak: str | None = _rule("tiebreak")
     fog: Fog | None = _rule("fog")
 
+    @with_help_of(RuleOptions)
     def __init__(
         self,
         size: Size | None = None,
         seed: int | None = None,
-        max_rounds: int = 100,
+        max_rounds: int = Rules.max_rounds,
         tiebreak: str | None = None,
         fog: Fog | None = None,
         map: MapLike | None = None,
@@ -128,7 +128,7 @@ class Game(Games):
         self._rules = rules_at(self, 0)
 
     @classmethod
-    @documents(RuleOptions)
+    @with_help_of(RuleOptions)
     def from_position(
         cls,
         owner: ArrayLike,
@@ -138,7 +138,7 @@ class Game(Games):
         round: int = 1,
         seed: int | None = 0,
         *,
-        max_rounds: int = 100,
+        max_rounds: int = Rules.max_rounds,
         tiebreak: str | None = None,
         fog: Fog | None = None,
         terrain: ArrayLike | None = None,
@@ -260,12 +260,6 @@ class Game(Games):
         if self.over:
             status = "drawn" if self.winner is None else f"won by player {self.winner}"
         return f"<Game {as_board(self.shape)}, round {self.round}, {status}>"
-
-    def _repr_png_(self) -> bytes:
-        """The picture that a notebook shows."""
-        from gridwar_env.render.picture import png  # Pillow would slow every start
-
-        return png(self)
 
 
 def assembled(

@@ -3,7 +3,7 @@
 Only the layers that call kernels, from `game` up to `sim`, touch `_states`.
 """
 
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,7 +46,6 @@ class Games(OwnsArrays):
     _rules: Rules  # if the games' rules differ, each header holds its own game's
     _log: Records = NO_LOG  # copies have none
     _grids: dict[str, NDArray[Any]] | None = None  # cached grids, valid until a game changes
-    _batch_class: ClassVar[type["Games"]]  # `GameBatch`, which needs the layers above this one
     _shown: int | slice = slice(None)  # the games that the arrays below show
 
     owner: NDArray[np.int8] = _grid("owner", "The player who owns each cell, or -1 for a mountain.")
@@ -80,11 +79,6 @@ class Games(OwnsArrays):
         return self._holding(self._states.copy(), self._rules)
 
     __copy__ = copy
-
-
-def batch_of(states: States, rules: Rules) -> Games:
-    """A `GameBatch` on these states, to hand to a user's code."""
-    return Games._batch_class._holding(states, rules)
 
 
 def checked_games(games: object) -> Games:

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any
 
 from gridwar_env.checks import InputError, one_of, real_number, whole_number
 from gridwar_env.game.fog import BLIND, MAX_FOG
@@ -22,7 +22,7 @@ from gridwar_env.game.rule_checks import (
     shape_of,
 )
 from gridwar_env.game.state import HEADER, MAX_SIZE, MIN_SIZE
-from gridwar_env.options import checked_fields, checks_of, field_names, option
+from gridwar_env.options import Declared, checked_fields, checks_of, field_names, option
 
 DEFAULT_SIZE = 8
 MAX_ROUNDS = 1_000_000
@@ -30,8 +30,8 @@ MAX_BATCH = 2**20  # on a tiny board, observations take more room than the games
 MAX_BATCH_CELLS = 2**26  # a gigabyte of state
 
 
-@dataclass(frozen=True)
-class RuleOptions:
+@dataclass(frozen=True, kw_only=True)
+class RuleOptions(Declared):
     """The options as a user gives them. Every class with rule options inherits from this.
 
     `label` names an option in the viewer. Kernels read the `Header` field of the same name.
@@ -55,7 +55,7 @@ class RuleOptions:
         "A player sees enemy stacks within this many steps of its cells, or with 'blind' none.",
         label="Fog",
     )
-    map: str | None = option(
+    map: MapLike | None = option(
         None, "A shipped map's name, a map file, or 'train' or 'test' for generated maps."
     )
     terrain: Annotated[float, real_number, 0, MAX_SHARE] = option(
@@ -92,26 +92,10 @@ class RuleOptions:
         return Rules(**self.rule_options())
 
 
-class RuleKeywords(TypedDict, total=False):
-    """`RuleOptions` as keywords, as editors cannot read a dataclass. A test compares them."""
-
-    size: Size | None
-    max_rounds: int
-    tiebreak: str | None
-    fog: Fog | None
-    map: MapLike | None
-    terrain: float
-    attacker_break: Ranged
-    defender_break: Ranged
-    defender_strength: Ranged
-    reinforcement: Ranged
-
-
 RULE_NAMES = field_names(RuleOptions)
 CHOICES = {name: rest[0] for name, (c, rest, _) in checks_of(RuleOptions).items() if c is one_of}
 IN_HEADER = tuple(name for name in RULE_NAMES if name in (HEADER.names or ()))
 RANGED = ("attacker_break", "defender_break", "defender_strength", "reinforcement")
-ADDED_IN_VERSION_2 = {name: getattr(RuleOptions, name) for name in ("terrain", *RANGED)}
 _MEANS = {0: None, BLIND: BLIND_NAME}  # the option values that these numbers in a header stand for
 _IN_HEADER_AS = {meaning: number for number, meaning in _MEANS.items()}
 
@@ -150,12 +134,6 @@ class Rules(RuleOptions):
     def has_terrain(self) -> bool:
         return bool(self.terrain or (self.map and self.map.layout and any(self.map.layout.terrain)))
 
-    @property
-    def format_version(self) -> int:
-        """The oldest version of a file that can hold these rules."""
-        is_new = isinstance(self.size, tuple) or self.fog == BLIND_NAME or self.has_terrain
-        return 2 if is_new or ADDED_IN_VERSION_2.items() - vars(self).items() else 1
-
     def __str__(self) -> str:
         extras = {
             f"{self.max_rounds} rounds": self.max_rounds != Rules.max_rounds,
@@ -163,9 +141,10 @@ class Rules(RuleOptions):
             f"fog {self.fog}": self.fog,
             f"the map {self.map}": self.map,
         }
-        for name, default in ADDED_IN_VERSION_2.items():
+        for name in ("terrain", *RANGED):
             ends = sorted(set(ends_of(value := getattr(self, name))))
-            extras[f"{name} {' to '.join(f'{end:.12g}' for end in ends)}"] = value != default
+            span = " to ".join(f"{end:.12g}" for end in ends)
+            extras[f"{name} {span}"] = value != getattr(RuleOptions, name)
         listed = " and ".join(text for text, applies in extras.items() if applies)
         return as_board(self.shape) + (f" with {listed}" if listed else "")
 
@@ -185,11 +164,6 @@ def as_flag(value: Any) -> str:
     return str(value)
 
 
-def without_unused(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    """The fields to store. Newer options at their defaults are left out, to keep the old format."""
-    return {k: v for k, v in fields if k not in ADDED_IN_VERSION_2 or v != ADDED_IN_VERSION_2[k]}
-
-
 def largest_batch(rules: Rules) -> int:
     rows, cols = rules.shape
     return min(MAX_BATCH, MAX_BATCH_CELLS // ((rows + 2) * (cols + 2)))
@@ -201,10 +175,10 @@ def header_value(rules: Rules, name: str) -> Any:
     return choices.index(value) if choices else _IN_HEADER_AS.get(value, value)
 
 
-def write_rules(rules: Rules, headers: Any) -> None:
-    """Write all options but the `RANGED` ones, which each game draws as it starts."""
-    for name in set(IN_HEADER) - set(RANGED):
-        headers[name] = header_value(rules, name)
+def write_rules(rules: Rules, headers: Any, ids: Any, names: Iterable[str] = IN_HEADER) -> None:
+    """Write these options, but not the `RANGED` ones, which each game draws as it starts."""
+    for name in set(names) - set(RANGED):
+        headers[name][ids] = header_value(rules, name)
 
 
 @lru_cache(maxsize=256)

@@ -22,9 +22,9 @@ def blank_states(count: int, rules: Rules) -> States:
     (rows, cols), stride = rules.shape, rules.shape[1] + 2
     states = np.zeros((count, CELLS_START + (rows + 2) * stride * CELL.itemsize), np.int8)
     headers = headers_of(games := Games._holding(states, rules))
-    write_rules(rules, headers)
+    write_rules(rules, headers, slice(None))
     headers["rows"], headers["cols"], headers["offsets"] = rows, cols, (0, -stride, 1, stride, -1)
-    headers["keeps_front"], headers["observer"] = True, NOBODY
+    headers["observer"] = NOBODY
     cells_of(games)["owner"] = OFF_BOARD
     return states
 
@@ -108,5 +108,5 @@ def start_from(
 
 
 def next_seeds(games: Games, env_ids: EnvIds) -> Seeds:
-    """The seed of each env's next game. One seed thus fixes all the games of an env."""
-    return derive_seeds(headers_of(games)["seed"][env_ids], NEXT_GAME)
+    """The seed of each env's next game. Two envs that began on one seed part after that game."""
+    return derive_seeds(headers_of(games)["seed"][env_ids], NEXT_GAME + (env_ids << 8))

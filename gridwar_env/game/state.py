@@ -63,7 +63,6 @@ class Header(Protocol):
     afterstate: Annotated[bool, np.bool_]  # then `active` and `player` are those of the last move
     observer: Annotated[int, np.int8]  # whose view a censored copy holds, or NOBODY
     tiebreak: Annotated[bool, np.bool_]
-    keeps_front: Annotated[bool, np.bool_]  # without it, `front_distance` goes stale
     has_terrain: Annotated[bool, np.bool_]
     reinforcement: Annotated[float, np.float64]
     per_reinforcement: Annotated[float, np.float64]  # its inverse, to spare divisions

@@ -6,7 +6,6 @@ import numpy as np
 
 from gridwar_env.checks import InputError, one_of
 from gridwar_env.game import game as engine
-from gridwar_env.game.front import keep_front
 from gridwar_env.game.games import Games, grids_of, headers_of
 from gridwar_env.game.position import checked_position
 from gridwar_env.game.rules import RANGED, read_rules
@@ -17,7 +16,6 @@ from gridwar_env.jax.game import Game, Rules
 
 def from_engine(games: Games) -> Game:
     """Convert games to one JAX `Game` with a batch axis. The activation order is dropped."""
-    keep_front(games._states)
     headers = headers_of(games)
     if (headers["afterstate"] & ~headers["over"]).any():
         raise InputError("the game waits for chance, and a state cannot: call activate() first")

@@ -1,7 +1,6 @@
 """The pgx interface."""
 
-from collections.abc import Sequence
-from typing import Any, Unpack
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -9,25 +8,23 @@ import pgx
 from jax import Array
 from pgx._src.struct import dataclass
 
-from gridwar_env.checks import InputError, known_keys, one_of
-from gridwar_env.encoding.actions import checked_fractions, count_actions
+from gridwar_env.checks import InputError, one_of
 from gridwar_env.encoding.observations import refuse_terrain
-from gridwar_env.encoding.rewards import DEFAULT_SHAPING, checked_weights
+from gridwar_env.encoding.rewards import checked_weights
 from gridwar_env.game import game as engine
+from gridwar_env.game.actions import checked_fractions, count_actions
 from gridwar_env.game.games import Games, checked_games, holds_terrain
 from gridwar_env.game.moves import HOLD
-from gridwar_env.game.rules import RULE_NAMES, RuleKeywords, Rules, as_board
+from gridwar_env.game.rules import Rules, as_board
 from gridwar_env.jax import game as rules
 from gridwar_env.jax.conversion import from_engine, to_engine
 from gridwar_env.jax.game import Game
 from gridwar_env.jax.observations import OBSERVATIONS
 from gridwar_env.jax.starts import start
-from gridwar_env.options import documents
-from gridwar_env.sim.options import EnvOptions, Reward
-from gridwar_env.tasks import with_task_rules
+from gridwar_env.options import takes
+from gridwar_env.sim.options import LearningOptions
 
 ID = "gridwar"
-_OPTIONS = (*RULE_NAMES, "task", "observation", "fractions", "reward", "shaping")
 
 
 @dataclass
@@ -71,20 +68,9 @@ class State(pgx.State):  # type: ignore[misc]
         """No HTML picture: pgx can draw only its own games."""
 
 
-@documents(EnvOptions)
-def make(
-    *,
-    task: str | None = None,
-    observation: str = "planes",
-    fractions: Sequence[float] = (1.0,),
-    reward: Reward = "outcome",
-    shaping: float = DEFAULT_SHAPING,
-    **rules: Unpack[RuleKeywords],
-) -> "GridWar":
+@takes(LearningOptions)
+def make(given: LearningOptions) -> "GridWar":
     """Make the game as a `pgx.Env` in pure JAX.
-
-    Args:
-        observation: "planes", "board", "local" or "local-v1".
 
     Returns:
         A `GridWar` env.
@@ -97,17 +83,16 @@ def make(
         >>> gridwar_env.jax.make(size=6, observation="local").observation_shape
         (232,)
     """
-    known_keys("option", rules, _OPTIONS)
-    given = with_task_rules({**rules, "task": task}, "train")
-    options = Rules(**{name: given[name] for name in RULE_NAMES if name in given})
+    options = Rules(**given.given_rules())
     if options.map and not options.map.layout:
         raise InputError(
             f"the JAX env does not generate maps. Start from the engine's, as in "
             f"env.from_game(gw.GameBatch(1024, map={str(options.map)!r}))"
         )
-    weights = checked_weights(reward, shaping, options, [])[0].tolist()
-    refuse_terrain(one_of("observation", observation, OBSERVATIONS), options.has_terrain)
-    return GridWar(options, observation, checked_fractions(fractions), weights)
+    weights = checked_weights(given.reward, given.shaping, options, [])[0].tolist()
+    observation = str(one_of("observation", given.observation, OBSERVATIONS))
+    refuse_terrain(observation, options.has_terrain)
+    return GridWar(options, observation, checked_fractions(given.fractions), weights)
 
 
 class GridWar(pgx.Env):  # type: ignore[misc]

@@ -10,9 +10,8 @@ import numpy as np
 from jax import Array
 
 from gridwar_env.encoding import local as layout
-from gridwar_env.encoding.board import ENEMY_UNITS, OWN_UNITS, ROUND
 from gridwar_env.encoding.local import REACH
-from gridwar_env.encoding.planes import FIRST_RULE, NEARNESS
+from gridwar_env.encoding.planes import ENEMY_UNITS, FIRST_RULE, NEARNESS, OWN_UNITS, ROUND
 from gridwar_env.encoding.scales import BOUND, KNEE, RULE_VALUES, UNITS_SCALE
 from gridwar_env.game.fog import BLIND
 from gridwar_env.game.moves import HOLD

@@ -8,7 +8,7 @@ from jax import Array
 
 from gridwar_env.agents.scripted.greedy import ONTO_PENDING, STEP_TO_FRONT, TIE_BREAK
 from gridwar_env.checks import InputError
-from gridwar_env.encoding.actions import count_actions
+from gridwar_env.game.actions import count_actions
 from gridwar_env.game.state import MOUNTAIN
 from gridwar_env.jax import game as rules
 from gridwar_env.jax.env import State

@@ -1,4 +1,4 @@
-"""A run's settings as TOML."""
+"""A run's settings, from TOML files and from flags."""
 
 import dataclasses
 import re
@@ -9,17 +9,20 @@ from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
 from gridwar_env.agents.paths import path_beside, spec_beside
-from gridwar_env.checks import InputError, known_keys, prefixed
-from gridwar_env.encoding.observations import WITH_TERRAIN
-from gridwar_env.files import check_version, read_text
+from gridwar_env.checks import InputError, known_keys, one_of, prefixed
+from gridwar_env.encoding.kinds import KINDS
+from gridwar_env.files import PathLike, as_path, check_version, read_text
 from gridwar_env.game.maps.choice import NAMES as MAP_NAMES
 from gridwar_env.game.maps.choice import as_map
-from gridwar_env.game.rules import RANGED, without_unused
+from gridwar_env.game.rules import RANGED, RULE_NAMES, Rules
 from gridwar_env.game.typed_options import typed_range
-from gridwar_env.learn.config import SELF, TD_SETTINGS, TrainConfig, fitted_defaults
-from gridwar_env.learn.config_checks import check_each
-from gridwar_env.options import field_names
+from gridwar_env.learn.methods import METHODS, AllSettings, refuse_other_methods
+from gridwar_env.learn.resuming import check_resumes
+from gridwar_env.learn.settings import SELF, Settings
+from gridwar_env.options import checked_fields, field_names
 from gridwar_env.tasks import parse_task, with_task_rules
+
+Layer = dict[str, Any]  # some settings, which override those of earlier layers
 
 VERSION = 4
 RUN_CONFIG = "config.toml"  # its name in a run folder
@@ -32,34 +35,55 @@ _AGENT_KEYS = ("opponent", "start_from", "mix", "playout_policy", "report")
 _LONG_KEY = re.compile(r"""(?:\.[ \t]*(?:[\w-]+|"[^"\n]*"|'[^'\n]*')[ \t]*){32}""")
 
 
-def load_config(path: Path, base: TrainConfig | None = None, *later: dict[str, Any]) -> TrainConfig:
+def settled(given: Layer, file: PathLike | None = None, resumed: Path | None = None) -> Settings:
+    """The checked settings: `given` overrides the file, which overrides the resumed run's."""
+    if resumed and not (resumed / RUN_CONFIG).is_file():
+        raise InputError(f"there is no run to resume in {resumed}: it has no {RUN_CONFIG}")
+    stored = load_config(resumed / RUN_CONFIG) if resumed else None
+    if file is None:
+        config = _overlaid(stored, given)
+    else:
+        config = load_config(as_path("config", file), stored, given)
+    if stored and resumed and (resumed / RUN_CHECKPOINTS).exists():
+        check_resumes(config, stored)
+    config.check()
+    return config
+
+
+def load_config(path: Path, base: Settings | None = None, later: Layer | None = None) -> Settings:
     """Read a TOML file, which overrides `base` or the defaults. `later` overrides the file."""
-    text = read_text(path, "the config file", MAX_FILE_BYTES)
+    text, later = read_text(path, "the config file", MAX_FILE_BYTES), later or {}
     if _LONG_KEY.search(text):
         raise InputError(f"the config file {path} has a key of more than 32 parts")
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"the config file {path} is not valid TOML: {error}") from None
+    if "method" in later:
+        table["method"] = one_of("method", later["method"], METHODS)
     with prefixed(f"in the config file {path}: "), _with_line(text):
         check_version(table.pop("version", VERSION), VERSION, "it")
-        known_keys("key", table, field_names(TrainConfig))
-        values = {key: as_setting(key, value) for key, value in table.items()}
+        known_keys("key", table, field_names(AllSettings))
+        method = one_of("method", table.get("method", base.method if base else "ppo"), METHODS)
+        values = {key: as_setting(key, value) for key, value in table.items()} | {"method": method}
+        # Stored runs list the settings of the other methods too, at their defaults.
+        own = field_names(METHODS[method])
+        values = {k: v for k, v in values.items() if k in own or v != getattr(AllSettings, k)}
         if path.name != RUN_CONFIG or not (path.parent / RUN_VERSIONS).exists():
             values = {key: _beside(path, key, value) for key, value in values.items()}
-        check_each(overlaid(base := base or TrainConfig(), values))
-    return overlaid(base, values, *later)
+        _overlaid(base, values)
+    return _overlaid(base, values, later)
 
 
 def _beside(file: Path, key: str, value: Any) -> Any:
-    """Resolve a setting's relative paths from the file's folder. A run's own config skips this."""
+    """A setting's paths start at the file's folder. A run's own config keeps them as typed."""
     if isinstance(value, tuple):
         return tuple(_beside(file, key, each) for each in value)
     if not isinstance(value, str) or value in (SELF, ""):
         return value
     if key == "map" and value.partition(":")[0] not in MAP_NAMES:
-        return path_beside(file, value, wins=False)
-    return spec_beside(file, value, wins=False) if key in _AGENT_KEYS else value
+        return path_beside(file, value)
+    return spec_beside(file, value) if key in _AGENT_KEYS else value
 
 
 @contextmanager
@@ -74,35 +98,39 @@ def _with_line(text: str) -> Iterator[None]:
         raise InputError(f"{error} (line {lines[named]})" if named else str(error)) from None
 
 
-def overlaid(base: TrainConfig, *layers: dict[str, Any]) -> TrainConfig:
-    """Apply layers of settings in order, such as a file and then flags, and fit the defaults."""
-    given = {key: value for layer in layers for key, value in layer.items()}
-    config, is_td = base, given.get("method", base.method) == "td"
+def _overlaid(base: Settings | None, *layers: Layer) -> Settings:
+    """Apply the layers in order, check each setting alone, and fit the defaults to the rules."""
+    named = [layer["method"] for layer in layers if "method" in layer]
+    kind = METHODS[one_of("method", named[-1] if named else (base or Settings).method, METHODS)]
+    values = {name: getattr(base, name) for name in field_names(kind) if hasattr(base, name)}
     for layer in layers:
-        config = _with_layer(config, layer, is_td)
-    is_new = base == TrainConfig() or (is_td and base.method != "td")  # not a resumed run
-    defaults = fitted_defaults(config) if is_new else {}
-    return dataclasses.replace(config, **{k: v for k, v in defaults.items() if k not in given})
+        refuse_other_methods(layer, kind.method)
+        values = _with_layer(values, layer)
+    given = kind(**values)
+    checked_fields(kind, vars(given))
+    config = dataclasses.replace(given, **given.fitted() | values)
+    config.check_each()
+    return config
 
 
-def _with_layer(base: TrainConfig, values: dict[str, Any], is_td: bool) -> TrainConfig:
-    values = with_task_rules(values, "train")
-    if "steps" in values or "minutes" in values:
-        values = {"steps": None, "minutes": None} | values  # a new budget replaces the old
-    if values.get("map") is not None:
-        chosen = as_map(values["map"])
-        size = chosen.layout.shape if chosen.layout else base.size
+def _with_layer(earlier: Layer, layer: Layer) -> Layer:
+    layer = with_task_rules(layer, "train")
+    if "steps" in layer or "minutes" in layer:
+        layer = {"steps": None, "minutes": None} | layer  # a new budget replaces the old
+    if layer.get("map") is not None:
+        chosen = as_map(layer["map"])
+        size = {"size": chosen.layout.shape} if chosen.layout else {}
         # A run holds a user's map itself, as its file may change or move.
-        values = {"size": size} | values | {"map": chosen.spec()}
-    config = dataclasses.replace(base, **values)
-    rules = config.rules
-    settled: dict[str, Any] = {name: getattr(rules, name) for name in ("size", "fog", *RANGED)}
-    if config.task is not None:  # stored in one form, so that a resumed run can be given another
-        task, split = parse_task(config.task, "train")
-        settled["task"] = f"{task.name}/{split}".removesuffix("/train")
-    if rules.has_terrain and "observation" not in values and not is_td:
-        settled["observation"] = WITH_TERRAIN.get(base.observation, base.observation)
-    return dataclasses.replace(config, **settled)
+        layer = size | layer | {"map": chosen.spec()}
+    values: Layer = {"size": Settings.size} | earlier | layer
+    rules = Rules(**{name: values[name] for name in RULE_NAMES if name in values})
+    values |= {name: getattr(rules, name) for name in ("size", "fog", *RANGED)}
+    if values.get("task") is not None:  # in one form, so that a resumed run can be given another
+        task, split = parse_task(values["task"], "train")
+        values["task"] = f"{task.name}/{split}".removesuffix("/train")
+    if rules.has_terrain and "observation" in earlier and "observation" not in layer:
+        values["observation"] = KINDS[earlier["observation"]].on_terrain or earlier["observation"]
+    return values
 
 
 def as_setting(key: str, value: object) -> object:
@@ -110,7 +138,7 @@ def as_setting(key: str, value: object) -> object:
     if key in RANGED and isinstance(value, str):
         with prefixed(f"{key}: "):
             return typed_range(value)
-    kind = get_type_hints(TrainConfig)[key]
+    kind = get_type_hints(AllSettings)[key]
     if (
         (key in ("size", "fog") or kind in (int, int | None))
         and isinstance(value, float)
@@ -122,12 +150,8 @@ def as_setting(key: str, value: object) -> object:
     return tuple(value) if isinstance(value, list) else value
 
 
-def config_table(config: TrainConfig) -> dict[str, Any]:
+def config_table(config: Settings) -> dict[str, Any]:
     """The config as a TOML table. `None` is left out, as it is the default wherever allowed."""
-    values = without_unused(item for item in vars(config).items() if item[1] is not None)
-    version = config.rules.format_version if config.observation in WITH_TERRAIN else 2
-    if config.method == "td":
-        version = 3
-    else:
-        values = {key: value for key, value in values.items() if key not in TD_SETTINGS}
-    return {"version": 4 if config.task else version} | values
+    return {"version": VERSION} | {
+        key: each for key, each in vars(config).items() if each is not None
+    }

@@ -1,17 +1,18 @@
 """A run's metrics, in a TensorBoard event file."""
 
+import struct
 import time
 from pathlib import Path
 
-from tensorboard.compat.proto.event_pb2 import Event, SessionLog
-from tensorboard.compat.proto.summary_pb2 import Summary
-from tensorboard.summary.writer.record_writer import RecordWriter
+from tensorboardX.proto.event_pb2 import Event, SessionLog
+from tensorboardX.proto.summary_pb2 import Summary
+from tensorboardX.record_writer import masked_crc32c
 
 from gridwar_env.files import writing
 
 
 class EventLog:
-    """An event writer without a thread, unlike torch's, so that a full disk raises an error."""
+    """Unlike the libraries' writers it has no thread, so that a full disk raises an error."""
 
     def __init__(self, folder: Path, first_step: int) -> None:
         """Start a new file. TensorBoard then hides older events from `first_step` on."""
@@ -26,5 +27,7 @@ class EventLog:
         self._write(step=step, summary=Summary(value=values))
 
     def _write(self, **fields: object) -> None:
+        event = Event(wall_time=time.time(), **fields).SerializeToString()
         with writing(self._path), self._path.open("ab") as file:
-            RecordWriter(file).write(Event(wall_time=time.time(), **fields).SerializeToString())
+            for part in (struct.pack("<Q", len(event)), event):  # a TFRecord
+                file.write(part + struct.pack("<I", masked_crc32c(part)))

@@ -6,10 +6,12 @@ from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.game.streams import TRAINING, derive_seeds
 from gridwar_env.learn.checkpoint import Arrays
-from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.settings import Settings
 
 
 class Learner(Protocol):
+    """It is made from its settings, and the weights of `start_from` or `None`."""
+
     @property
     def steps(self) -> int: ...
 
@@ -26,6 +28,6 @@ class Learner(Protocol):
     def close(self) -> None: ...
 
 
-def training_seed(config: TrainConfig, steps: int) -> int:
+def training_seed(config: Settings, steps: int) -> int:
     """The seed of the games and the random choices that begin at this step."""
     return derive_seeds(config.seed, TRAINING, steps).item()

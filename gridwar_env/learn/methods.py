@@ -1,69 +1,62 @@
-"""Builds the learner of a config's method."""
+"""The training methods, and the settings of all of them as one set of flags and keywords."""
 
-import logging
+import copy
+import dataclasses
+import pkgutil
+from collections.abc import Iterable
+from types import MappingProxyType
 
 from gridwar_env.agents.load import load
-from gridwar_env.agents.neural.policy_file import PolicyData
-from gridwar_env.agents.registry import is_built_in
-from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import InputError, needs_extra
-from gridwar_env.files import as_path
-from gridwar_env.learn.checkpoint import Arrays, DamagedCheckpointError
-from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.distill.settings import DistillSettings
 from gridwar_env.learn.learner import Learner
-from gridwar_env.learn.run_folder import RunFolder
-from gridwar_env.learn.td.learner import TD
+from gridwar_env.learn.ppo.settings import LeagueSettings, PPOSettings
+from gridwar_env.learn.settings import Settings
+from gridwar_env.learn.td.settings import TDSettings
+from gridwar_env.options import field_names
 
-_log = logging.getLogger(__name__)
+METHODS: dict[str, type[Settings]] = {
+    kind.method: kind for kind in (TDSettings, PPOSettings, LeagueSettings, DistillSettings)
+}
 
 
-def make_learner(config: TrainConfig, fresh: bool = True) -> Learner:
-    """Build the learner. Pass `fresh=False` if it will be restored, which skips `start_from`."""
-    start = _start(config.start_from) if fresh and config.start_from else None
-    if config.method == "td":
-        if isinstance(start, PolicyData):
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class AllSettings(TDSettings, DistillSettings, LeagueSettings, PPOSettings):
+    """What a user may type. A run has the settings of its own method alone."""
+
+
+def methods_with(name: str) -> list[str]:
+    return [method for method, kind in METHODS.items() if name in field_names(kind)]
+
+
+def _name_the_methods(fields: dict[str, dataclasses.Field[object]]) -> None:
+    """Make each setting's help say which methods have it, and where its default is another."""
+    for name in field_names(AllSettings):
+        field, owners = copy.copy(fields[name]), methods_with(name)
+        parts = [f"({', '.join(owners)})"] * (len(owners) < len(METHODS)) + [field.metadata["help"]]
+        if name != "method" and (other := getattr(METHODS[owners[-1]], name)) != field.default:
+            shown = ", ".join(other) if isinstance(other, tuple) else other
+            parts.append(f"Outside 'td', the default is {shown}.")
+        field.metadata, fields[name] = MappingProxyType({"help": " ".join(parts)}), field
+
+
+_name_the_methods(AllSettings.__dataclass_fields__)
+
+
+def refuse_other_methods(names: Iterable[str], method: str) -> None:
+    for name in names:
+        if method not in (owners := methods_with(name)):
             raise InputError(
-                f"{config.start_from} is a policy network, and method 'td' needs a value network"
+                f"{name} is a setting of method {' or '.join(map(repr, owners))}, not {method!r}: "
+                f"add --method {owners[0]}, or in Python method={owners[0]!r}"
             )
-        return TD(config, start)
-    if isinstance(start, ValueData):
-        raise InputError(
-            f"{config.start_from} is a value network, which only method 'td' starts from"
-        )
-    return _with_torch(config, start)
 
 
-def _with_torch(config: TrainConfig, start: PolicyData | None) -> Learner:
+def make_learner(config: Settings, fresh: bool = True) -> Learner:
+    """Build the learner. Pass `fresh=False` if it will be restored, which skips `start_from`."""
+    start = None
+    if fresh and config.start_from and not (start := load(config.start_from).weights):
+        raise InputError(f"start_from must name a policy, and {config.start_from} has no weights")
     with needs_extra("train", f"training by the method {config.method!r}"):
-        import torch
-
-        from gridwar_env.learn.distill.student import Student
-        from gridwar_env.learn.networks import check_fits
-        from gridwar_env.learn.ppo import PPO
-
-    torch.set_num_threads(config.threads)
-    if start:
-        check_fits(start, config)
-    extras = _last_state(config.start_from) if start and config.method == "distill" else {}
-    learner = Student(config) if config.method == "distill" else PPO(config)
-    if start:
-        learner.start_from(start, extras)
-    return learner
-
-
-def _start(spec: str) -> PolicyData | ValueData:
-    if not (weights := load(spec).weights):
-        raise InputError(f"start_from must name a policy, and {spec} has no weights")
-    return weights
-
-
-def _last_state(spec: str | None) -> Arrays:
-    """The arrays of the latest checkpoint, if `spec` names a run folder, and otherwise none."""
-    if spec is None or is_built_in(spec):
-        return {}
-    try:
-        checkpoint = RunFolder(as_path("start_from", spec)).load_checkpoint()
-    except DamagedCheckpointError as error:
-        _log.warning("The value network begins anew: %s", error)
-        return {}
-    return checkpoint[0] if checkpoint else {}
+        learner = pkgutil.resolve_name(config.learner)
+    return learner(config, start)

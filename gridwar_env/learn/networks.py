@@ -9,11 +9,13 @@ from torch import nn
 from gridwar_env.agents.neural.convolution import SIDE
 from gridwar_env.agents.neural.dense import Layer
 from gridwar_env.agents.neural.policy_file import PolicyData
+from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import InputError
-from gridwar_env.encoding.actions import count_actions
-from gridwar_env.encoding.board import ACTIVE
+from gridwar_env.encoding.kinds import KINDS
 from gridwar_env.encoding.observations import observer
-from gridwar_env.learn.config import TrainConfig
+from gridwar_env.encoding.planes import ACTIVE
+from gridwar_env.game.actions import count_actions
+from gridwar_env.learn.policy_settings import PolicySettings
 
 
 class Tower(nn.Module):
@@ -54,7 +56,7 @@ def dense_layers(widths: Sequence[int]) -> list[nn.Module]:
     return layers[:-1]
 
 
-def policy_network(config: TrainConfig) -> nn.Module:
+def policy_network(config: PolicySettings) -> nn.Module:
     first: nn.Module = nn.Flatten()
     seeing = observer(config.observation, config.size, 1)
     inputs = seeing.length
@@ -69,7 +71,7 @@ def weighted(network: nn.Module) -> list[nn.Conv2d | nn.Linear]:
     return [part for part in network.modules() if isinstance(part, nn.Conv2d | nn.Linear)]
 
 
-def export_policy(network: nn.Module, config: TrainConfig, scale: float = 1.0) -> PolicyData:
+def export_policy(network: nn.Module, config: PolicySettings, scale: float = 1.0) -> PolicyData:
     """The policy whose logits are `scale` times the network's outputs."""
     filters: list[Layer] = []
     layers: list[Layer] = []
@@ -81,12 +83,18 @@ def export_policy(network: nn.Module, config: TrainConfig, scale: float = 1.0) -
     return PolicyData(layers, config.observation, config.fractions, config.size, filters=filters)
 
 
-def check_fits(policy: PolicyData, config: TrainConfig) -> None:
-    """Raise unless `import_policy` can load the policy into this run's network."""
+def fitting(policy: PolicyData | ValueData, config: PolicySettings) -> PolicyData:
+    """The policy, if `import_policy` can load it into this run's network."""
+    if isinstance(policy, ValueData):
+        raise InputError(
+            f"{config.start_from} is a value network, which only method 'td' starts from"
+        )
     own = {"observation": policy.observation, "fractions": policy.fractions}
     own["network"] = policy.network
-    if (policy.observation, config.observation) == ("local", "local-v1"):
-        del own["observation"]  # "local-v1" begins with the features of "local"
+    if (
+        kind := KINDS[policy.observation]
+    ).on_terrain == config.observation and not kind.is_whole_board:
+        del own["observation"]  # the run's observation begins with the features of the policy's
     if policy.filters:
         own["channels"] = _widths(policy.filters)
     if not policy.plays(config.size):
@@ -103,6 +111,7 @@ def check_fits(policy: PolicyData, config: TrainConfig) -> None:
             f"the policy to start from has hidden = {list(hidden)}: the run needs as many "
             f"layers, each at least as wide, and has {list(config.hidden)}"
         )
+    return policy
 
 
 @torch.no_grad()

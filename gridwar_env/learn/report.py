@@ -4,10 +4,10 @@ from pathlib import Path
 
 from gridwar_env.checks import InputError
 from gridwar_env.evaluation.match import match
-from gridwar_env.evaluation.schedule import OnProgress
+from gridwar_env.evaluation.setup import OnProgress
 from gridwar_env.evaluation.stats.summary import MatchResult
-from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.run_folder import RunFolder
+from gridwar_env.learn.settings import Settings
 from gridwar_env.tables import Table
 
 _HEADER = ("opponent", "wins", "draws", "losses", "score", "low", "high")
@@ -19,7 +19,7 @@ def refuse_forfeits(result: MatchResult) -> None:
         raise InputError(next(iter(result.forfeits)))
 
 
-def report(config: TrainConfig, out: Path, progress: OnProgress | None = None) -> Table:
+def report(config: Settings, out: Path, progress: OnProgress | None = None) -> Table:
     rules = config.rule_options()
     rows = []
     for opponent in config.report:

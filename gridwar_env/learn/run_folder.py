@@ -28,7 +28,6 @@ from gridwar_env.learn.checkpoint import (
     load_checkpoint,
     save_checkpoint,
 )
-from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_file import (
     RUN_CHECKPOINTS,
     RUN_CONFIG,
@@ -36,6 +35,8 @@ from gridwar_env.learn.config_file import (
     config_table,
 )
 from gridwar_env.learn.curve_plot import curve_plot
+from gridwar_env.learn.policy_settings import PolicySettings
+from gridwar_env.learn.settings import Settings
 from gridwar_env.options import field_names
 from gridwar_env.tables import Table
 
@@ -75,10 +76,10 @@ class RunFolder:
                 remove_drafts(folder)
             yield
 
-    def save_config(self, config: TrainConfig) -> None:
+    def save_config(self, config: Settings) -> None:
         write_atomically(self.path / RUN_CONFIG, tomli_w.dumps(config_table(config)))
         if not (versions_file := self.path / RUN_VERSIONS).exists():
-            used = _PACKAGES if config.method == "td" else _PACKAGES + _TORCH_PACKAGES
+            used = _PACKAGES + _TORCH_PACKAGES * isinstance(config, PolicySettings)
             versions = {name: metadata.version(name) for name in used}
             system = {"python": platform.python_version(), "platform": platform.platform()}
             entry = {"version": VERSIONS_FORMAT, **versions, **system}
@@ -121,7 +122,7 @@ class RunFolder:
             return None
 
     def keep_policy(
-        self, policy: PolicyData | ValueData, config: TrainConfig, steps: int, steps_before: int
+        self, policy: PolicyData | ValueData, config: Settings, steps: int, steps_before: int
     ) -> None:
         """Save a policy before it is evaluated. The first is also saved as best, with score 0."""
         (path := run_policies.policy_path(self.path, steps)).parent.mkdir(exist_ok=True)
@@ -131,7 +132,7 @@ class RunFolder:
             self.save_best(policy, config, steps, 0.0)
 
     def save_best(
-        self, policy: PolicyData | ValueData, config: TrainConfig, steps: int, score: float
+        self, policy: PolicyData | ValueData, config: Settings, steps: int, score: float
     ) -> None:
         training = {"steps": steps, "selection_score": score, **_provenance(config)}
         save_policy(self.path / RUN_POLICY, dataclasses.replace(policy, training=training))
@@ -143,7 +144,7 @@ class RunFolder:
     def save_plot(self, evaluations: list[Evaluation], opponent: str) -> None:
         write_atomically(self.path / "curve.png", curve_plot(evaluations, opponent))
 
-    def has_report_for(self, config: TrainConfig) -> bool:
+    def has_report_for(self, config: Settings) -> bool:
         if not self.report.exists():
             return False
         rows = csv.DictReader(self.report.read_text("utf-8", "replace").splitlines())
@@ -159,5 +160,5 @@ class RunFolder:
         return sorted(self._checkpoints.glob("step-*.safetensors"), reverse=True)
 
 
-def _provenance(config: TrainConfig) -> dict[str, Any]:
+def _provenance(config: Settings) -> dict[str, Any]:
     return {"config": config_table(config), "modified": modification()}

@@ -5,24 +5,16 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
-from gridwar_env.checks import InputError, flag, known_keys, shown
-from gridwar_env.files import as_path
+from gridwar_env.checks import InputError, flag, shown
+from gridwar_env.files import PathLike, as_path
 from gridwar_env.learn.checkpoint import Progress
-from gridwar_env.learn.config import TrainConfig
-from gridwar_env.learn.config_checks import check, check_resumes
-from gridwar_env.learn.config_file import (
-    RUN_CHECKPOINTS,
-    RUN_CONFIG,
-    as_setting,
-    load_config,
-    overlaid,
-)
-from gridwar_env.learn.keywords import TrainKeywords
-from gridwar_env.options import documents, field_names
+from gridwar_env.learn.config_file import as_setting, settled
+from gridwar_env.learn.methods import AllSettings
+from gridwar_env.options import Declared, option, required, takes
 
 Callback = Callable[[dict[str, float]], bool | None]
 
@@ -40,7 +32,7 @@ class Run:
         report: The rows of `report.csv`, as dicts.
 
     Example:
-        >>> run = gw.train("runs/tiny", method="td", size=3, steps=1, report=[])
+        >>> run = gw.train("runs/tiny", size=3, steps=1, report=[])
         >>> run.finished, len(run.curve)
         (True, 1)
     """
@@ -56,25 +48,31 @@ class Run:
         return str(self.out)
 
 
-@documents(TrainConfig)
-def train(
-    out: str | os.PathLike[str],
-    *,
-    config: str | os.PathLike[str] | None = None,
-    callback: Callback | None = None,
-    resume: bool = False,
-    **settings: Unpack[TrainKeywords],
-) -> Run:
+@dataclass(frozen=True)
+class RunOptions(Declared):
+    out: PathLike = required("The run folder, which must be new or empty.")
+    _: dataclasses.KW_ONLY
+    config: PathLike | None = option(None, "A TOML file of settings. Those given here win over it.")
+    callback: Callback | None = option(
+        None,
+        "Gets a flat dict of numbers after each update, with 'steps' and 'seconds', and "
+        "'eval/score' when there is a new one. If it returns False, the run is saved and stops.",
+    )
+    resume: bool = option(
+        False, "Go on with the run in out. steps and minutes then count its whole length."
+    )
+
+
+@dataclass(frozen=True)
+class TrainOptions(AllSettings, RunOptions):
+    pass
+
+
+@takes(TrainOptions)
+def train(options: TrainOptions) -> Run:
     """Train an agent, as `gridwar train` does, and leave a run folder.
 
     Ctrl-C, or an exception from the callback, is raised once the run is saved.
-
-    Args:
-        out: The run folder, which must be new or empty.
-        config: A TOML file of settings. A setting that is given as a keyword wins over the file.
-        callback: Gets a flat dict of numbers after each update, with "steps" and "seconds", and
-            "eval/score" when there is a new one. If it returns `False`, the run is saved and stops.
-        resume: Go on with the run in `out`. `steps` and `minutes` then count its whole length.
 
     Returns:
         The `Run`.
@@ -84,19 +82,19 @@ def train(
         ImportError: If the method needs the `train` extra, which is not installed.
 
     Example:
-        >>> run = gw.train("runs/demo", method="td", size=4, steps=10_000, report=[])
+        >>> run = gw.train("runs/demo", size=4, steps=10_000, report=[])
         >>> gw.match(run, "random", games=20, size=4).score > 0.5
         True
     """
-    # Importing the package need not wait for TensorBoard and matplotlib.
+    # Importing the package need not wait for protobuf and matplotlib.
     from gridwar_env.learn import report, train
 
-    known_keys("setting", settings, field_names(TrainConfig))
+    callback, resume = options.callback, flag("resume", options.resume)
     if not (callback is None or callable(callback)):
         raise InputError(f"callback must be a function of the metrics, not {shown(callback)}")
-    folder, file = as_path("out", out), None if config is None else as_path("config", config)
-    given = {key: as_setting(key, _plain(value)) for key, value in settings.items()}
-    chosen = settled(given, file, folder if flag("resume", resume) else None)
+    folder = as_path("out", options.out)
+    given = {key: as_setting(key, _plain(each)) for key, each in options.given(AllSettings).items()}
+    chosen = settled(given, options.config, folder if resume else None)
     watcher = _Watcher(callback)
     progress = train.train(chosen, folder, resume, watcher)
     finished = train.is_finished(chosen, progress)
@@ -107,18 +105,6 @@ def train(
     rows = report.report(chosen, folder).dicts() if finished else []
     curve = list(map(dataclasses.asdict, progress.evaluations))
     return Run(folder, progress.steps, progress.seconds, finished, curve, rows)
-
-
-def settled(given: dict[str, Any], file: Path | None, resumed: Path | None) -> TrainConfig:
-    """The checked config: `given` overrides the file, which overrides the resumed run's config."""
-    if resumed and not (resumed / RUN_CONFIG).is_file():
-        raise InputError(f"there is no run to resume in {resumed}: it has no {RUN_CONFIG}")
-    base = load_config(resumed / RUN_CONFIG) if resumed else TrainConfig()
-    config = load_config(file, base, given) if file else overlaid(base, given)
-    check(config)
-    if resumed and (resumed / RUN_CHECKPOINTS).exists():
-        check_resumes(config, base)
-    return config
 
 
 def _plain(value: Any) -> Any:

@@ -14,18 +14,17 @@ from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import InputError
 from gridwar_env.evaluation.pairing import Pairing
-from gridwar_env.evaluation.schedule import OnProgress, Schedule
-from gridwar_env.evaluation.setup import Setup
+from gridwar_env.evaluation.schedule import Schedule
+from gridwar_env.evaluation.setup import OnProgress, Setup
 from gridwar_env.evaluation.stats.summary import summarise
 from gridwar_env.game.streams import SELECTION
 from gridwar_env.learn.checkpoint import Arrays, Evaluation, Progress
-from gridwar_env.learn.config import TrainConfig
-from gridwar_env.learn.config_checks import check
 from gridwar_env.learn.event_log import EventLog
 from gridwar_env.learn.learner import Learner
 from gridwar_env.learn.methods import make_learner
 from gridwar_env.learn.report import refuse_forfeits
 from gridwar_env.learn.run_folder import RunFolder
+from gridwar_env.learn.settings import Settings
 from gridwar_env.parallel.stopwatch import Stopwatch
 
 _GRACE = 0.4  # seconds in which an evaluation may still finish, after Ctrl-C
@@ -35,14 +34,14 @@ OnUpdate = Callable[[Progress, dict[str, float]], bool]
 
 
 def train(
-    config: TrainConfig,
+    config: Settings,
     out: Path,
     resume: bool = False,
     on_update: OnUpdate = lambda progress, metrics: False,
     on_games: OnProgress = lambda played, total: None,
 ) -> Progress:
     """Train until the budget is used, Ctrl-C or `on_update` stops it, and leave a run in `out`."""
-    check(config)
+    config.check()
     folder = RunFolder(out)
     if not resume:
         folder.require_unused()
@@ -92,7 +91,7 @@ def _restore(learner: Learner, tensors: Arrays, steps: int) -> None:
 class _Run:
     def __init__(
         self,
-        config: TrainConfig,
+        config: Settings,
         folder: RunFolder,
         learner: Learner,
         progress: Progress,
@@ -167,7 +166,7 @@ class _Abandoned(Exception):
     """Ctrl-C has cut an evaluation short. A resumed run begins with that evaluation."""
 
 
-def is_finished(config: TrainConfig, progress: Progress) -> bool:
+def is_finished(config: Settings, progress: Progress) -> bool:
     return progress.is_evaluated and config.progress(progress.steps, progress.seconds) >= 1
 
 

@@ -9,7 +9,7 @@ import pyspiel
 
 from gridwar_env.agents.protocol import GameAgent
 from gridwar_env.checks import InputError, shown, whole_number
-from gridwar_env.encoding.actions import MAX_FRACTIONS
+from gridwar_env.game.actions import MAX_FRACTIONS
 from gridwar_env.game.game import Game, at_decision
 from gridwar_env.game.moves import Move
 from gridwar_env.openspiel.game import from_game

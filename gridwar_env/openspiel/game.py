@@ -7,8 +7,8 @@ import numpy as np
 import pyspiel
 
 from gridwar_env.checks import InputError, shown, whole_number
-from gridwar_env.encoding.actions import MAX_FRACTIONS
 from gridwar_env.game import chance
+from gridwar_env.game.actions import MAX_FRACTIONS
 from gridwar_env.game.game import Game, checked_game
 from gridwar_env.game.games import grids_of, headers_of
 from gridwar_env.game.moves import Direction, Move

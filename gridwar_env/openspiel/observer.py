@@ -7,9 +7,16 @@ import pyspiel
 from numpy.typing import NDArray
 
 from gridwar_env.checks import InputError
-from gridwar_env.encoding.board import ENEMY_UNITS, OWN, OWN_UNITS, VISIBLE, Planes
 from gridwar_env.encoding.observations import observer
-from gridwar_env.encoding.planes import MOUNTAIN, PLANES
+from gridwar_env.encoding.planes import (
+    ENEMY_UNITS,
+    MOUNTAIN,
+    OWN,
+    OWN_UNITS,
+    PLANES,
+    VISIBLE,
+    Planes,
+)
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import visible_to
 

@@ -7,14 +7,15 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageColor
 
+from gridwar_env.game.game import Game
+from gridwar_env.game.terrain import Terrain
 from gridwar_env.render import style
-from gridwar_env.render.drawable import Drawable
 from gridwar_env.render.picture import Names, picture
 
 _SHORTEST_MS, _LAST_MS = 20, 2500  # browsers slow a shorter frame down
 
 
-def gif_of(games: Iterable[Drawable], names: Names, seconds_each: float) -> bytes:
+def gif_of(games: Iterable[Game], names: Names, seconds_each: float) -> bytes:
     first, *rest = (
         picture(game, names).quantize(palette=_palette(), dither=Image.Dither.NONE)
         for game in games
@@ -29,7 +30,7 @@ def gif_of(games: Iterable[Drawable], names: Names, seconds_each: float) -> byte
 @cache
 def _palette() -> Image.Image:
     """One palette for all frames, so colours do not flicker and a frame stores only its changes."""
-    city = style.SIGN_COLOURS[3]  # the other signs are in greys that the text has too
+    city = style.SIGN_COLOURS[Terrain.CITY]  # the other signs are in greys that the text has too
     inks = (style.TEXT, style.FAINT_TEXT, style.ACTIVE, *style.SIDES, *style.OUTLINES, city)
     dark, text = (ImageColor.getrgb(each) for each in (style.BACKGROUND, style.TEXT))
     cells, rock = style.COLOURS[:2].reshape(-1, 3), style.COLOURS[2, 0, :1]

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from gridwar_env.checks import one_line
+from gridwar_env.game.game import Game
+from gridwar_env.game.terrain import Terrain
 from gridwar_env.render import style
-from gridwar_env.render.drawable import Drawable
 
 Pixels = NDArray[np.uint8]
 Names = tuple[str, str]
@@ -24,7 +25,7 @@ _SMALLEST_FOR_NUMBERS, _SMALLEST_FOR_GRID = 20, 10  # a cell's side, in pixels
 _SMOOTHING = 4
 
 
-def picture(game: Drawable, names: Names = SIDE_NAMES) -> Image.Image:
+def picture(game: Game, names: Names = SIDE_NAMES) -> Image.Image:
     image = Image.new("RGB", (WIDTH, HEIGHT), style.BACKGROUND)
     board = _board(game, BOARD // max(game.shape))
     image.paste(board, (MARGIN + (BOARD - board.width) // 2, HEADER + (BOARD - board.height) // 2))
@@ -32,11 +33,11 @@ def picture(game: Drawable, names: Names = SIDE_NAMES) -> Image.Image:
     return image
 
 
-def pixels(game: Drawable) -> Pixels:
+def pixels(game: Game) -> Pixels:
     return np.array(picture(game))
 
 
-def png(game: Drawable) -> bytes:
+def png(game: Game) -> bytes:
     picture(game).save(file := io.BytesIO(), "PNG")
     return file.getvalue()
 
@@ -51,7 +52,7 @@ def tiled(frames: Sequence[Pixels]) -> Pixels:
     return np.array(sheet)
 
 
-def _board(game: Drawable, side: int) -> Image.Image:
+def _board(game: Game, side: int) -> Image.Image:
     owner, supplied = game.owner, game.supplied
     looks = owner, supplied.astype(np.intp), style.shades(game)
     cells = Image.fromarray(style.COLOURS[looks])
@@ -118,9 +119,9 @@ def _dot(side: int) -> Pixels:
 
 
 @cache
-def _sign(kind: int, side: int, spread: float) -> Pixels:
+def _sign(kind: Terrain, side: int, spread: float) -> Pixels:
     """The opacity of a terrain's sign in a cell, widened by `spread` pixels."""
-    in_corner = kind != style.MOUNTAIN and side >= _SMALLEST_FOR_NUMBERS
+    in_corner = kind != Terrain.MOUNTAIN and side >= _SMALLEST_FOR_NUMBERS
     *corner, share = style.SIGN_CORNER if in_corner else (0, 0, 1)
     points = (np.array(style.SIGNS[kind]) * share / 10 + corner) * side * _SMOOTHING
     draw = ImageDraw.Draw(mask := Image.new("L", (side * _SMOOTHING,) * 2))
@@ -147,7 +148,7 @@ def _font(size: int, bold: bool = False) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(str(Path(get_data_path(), "fonts", "ttf", name)), size)
 
 
-def _write_header(image: Image.Image, game: Drawable, names: Names) -> None:
+def _write_header(image: Image.Image, game: Game, names: Names) -> None:
     draw = ImageDraw.Draw(image)
     for player, (x, anchor) in enumerate(((MARGIN, "ls"), (WIDTH - MARGIN, "rs"))):
         name = _fitted(names[player], _font(18, bold=True), 0.37 * BOARD)

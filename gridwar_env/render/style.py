@@ -6,24 +6,24 @@ The sides are blue and orange, which every common kind of colour blindness tells
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env.render.drawable import Drawable
+from gridwar_env.game.game import Game
+from gridwar_env.game.terrain import Terrain
 
 SHADES = 16
 BACKGROUND, TEXT, FAINT_TEXT, DOT, ACTIVE = "#11151c", "#f2f5f9", "#9aa5b4", "#e8edf4", "#ffffff"
 SIDES = ("#6cc4ff", "#ffb454")  # for text and lines
 OUTLINES = ("#b5e3ff", "#ffe0a8")
 
-# The outline of each kind of terrain's sign, by its number, in a square of side 10.
-MOUNTAIN = 1
+# The outline of each kind of terrain's sign, in a square of side 10.
 SIGNS = {
-    MOUNTAIN: ((1, 8), (4, 2), (5.7, 5.4), (6.8, 3.8), (9, 8)),
-    2: (  # a fort's battlements
+    Terrain.MOUNTAIN: ((1, 8), (4, 2), (5.7, 5.4), (6.8, 3.8), (9, 8)),
+    Terrain.FORT: (  # battlements
         *((1, 9), (1, 1), (3, 1), (3, 3), (4, 3), (4, 1), (6, 1), (6, 3), (7, 3), (7, 1), (9, 1)),
         *((9, 9), (6.2, 9), (6.2, 6), (3.8, 6), (3.8, 9)),
     ),
-    3: ((1.5, 9), (1.5, 5), (0, 5), (5, 0.5), (10, 5), (8.5, 5), (8.5, 9)),  # a city's house
+    Terrain.CITY: ((1.5, 9), (1.5, 5), (0, 5), (5, 0.5), (10, 5), (8.5, 5), (8.5, 9)),  # a house
 }
-SIGN_COLOURS = {MOUNTAIN: "#8d97a5", 2: "#f2f5f9", 3: "#b9f27c"}
+SIGN_COLOURS = {Terrain.MOUNTAIN: "#8d97a5", Terrain.FORT: "#f2f5f9", Terrain.CITY: "#b9f27c"}
 SIGN_CORNER = (0.62, 0.09, 0.3)  # left, top and side, in a cell with room for its number too
 
 # By player, and last for a mountain: the colours of an empty cell, and of the largest stack.
@@ -38,7 +38,7 @@ COLOURS: NDArray[np.uint8] = np.array(
 NEEDS_DARK_TEXT = COLOURS @ (0.21, 0.72, 0.07) > 128
 
 
-def shades(game: Drawable) -> NDArray[np.uint8]:
+def shades(game: Game) -> NDArray[np.uint8]:
     """Each cell's shade. The scale grows with the board and the reinforcement, as stacks do."""
     level = np.log1p(game.units / game.rules.reinforcement / 2) / np.log1p(sum(game.shape))
     return np.ceil(np.minimum(level, 1) * (SHADES - 1)).astype(np.uint8)

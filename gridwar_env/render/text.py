@@ -1,6 +1,6 @@
 """A game as text."""
 
-from gridwar_env.render.drawable import Drawable
+from gridwar_env.game.game import Game
 
 _SYMBOLS = "xo"
 _LEGEND = "x: player 0, o: player 1, capitals: supplied, [ ]: active, *: pending"
@@ -8,7 +8,7 @@ _TERRAIN_LETTERS = " ^fc"
 _TERRAIN_LEGEND = ", ^: mountain, f: fort, c: city"
 
 
-def render_text(game: Drawable) -> str:
+def render_text(game: Game) -> str:
     owner, units, supplied, pending = game.owner, game.units, game.supplied, game.pending
     active = None if game.over else game.active
     terrain, decimals = game.terrain, 1 if game.rules.reinforcement >= 0.1 else 2
@@ -30,7 +30,7 @@ def render_text(game: Drawable) -> str:
     return "\n".join([_status(game), *rows, _LEGEND + _TERRAIN_LEGEND * has_terrain]) + "\n"
 
 
-def _status(game: Drawable) -> str:
+def _status(game: Game) -> str:
     state = f"player {game.player} to move {game.active}" if game.active else "an afterstate"
     if game.over:
         state = "a draw" if game.winner is None else f"player {game.winner} has won"

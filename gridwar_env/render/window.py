@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Sequence
 
 from gridwar_env.checks import needs_extra
-from gridwar_env.render.drawable import Drawable
+from gridwar_env.game.game import Game
 from gridwar_env.render.picture import pixels, tiled
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
@@ -22,7 +22,7 @@ class Window:
         self._shown_at: float | None = None
         self._dismissed = False
 
-    def show(self, games: Sequence[Drawable]) -> None:
+    def show(self, games: Sequence[Game]) -> None:
         if self._dismissed:
             return
         frame = pygame.surfarray.make_surface(tiled(list(map(pixels, games))).swapaxes(0, 1))

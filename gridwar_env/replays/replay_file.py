@@ -19,17 +19,9 @@ from gridwar_env.checks import (
 )
 from gridwar_env.files import check_version, json_object
 from gridwar_env.game.game import Game, seed_of
-from gridwar_env.game.games import holds_terrain
 from gridwar_env.game.move_log import MOVE, longest_game
 from gridwar_env.game.playback import play_back
-from gridwar_env.game.rules import (
-    ADDED_IN_VERSION_2,
-    IN_HEADER,
-    RULE_NAMES,
-    Rules,
-    as_board,
-    without_unused,
-)
+from gridwar_env.game.rules import IN_HEADER, RANGED, RULE_NAMES, Rules, as_board
 from gridwar_env.game.streams import MAX_SEED
 from gridwar_env.options import checked_fields
 
@@ -40,6 +32,7 @@ MAX_TEXT = 5000  # characters in a name, or in the note
 _LETTERS = b"HURDL"  # by direction
 _DIRECTIONS = bytes(_LETTERS.index(byte) if byte in _LETTERS else 255 for byte in range(256))
 _OPTIONS = tuple(name for name in RULE_NAMES if name != "map")  # a map is stored as its position
+_MAY_LACK = {name: getattr(Rules, name) for name in ("terrain", *RANGED)}  # in older files
 _POSITION = ("owner", "units", "pending", "active", "round", "terrain")
 
 
@@ -66,10 +59,10 @@ def encode(recording: Recording) -> bytes:
     partial = np.flatnonzero(moves["fraction"] != 1)
     entry = {
         "format": FORMAT,
-        "version": VERSION if holds_terrain(start) else start.rules.format_version,
+        "version": VERSION,
         "names": recording.names,
         "note": recording.note,
-        "options": without_unused(_options_of(start.rules).items()),
+        "options": _options_of(start.rules),
         "seed": seed_of(start),
         "position": _position_of(start),
         "end": _summary(recording.end()),
@@ -93,7 +86,7 @@ def decode(content: bytes, what: str) -> Recording:
 
 
 def _recording(entry: dict[str, Any]) -> Recording:
-    rules = Rules(**_fields("option", entry["options"], _OPTIONS, ADDED_IN_VERSION_2))
+    rules = Rules(**_fields("option", entry["options"], _OPTIONS, _MAY_LACK))
     seed = whole_number("seed", entry["seed"], 0, MAX_SEED)
     moves = _moves(entry["moves"], entry["fractions"], longest_game(rules))
     start = _start(rules, seed, entry["position"])
@@ -137,8 +130,6 @@ def _position_of(game: Game) -> dict[str, Any] | None:
         return None
     position = {name: getattr(game, name) for name in _POSITION}
     position["pending"] = game.pending.astype(np.int8)
-    if not game.terrain.any():
-        del position["terrain"]
     return {name: np.asarray(value).tolist() for name, value in position.items()}
 
 

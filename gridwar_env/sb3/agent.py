@@ -13,21 +13,21 @@ from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.vec_env import VecEnvWrapper, VecNormalize
 
-from gridwar_env.agents.agent import WHOLE_STACKS
 from gridwar_env.agents.handle import Handle
 from gridwar_env.agents.neural.function import InEvaluation, own_network
 from gridwar_env.agents.neural.logits import Network
 from gridwar_env.checks import InputError, shown
-from gridwar_env.encoding.actions import checked_fractions, count_actions
 from gridwar_env.encoding.encoder import Encoder
+from gridwar_env.encoding.kinds import KINDS
 from gridwar_env.encoding.observations import Observations
+from gridwar_env.game.actions import WHOLE_STACKS, checked_fractions, count_actions
 
 _asking = threading.Lock()
 
 
 def as_agent(
     model: BaseAlgorithm,
-    observation: str | Encoder = "local",
+    observation: str | Encoder | None = None,
     fractions: tuple[float, ...] = WHOLE_STACKS,
     sample: bool = False,
 ) -> Handle:
@@ -38,7 +38,7 @@ def as_agent(
     Args:
         model: A MaskablePPO, PPO, A2C, TRPO or DQN. Only MaskablePPO knows the masks. As in an
             env, the others may pick a masked action, and the stack then holds.
-        observation: The observation that the model was trained on.
+        observation: The observation that the model was trained on. By default, its space tells.
         fractions: The shares of a stack that its actions send.
         sample: Draw each action from the softmax, instead of taking the best.
 
@@ -52,8 +52,8 @@ def as_agent(
     Example:
         >>> from sb3_contrib import MaskablePPO
         >>> from gridwar_env.sb3 import GridWarVecEnv, as_agent
-        >>> model = MaskablePPO("MlpPolicy", GridWarVecEnv(8, observation="local"))
-        >>> gw.match(as_agent(model, "local"), "greedy", games=2).games
+        >>> model = MaskablePPO("MlpPolicy", GridWarVecEnv(8))
+        >>> gw.match(as_agent(model), "greedy", games=2).games
         2
     """
     policy, fractions = getattr(model, "policy", None), checked_fractions(fractions)
@@ -75,9 +75,21 @@ def as_agent(
         _refuse_lost_normaliser(model, isinstance(observation, Encoder))
     if not isinstance(observation, Encoder):
         _refuse_wrappers(model)
+    observation = _observation_of(policy.observation_space) if observation is None else observation
     knows_masks = isinstance(policy, MaskableActorCriticPolicy)
     network = Network(logits, observation, sample, policy.observation_space.shape, knows_masks)
     return own_network(type(model).__name__, network, fractions)
+
+
+def _observation_of(space: gymnasium.Space[Any]) -> str:
+    shape = space.shape or ()
+    for name, kind in KINDS.items():
+        if space == gymnasium.spaces.Box(*kind.bounds(shape[1:] if len(shape) == 3 else (2, 2))):
+            return name
+    raise InputError(
+        f"the model's observations, of shape {shape}, are none of GridWar's own: pass the "
+        "observation or the gw.Encoder that it was trained on"
+    )
 
 
 def _logits(policy: Any, inputs: torch.Tensor) -> torch.Tensor:

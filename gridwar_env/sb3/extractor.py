@@ -6,8 +6,21 @@ import torch
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 
 from gridwar_env.checks import InputError, shown
-from gridwar_env.encoding.board import ACTIVE, ENEMY_UNITS, OWN, OWN_UNITS, PENDING, ROUND, SUPPLIED
-from gridwar_env.encoding.planes import CAPTURES, CITY, FIRST_RULE, FORT, NEARNESS, PLANES
+from gridwar_env.encoding.planes import (
+    ACTIVE,
+    CAPTURES,
+    CITY,
+    ENEMY_UNITS,
+    FIRST_RULE,
+    FORT,
+    NEARNESS,
+    OWN,
+    OWN_UNITS,
+    PENDING,
+    PLANES,
+    ROUND,
+    SUPPLIED,
+)
 
 # PPO's defaults learn from few and noisy samples. So the features are few, and the features that
 # say most about a move are the largest, which makes the policy learn them first.
@@ -31,7 +44,7 @@ class ActiveCellExtractor(BaseFeaturesExtractor):
     Example:
         >>> from sb3_contrib import MaskablePPO
         >>> from gridwar_env.sb3 import ActiveCellExtractor, GridWarVecEnv
-        >>> env = GridWarVecEnv(8, observation="planes", reward="shaped")
+        >>> env = GridWarVecEnv(8)
         >>> extractor = {"features_extractor_class": ActiveCellExtractor}
         >>> model = MaskablePPO("MlpPolicy", env, policy_kwargs=extractor)
     """

@@ -1,7 +1,8 @@
 """The natively batched environment for stable-baselines3."""
 
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, Unpack
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -13,48 +14,39 @@ from gridwar_env.checks import InputError
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.envs.base import ManyGamesEnv
 from gridwar_env.envs.versus import Columns, VersusEnv, info_rows
-from gridwar_env.options import documents, field_names
-from gridwar_env.sim.game_batch import GameBatch
-from gridwar_env.sim.opponents import Opponent
-from gridwar_env.sim.options import EnvKeywords, EnvOptions
+from gridwar_env.game.batch import GameBatch
+from gridwar_env.options import field_names, method_takes
+from gridwar_env.sim.options import Batched, VersusOptions
 from gridwar_env.sim.rendering import METADATA
 from gridwar_env.sim.simulator import Simulator
 
 _FOR_EACH_ENV = ("action_masks", "state", "render")
-_OPTIONS = ("opponent", "seat", *field_names(EnvOptions))
 
 
-@documents(EnvOptions)
+@dataclass(frozen=True)
+class VecOptions(VersusOptions, Batched):
+    pass
+
+
 class GridWarVecEnv(ManyGamesEnv, VersusEnv, VecEnv):
     """A stable-baselines3 `VecEnv` that plays its games in one batch, with masks for MaskablePPO.
 
-    It has the defaults and the `info` of `GridWar-v0`.
+    It has the defaults and the `info` of `GridWar-v1`.
 
     Args:
         num_envs: The number of games, `n`.
-        opponent: An agent or its spec, a function from observations and masks to actions, or a
-            mix of those as a list or a dict of weights.
-        seat: The learner's player: 0, 1, or "random" for each game.
-
-    Raises:
-        ValueError: For a wrong option. For an unknown option, the error is a `TypeError` too.
 
     Example:
         >>> from gridwar_env.sb3 import GridWarVecEnv
-        >>> GridWarVecEnv(8, observation="local", reward="shaped").reset().shape
-        (8, 232)
+        >>> GridWarVecEnv(8).reset().shape
+        (8, 17, 8, 8)
     """
 
     spec = None  # as in any env that `gymnasium.make` did not make
 
-    def __init__(
-        self,
-        num_envs: int,
-        opponent: Opponent = "greedy",
-        seat: int | str = "random",
-        **options: Unpack[EnvKeywords],
-    ) -> None:
-        simulator = Simulator(num_envs, options, (opponent, seat), AutoresetMode.SAME_STEP)
+    @method_takes(VecOptions)
+    def __init__(self, options: VecOptions) -> None:
+        simulator = Simulator(options, options.num_envs, AutoresetMode.SAME_STEP)
         self._simulator, self.render_mode = simulator, simulator.renderer.mode
         self.state_space = simulator.state_observer.space()
         self._notes: list[dict[str, Any]] = [{} for _ in simulator.env_ids]  # from `set_attr`
@@ -86,9 +78,9 @@ class GridWarVecEnv(ManyGamesEnv, VersusEnv, VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         """A finished game restarts at once. Its info has the new game's mask, to act on."""
         step, restart = self._simulator.step(self._actions)
-        rewards, columns = self._translated(step, self._simulator.opponents.labels())
+        rewards, columns = self._translated(step, self._simulator.opponents.indices.copy())
         if restart:
-            columns["opponent"][restart.env_ids] = restart.opponents
+            columns["opponent_index"][restart.env_ids] = restart.opponents
         columns["TimeLimit.truncated"] = np.zeros_like(step.terminated)
         infos = self._infos(columns, step.terminated)
         if restart:
@@ -113,7 +105,7 @@ class GridWarVecEnv(ManyGamesEnv, VersusEnv, VecEnv):
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         """Keep a value for `get_attr`. No game would read it, so options are refused."""
-        if attr_name in _OPTIONS or attr_name in dir(self) or hasattr(gymnasium.Env, attr_name):
+        if attr_name in (*field_names(VecOptions), *dir(self)) or hasattr(gymnasium.Env, attr_name):
             raise InputError(
                 f"cannot set {attr_name!r}: options are fixed when the env is made, "
                 "but for what set_opponent() and set_start() change"

@@ -11,11 +11,11 @@ from gridwar_env.agents.agent import Agent, Player, agent_seeds
 from gridwar_env.agents.load import AgentLike, agent_name, load_opponent
 from gridwar_env.agents.neural.logits import ActionFunction
 from gridwar_env.checks import InputError, real_number
-from gridwar_env.encoding.actions import Fractions
 from gridwar_env.encoding.observations import Observer
+from gridwar_env.game.actions import Fractions
+from gridwar_env.game.batch import GameBatch
 from gridwar_env.game.state import NOBODY, EnvIds, Seats
 from gridwar_env.game.streams import MIX, Seeds, derive_seeds, uniform
-from gridwar_env.sim.game_batch import GameBatch
 
 MAX_MIX = 256
 MAX_WEIGHT = 1e12
@@ -27,8 +27,6 @@ Opponent = Single | Mapping[Any, float] | list[Single]
 class Opponents(OwnsArrays):
     """Each game's opponent. It plays to the game's end, so a change waits for the next game."""
 
-    by_index = False
-
     def __init__(self, games: GameBatch, seeing: Observer, shares: Fractions, strict: bool) -> None:
         """`seeing`, `shares` and `strict` are the env's, and apply to a function opponent too."""
         self._games, self._encoding = games, (seeing, shares, strict)
@@ -36,15 +34,11 @@ class Opponents(OwnsArrays):
         self._mix: list[Player] = []
         self._seats: dict[Player, Seats] = {}  # NOBODY in the games that it does not play
         self.names: NDArray[np.object_] = np.full(len(games), None)
-        self.indices = np.zeros(len(games), np.uint8)  # each opponent's index in its mix
+        self.indices = np.zeros(len(games), np.int64)  # each opponent's index in its mix
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         seats = {player: own.copy() for player, own in state["_seats"].items()}
         super().__setstate__(state | {"_seats": seats})
-
-    def labels(self) -> NDArray[Any]:
-        """Each game's opponent as `info` reports it, by name or by index, in a new array."""
-        return self.indices.astype(np.int64) if self.by_index else self.names.copy()
 
     def change(self, opponent: Opponent) -> None:
         """Set the mix. An `Agent` that is playing keeps its player, so its games stay batched."""
@@ -55,6 +49,11 @@ class Opponents(OwnsArrays):
         self._players, self._mix = playing | players, [players[agent] for agent in agents]
         totals = np.cumsum([weight for _, weight in mix])
         self._thresholds = totals / totals[-1]
+
+    def follow_rules(self) -> None:
+        """Call it after the games' rules have changed."""
+        for player in self._players.values():
+            player.sit(self._games)
 
     def take_seats(self, env_ids: EnvIds, game_seeds: Seeds, seats: Seats) -> None:
         for own in self._seats.values():

@@ -5,8 +5,8 @@ from typing import Any
 import gymnasium
 
 from gridwar_env.checks import one_of
+from gridwar_env.game.batch import GameBatch
 from gridwar_env.render.text import render_text
-from gridwar_env.sim.game_batch import GameBatch
 
 RENDER_MODES = ("ansi", "rgb_array", "human")
 RENDER_FPS = 20

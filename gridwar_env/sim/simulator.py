@@ -1,6 +1,7 @@
 """The step that every env wraps: act, let the opponents reply, reward, restart, observe."""
 
-from collections.abc import Callable, Mapping
+import dataclasses
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -12,33 +13,25 @@ from numpy.typing import ArrayLike, NDArray
 from gridwar_env._jit import bound
 from gridwar_env._jit.pickling import OwnsArrays
 from gridwar_env.checks import InputError, flag, one_of, whole_number, whole_numbers
-from gridwar_env.encoding.actions import checked_fractions, play_actions, refuse_masked
 from gridwar_env.encoding.encoder import encode
-from gridwar_env.encoding.observations import (
-    BOARD_STATE,
-    PLANES_STATE,
-    WITH_TERRAIN,
-    Observations,
-    checked_observer,
-    observer,
-)
+from gridwar_env.encoding.observations import Observations, checked_observer, observer
 from gridwar_env.encoding.orders import play_round, reopen
-from gridwar_env.encoding.rewards import checked_weights, parts_under
-from gridwar_env.game.front import keep_front
+from gridwar_env.encoding.rewards import UNITS, checked_weights, parts_under
+from gridwar_env.game.actions import checked_fractions, play_actions, refuse_masked
+from gridwar_env.game.batch import GameBatch
 from gridwar_env.game.game import Game, rules_at
 from gridwar_env.game.games import headers_of, holds_terrain
 from gridwar_env.game.move_log import NO_LOG
 from gridwar_env.game.moves import HOLD
-from gridwar_env.game.rules import RANGED, largest_batch
+from gridwar_env.game.rules import IN_HEADER, MAX_ROUNDS, RANGED, Rules, largest_batch, write_rules
 from gridwar_env.game.starts import blank_states, next_seeds, start, start_from
 from gridwar_env.game.state import BOTH, EnvIds, Flags, Seats
-from gridwar_env.game.streams import SEAT, Seeds, consecutive_seeds, derive_seeds
+from gridwar_env.game.streams import MAX_SEED, SEAT, Seeds, consecutive_seeds, derive_seeds
 from gridwar_env.replays.recorder import Recorder
-from gridwar_env.sim.game_batch import GameBatch
-from gridwar_env.sim.opponents import Opponent, Opponents
-from gridwar_env.sim.options import EnvOptions, Start, checked_names, warn_of_reset_options
+from gridwar_env.sim.opponents import Opponents
+from gridwar_env.sim.options import EnvOptions, VersusOptions, refuse_env_options
 from gridwar_env.sim.rendering import Renderer
-from gridwar_env.sim.starts import checked_seeds, checked_starts, draw_starts, with_rules_of_start
+from gridwar_env.sim.starts import checked_starts, draw_starts, rules_of_start, seed_list
 from gridwar_env.sim.step import (
     NO_ACTION,
     Episodes,
@@ -48,7 +41,6 @@ from gridwar_env.sim.step import (
     open_episodes,
     step_one_game,
 )
-from gridwar_env.tasks import with_task_rules
 
 _NO_IDS = np.arange(0)
 
@@ -58,7 +50,7 @@ class Restart(NamedTuple):
 
     env_ids: EnvIds
     finished: GameBatch
-    opponents: NDArray[Any]  # their labels, in the finished games
+    opponents: NDArray[Any]  # their indices in the mix, in the finished games
     last: Step
     first: Step
 
@@ -66,28 +58,24 @@ class Restart(NamedTuple):
 class Simulator(OwnsArrays):
     """Episodes in `count` envs. Between calls, each game waits for the caller or is over.
 
-    The caller plays both seats, unless `versus` gives an opponent and the caller's seat. The reward
-    for the opponent's moves before the caller's first move comes with that first step, even if they
-    end the game.
+    The caller plays both seats, unless the options give an opponent and the caller's seat. The
+    reward for the opponent's moves before the caller's first move comes with that first step, even
+    if they end the game.
     """
 
     reset_options: tuple[str, ...] = ("start",)  # the keys that the env takes
     max_steps = 0  # the steps after which `step` truncates an episode, or 0 for no limit
-    draw_seeds: Callable[[EnvIds], Seeds] | None = None  # for restarts. By default, `next_seeds`
 
     def __init__(
         self,
-        count: int,
-        given: Mapping[str, Any],
-        versus: tuple[Opponent, int | str] | None = None,
+        options: EnvOptions,
+        count: int = 1,
         autoreset: AutoresetMode = AutoresetMode.DISABLED,
-        threads: int | None = None,
+        threads: int = 1,
     ) -> None:
-        own = ("opponent", "seat") * bool(versus) + ("threads",) * bool(threads)  # for typo hints
-        checked_names(given, own)
-        given = with_task_rules(given, "train")
-        options = EnvOptions(**with_rules_of_start(given))
-        self.rules = rules = options.rules
+        given = options.given_rules()
+        self.rules = rules = Rules(**rules_of_start(options.start) | given)
+        self._given = given.keys() & IN_HEADER  # these replace the rules of a start
         self.env_ids = np.arange(count := whole_number("num_envs", count, 1, largest_batch(rules)))
         self.games = GameBatch._holding(blank_states(count, rules), rules)
         self.fractions = np.array(checked_fractions(options.fractions))
@@ -97,25 +85,20 @@ class Simulator(OwnsArrays):
         self._weights = checked_weights(options.reward, options.shaping, rules, self.parts)
         self.strict = flag("strict", options.strict)
         self.renderer = Renderer(options.render_mode)
-        self.starts = self.checked_starts(options.start)
-        self._kept = tuple(name for name in RANGED if name not in given)
-        shows_terrain = self.observer.kind in WITH_TERRAIN.values() or holds_terrain(
-            self.starts or self.games
-        )
-        self.state_observer = observer(
-            PLANES_STATE if shows_terrain else BOARD_STATE, rules.size, self.actions
-        )
-
-        self._seat = one_of("seat", versus[1], (0, 1, "random")) if versus else BOTH
-        self._autoreset, self._threads = autoreset, threads or 1
+        self._autoreset, self._threads = autoreset, threads
         self._restarts_at_once = autoreset == AutoresetMode.SAME_STEP  # an enum is slow to compare
-
-        if self.observer.kind == "board" and not (rules.fog or versus or count == 1):
-            headers_of(self.games)["keeps_front"] = False  # until `live_games` needs it
+        self._seat: int | str = BOTH
         self.seats: Seats = np.full(count, BOTH, np.int8)
         self.opponents = Opponents(self.games, self.observer, self.fractions, self.strict)
-        if versus:
-            self.opponents.change(versus[0])
+        self._most_rounds = MAX_ROUNDS if options.replays is None else rules.max_rounds
+
+        self.starts = self.checked_starts(options.start)
+        shows_terrain = self.observer.kind.shows_terrain and not self.observer.encoder
+        whole = "planes" if shows_terrain or holds_terrain(self.starts or self.games) else "board"
+        self.state_observer = observer(whole, rules.size, self.actions)
+        if isinstance(options, VersusOptions):
+            self._seat = one_of("seat", options.seat, (0, 1, "random"))
+            self.opponents.change(options.opponent)
         self._recorder = None if options.replays is None else Recorder(options.replays, self.games)
         self._is_watched = bool(self._recorder) or self.renderer.mode == "human"
         self._potentials = np.zeros((count, len(self._weights)))
@@ -132,9 +115,9 @@ class Simulator(OwnsArrays):
             self.ready()
         if not self.has_started:
             headers_of(self.games)["seed"] = consecutive_seeds(None, count)
-        seeds = checked_seeds(seed, next_seeds(self.games, self.env_ids))
-        starts = self.checked_starts((options or {}).get("start"))
-        warn_of_reset_options(options or {}, self.reset_options)
+        given = zip(seed_list(seed, count), next_seeds(self.games, self.env_ids), strict=True)
+        seeds = np.array([own if new is None else new & MAX_SEED for new, own in given], np.uint64)
+        starts = self.starts_of_reset(options)
         if starts and len(starts) in (count, len(env_ids)):
             self._start(
                 env_ids, seeds[env_ids], starts[env_ids] if len(starts) == count else starts
@@ -151,9 +134,22 @@ class Simulator(OwnsArrays):
             raise InputError(f"reset_mask must be a boolean array of shape {self.env_ids.shape}")
         return np.flatnonzero(mask)
 
-    def checked_starts(self, start: Start) -> GameBatch | None:
-        if starts := checked_starts(start, self.rules):
-            self.observer.refuse_terrain(starts)
+    def starts_of_reset(self, options: Any) -> GameBatch | None:
+        refuse_env_options(options or {}, self.reset_options)
+        return self.checked_starts((options or {}).get("start"))
+
+    def checked_starts(self, start: Any) -> GameBatch | None:
+        """Check the positions, and prepare for any fog that they bring."""
+        if not (starts := checked_starts(start, self.rules, self._given)):
+            return None
+        self.observer.refuse_terrain(starts)
+        if (rounds := headers_of(starts)["max_rounds"].max()) > self._most_rounds:
+            raise InputError(f"to record starts of {rounds} rounds, make the env with max_rounds=")
+        if headers_of(starts)["fog"].any() and not self.games._rules.fog:
+            if self._weights[:, UNITS].any():
+                raise InputError("the starts have fog, under which a reward has no part 'units'")
+            self.games._rules = dataclasses.replace(self.rules, fog=start._rules.fog)
+            self.opponents.follow_rules()
         return starts
 
     def first_step(self, env_ids: EnvIds) -> Step:
@@ -231,15 +227,15 @@ class Simulator(OwnsArrays):
 
     def states(self, games: GameBatch | None = None, player: int | None = None) -> Observations:
         """Whole boards without fog. By default, the games in play, in the caller's frame."""
-        games = games or self.ready().games
-        if self.state_observer.kind == BOARD_STATE and holds_terrain(games):
+        games = (games or self.ready().games).copy()
+        if not self.state_observer.kind.shows_terrain and holds_terrain(games):
             raise InputError("state() cannot show terrain, as the env was made without any")
+        headers_of(games)["fog"] = 0
         players = self.players() if player is None else np.full(len(games), player, np.int8)
         return self.state_observer.many(games, self.env_ids, players)[0]
 
     def live_games(self) -> GameBatch:
-        keep_front(self.ready().games._states)
-        live = GameBatch._holding(self.games._states, self.rules)
+        live = GameBatch._holding(self.ready().games._states, self.games._rules)
         live._is_live = True
         return live
 
@@ -264,13 +260,13 @@ class Simulator(OwnsArrays):
         return self.truncated
 
     def _restart(self, env_ids: EnvIds, step: Step) -> Restart:
-        finished, names = self.games[env_ids], self.opponents.labels()[env_ids]
+        finished, opponents = self.games[env_ids], self.opponents.indices[env_ids]
         last = Step._make([each[env_ids] for each in step])
-        seeds = self.draw_seeds(env_ids) if self.draw_seeds else next_seeds(self.games, env_ids)
+        seeds = next_seeds(self.games, env_ids)
         self._start(env_ids, seeds, draw_starts(self.starts, seeds))
         first = self.first_step(env_ids)
         step.observations[env_ids], step.masks[env_ids] = first.observations, first.masks
-        return Restart(env_ids, finished, names, last, first)
+        return Restart(env_ids, finished, opponents, last, first)
 
     def _start(self, env_ids: EnvIds, seeds: Seeds, positions: GameBatch | None) -> None:
         self.is_ready = False
@@ -279,9 +275,11 @@ class Simulator(OwnsArrays):
         if kept := vars(self).pop("live_game", None):  # a held `env.game` keeps the old game
             kept._states, kept._log = kept._states.copy(), NO_LOG
         if positions is None:
+            write_rules(self.rules, headers_of(self.games), env_ids)  # a start may have had others
             start(self.games, env_ids, seeds)
         else:
-            start_from(self.games, env_ids, seeds, positions, self._kept)
+            kept_rules = tuple(name for name in RANGED if name not in self._given)
+            start_from(self.games, env_ids, seeds, positions, kept_rules)
         open_episodes(self.games._states, env_ids, self._weights, self._potentials)
         self.has_started, self._is_whole_round, self._steps[env_ids] = True, positions is None, 0
         if self._seat != BOTH:

@@ -13,9 +13,9 @@ import numpy as np
 from gridwar_env._jit import Records, bound, brief, inlined, kernel, signed, specialised
 from gridwar_env._jit.buffers import BufferPool, aligned_zeros
 from gridwar_env._jit.cpu_cache import CACHE_LINE, STREAM_FLOATS, end_streams, prefetch, stream
-from gridwar_env.encoding.actions import Actions, Fractions, Masks, play_action, write_mask
 from gridwar_env.encoding.observations import FLOAT, Observations, Observer
 from gridwar_env.encoding.rewards import Numbers, pay, potential
+from gridwar_env.game.actions import Actions, Fractions, Masks, play_action, write_mask
 from gridwar_env.game.moves import DOWN
 from gridwar_env.game.rounds import order_at
 from gridwar_env.game.state import (
@@ -152,7 +152,9 @@ class Stepper:
         self._observations = partial(pool.take, (count, *observer.shape), FLOAT)
         self._shape = count, observer.actions, len(episodes.weights)
         example = 0, 0, self._drafts[0], _NO_ACTIONS, self._blank(None)
-        self._kernel = bound(specialised(_step_games, write=observer.write), (episodes,), *example)
+        self._kernel = bound(
+            specialised(_step_games, write=observer.kind.write), (episodes,), *example
+        )
 
     def step(self, actions: Actions = _NO_ACTIONS, illegal: Flags | None = None) -> Step:
         """Play checked actions, reward and observe. If they are already played, pass `illegal`."""

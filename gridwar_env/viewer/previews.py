@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gridwar_env.game.activation import foresee_fight
+from gridwar_env.game.activation import foresee_fight, merged
 from gridwar_env.game.fog import is_visible
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import cells_of, headers_of
@@ -16,10 +16,8 @@ def preview(game: Game, direction: Direction, fraction: float) -> dict[str, Any]
     target = int(neighbour(header, header.active, direction))
     force, defenders = fraction * float(cells[header.active].units), float(cells[target].units)
     if cells[target].owner != enemy:
-        return {
-            "kind": "merge" if direction else "hold",
-            "stack": defenders + force * bool(direction),
-        }
+        stack = float(merged(header, cells, target, force))
+        return {"kind": "merge" if direction else "hold", "stack": stack}
     if not is_visible(header, cells[target], game.player):
         return {"kind": "unseen", "stack": force}
     fight = foresee_fight(header, cells, force, target)

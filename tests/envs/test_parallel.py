@@ -9,7 +9,7 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 from pettingzoo.test.state_test import state_test
 
 import gridwar_env as gw
-from gridwar_env.encoding.board import ACTIVE, PENDING
+from gridwar_env.encoding.planes import ACTIVE, PENDING
 from tests.boards import snapshot
 
 AGENTS = ("player_0", "player_1")

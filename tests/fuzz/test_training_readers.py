@@ -6,12 +6,12 @@ from contextlib import closing
 
 import numpy as np
 import tomli_w
+from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.config_checks import check
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gridwar_env.learn.checkpoint import load_checkpoint
-from gridwar_env.learn.config import TrainConfig
-from gridwar_env.learn.config_checks import check
 from gridwar_env.learn.config_file import load_config
 from gridwar_env.learn.methods import make_learner
 from gridwar_env.learn.run_folder import RunFolder

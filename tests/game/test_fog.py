@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import gridwar_env as gw
 from gridwar_env.agents.registry import BUILT_INS
-from gridwar_env.encoding.board import ENEMY_UNITS, VISIBLE
+from gridwar_env.encoding.planes import ENEMY_UNITS, VISIBLE
 from tests.boards import drawn, future, mid_game, snapshot
 
 QUICK = ("greedy", "expectimax", "champion")  # each of the others adds a compile

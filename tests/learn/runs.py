@@ -3,9 +3,9 @@
 import dataclasses
 
 import numpy as np
+from gridwar_env.learn.config import TrainConfig
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.run_folder import RunFolder
 
 TINY = TrainConfig(

@@ -1,9 +1,9 @@
 import re
 
 import pytest
-
 from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_checks import check
+
 from gridwar_env.learn.config_file import load_config
 from tests.paths import ROOT
 

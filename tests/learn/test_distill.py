@@ -3,6 +3,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 import torch
+from gridwar_env.learn.optimizer import _orthogonalised
 
 import gridwar_env as gw
 from gridwar_env.agents.load import load
@@ -14,7 +15,6 @@ from gridwar_env.learn.distill.leaves import Leaves
 from gridwar_env.learn.distill.self_play import SelfPlay
 from gridwar_env.learn.distill.value import DISCOUNT, Moment, td_targets
 from gridwar_env.learn.methods import make_learner
-from gridwar_env.learn.optimizer import _orthogonalised
 from gridwar_env.learn.run_folder import RunFolder
 from gridwar_env.learn.train import train
 from tests.boards import drawn, mid_game, mirrored, rebuilt

@@ -10,11 +10,11 @@ from contextlib import closing
 import numpy as np
 import pytest
 import torch
+from gridwar_env.learn.config import TrainConfig
 
 import gridwar_env as gw
 from gridwar_env.agents.neural.policy import stored_agent
 from gridwar_env.agents.neural.policy_file import read_policy, save_policy
-from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.config_file import load_config
 from gridwar_env.learn.distill.student import LOGITS_PER_LABEL
 from gridwar_env.learn.methods import make_learner

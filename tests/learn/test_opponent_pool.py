@@ -1,8 +1,8 @@
 import pytest
+from gridwar_env.learn.opponent_pool import League, Mix
 
 from gridwar_env.agents.load import load
 from gridwar_env.learn.methods import make_learner
-from gridwar_env.learn.opponent_pool import League, Mix
 from gridwar_env.learn.ppo import CRITIC_FIRST, PPO
 from tests.evaluation.results import AGENTS
 from tests.learn.runs import tiny

@@ -10,6 +10,8 @@ from contextlib import closing
 import numpy as np
 import pytest
 import torch
+from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.config_checks import check
 
 import gridwar_env as gw
 from gridwar_env.agents.neural.policy import stored_agent
@@ -19,8 +21,6 @@ from gridwar_env.agents.value.agent import values_of
 from gridwar_env.agents.value.features import count_features, terms
 from gridwar_env.agents.value.inputs import INPUTS, ROWS
 from gridwar_env.game.rules import Rules
-from gridwar_env.learn.config import TrainConfig
-from gridwar_env.learn.config_checks import check
 from gridwar_env.learn.config_file import load_config, overlaid
 from gridwar_env.learn.methods import make_learner
 from gridwar_env.learn.run_folder import RunFolder

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from gridwar_env.agents.neural.dense import Array, Dense, run
-from gridwar_env.encoding.board import ACTIVE
+from gridwar_env.encoding.planes import ACTIVE
 
 SIDE = 3  # of a filter
 _CELLS_AT_ONCE = 2**12  # bounds the memory of the patches

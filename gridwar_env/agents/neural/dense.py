@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import cgutils, types
 from numpy.typing import NDArray
 
 from gridwar_env._jit import compiled, kernel
 from gridwar_env._jit.buffers import aligned_zeros
-from gridwar_env._jit.simd import broadcast, lowers, vector_at
+from gridwar_env._jit.simd import broadcast, floats, lowers, vector_at
 
 BLOCK = 64  # numbers that are handled together, in SIMD registers
 
@@ -49,10 +49,10 @@ def _sum_block(block: Array, inputs: Array, outputs: Array) -> None:
         outputs[:BLOCK] += inputs[place] * rows[1 + place]
 
 
-@lowers(_sum_block)
+@lowers(_sum_block, types.Array, types.Array, types.Array)
 def _sum_in_registers(builder: Any, block: Any, inputs: Any, outputs: Any) -> None:
     """`_sum_block` with the sums in SIMD registers. Numba's own loop would keep them in memory."""
-    vector, bits = ir.VectorType(ir.FloatType(), BLOCK), ir.IntType(BLOCK)
+    vector, bits = floats(BLOCK), ir.IntType(BLOCK)
 
     def load(array: Any, start: Any) -> Any:
         return builder.load(vector_at(builder, array, start, vector), align=4)

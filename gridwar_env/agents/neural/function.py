@@ -7,14 +7,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from gridwar_env.agents.agent import WHOLE_STACKS
 from gridwar_env.agents.handle import Handle
 from gridwar_env.agents.neural.logits import Network, network_agent
 from gridwar_env.agents.user_code import name_of, object_version
 from gridwar_env.checks import InputError, flag, shown
-from gridwar_env.encoding.actions import checked_fractions
 from gridwar_env.encoding.encoder import Encoder
-from gridwar_env.encoding.observations import Observations, checked_kind
+from gridwar_env.encoding.observations import Observations, checked_name
+from gridwar_env.game.actions import WHOLE_STACKS, checked_fractions
 
 LogitsFunction = Callable[[Any], Any]
 _switching = threading.RLock()  # held while a module is out of the mode that its user left it in
@@ -57,7 +56,7 @@ def policy_agent(
 
 
 def own_network(name: str, network: Network, fractions: tuple[float, ...]) -> Handle:
-    checked_kind(network.observation)
+    checked_name(network.observation)
     network = network._replace(sample=flag("sample", network.sample))
     more = {"fractions": checked_fractions(fractions), "is_known": False, "may_fail": True}
     return Handle(network_agent(name, object_version(name), network, **more))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,23 +13,25 @@ from gridwar_env.agents.agent import FIRST, ActionValues, Agent
 from gridwar_env.agents.neural.dense import Array
 from gridwar_env.agents.python import PythonPlayer
 from gridwar_env.agents.rng import gumbel
-from gridwar_env.agents.user_code import AgentError, as_array, blamed_on, name_of, object_version
+from gridwar_env.agents.user_code import (
+    AgentError,
+    TooSlowError,
+    as_array,
+    blamed_on,
+    name_of,
+    object_version,
+)
 from gridwar_env.checks import InputError, prefixed, shown, whole_numbers
-from gridwar_env.encoding.actions import (
+from gridwar_env.encoding.encoder import Encoder
+from gridwar_env.encoding.kinds import kind_of, shapes_on
+from gridwar_env.encoding.observations import Observations, Observer, observe_movers, observer
+from gridwar_env.game.actions import (
     Actions,
     Fractions,
     Masks,
     count_actions,
     refuse_masked,
     to_move,
-)
-from gridwar_env.encoding.encoder import Encoder
-from gridwar_env.encoding.observations import (
-    WITH_TERRAIN,
-    Observations,
-    Observer,
-    observe_movers,
-    observer,
 )
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import Games, holds_terrain
@@ -50,19 +53,22 @@ class Network(NamedTuple):
     knows_masks: bool = True
     trial: Callable[[Observations], Any] | None = None  # `logits`, to try before any game
 
-    def check_shape(self, name: str, shape: tuple[int, ...], where: str = "") -> None:
-        takes = shape if self.takes is None else self.takes
-        if len(takes) != len(shape) or any(
-            a not in (None, b) for a, b in zip(takes, shape, strict=True)
-        ):
+    def fits(self, shape: tuple[int, ...]) -> bool:
+        takes = self.takes or shape
+        return len(takes) == len(shape) and all(
+            a in (None, b) for a, b in zip(takes, shape, strict=True)
+        )
+
+    def check_shape(self, name: str, shape: tuple[int, ...], where: str, hint: str = "") -> None:
+        if not self.fits(shape):
             raise InputError(
-                f"{name} takes observations of shape {str(takes).replace('None', 'any')}, but "
-                f"{where}the observation {shown(self.observation)} has the shape {shape}"
+                f"{name} takes observations of shape {str(self.takes).replace('None', 'any')}, but "
+                f"{where} the observation {shown(self.observation)} has the shape {shape}{hint}"
             )
 
 
 def network_agent(name: str, version: str, network: Network, **more: Any) -> Agent:
-    sees_terrain = network.observation not in tuple(WITH_TERRAIN)
+    sees_terrain = kind_of(network.observation).shows_terrain
     return Agent(name, version, NetworkPlayer, network, sees_terrain=sees_terrain, **more)
 
 
@@ -99,15 +105,18 @@ def checked_logits(agent: Agent, given: Any, count: int) -> Array:
 
 def _observer(agent: Agent, games: Games) -> Observer:
     """The observer for these games. With "local", mountains look like the board's edge."""
-    if (kind := agent.parts.observation) == "board" and holds_terrain(games):
+    network, actions = agent.parts, count_actions(agent.fractions)
+    seeing = observer(network.observation, games._rules.size, actions)
+    if seeing.kind.is_whole_board and not seeing.kind.shows_terrain and holds_terrain(games):
         raise InputError(
-            f"{agent.name} sees the observation 'board', which cannot show terrain. "
-            "Train a policy with the observation 'planes' or 'local-v1'"
+            f"{agent.name} sees the observation {seeing.name!r}, which cannot show terrain. "
+            f"Train a policy with the observation {seeing.kind.on_terrain!r}"
         )
-    seeing = observer(kind, games._rules.size, count_actions(agent.fractions))
     shape = seeing.encoder.space.shape if seeing.encoder else seeing.shape
-    if shape != agent.parts.takes:
-        agent.parts.check_shape(agent.name, shape, f"on {as_board(games.shape)} ")
+    if not network.fits(shape or ()):
+        others = (name for name, own in shapes_on(games.shape).items() if network.fits(own))
+        hint = "".join(f". It fits observation={name!r}" for name in others)
+        network.check_shape(agent.name, shape, f"on {as_board(games.shape)}", hint)
     return seeing
 
 
@@ -130,6 +139,7 @@ class NetworkPlayer(PythonPlayer):
     """Plays the best action that the mask allows, or samples one."""
 
     _pads = False  # JAX compiles for each batch size, so its batches are padded to a power of two
+    _has_played = False
 
     def sit(self, games: Games) -> None:
         super().sit(games)
@@ -169,23 +179,47 @@ class NetworkPlayer(PythonPlayer):
         return actions
 
     def _logits(self, observations: Observations) -> Array:
-        agent, count = self.agent, len(observations)
-        if not agent.may_fail:
-            return agent.parts.logits(observations)
-        if self._pads:
-            observations = observations[np.arange(1 << (count - 1).bit_length()) % count]
+        if not self.agent.may_fail:
+            return self.agent.parts.logits(observations)
         try:
-            with blamed_on(agent.name):
-                given = self._in_time("act_batch", agent.parts.logits, observations)
-                self._pads, given = type(given).__module__.startswith("jax"), as_array(given)
-        except AgentError as error:  # most often, the network expects another observation
+            logits = self._called(observations)
+        except TooSlowError:
+            raise
+        except AgentError as error:
+            self._refuse_if_another_fits(error)
             if not error.__cause__:
                 raise
             raise AgentError(
-                f"{error}. It was given the observation {shown(agent.parts.observation)}, "
+                f"{error}. It was given the observation {shown(self.agent.parts.observation)}, "
                 f"in the shape {observations.shape[1:]}"
             ) from error.__cause__
+        self._has_played = True
+        return logits
+
+    def _called(self, observations: Observations) -> Array:
+        agent, count = self.agent, len(observations)
+        if self._pads:
+            observations = observations[np.arange(1 << (count - 1).bit_length()) % count]
+        with blamed_on(agent.name):
+            given = self._in_time("act_batch", agent.parts.logits, observations)
+            self._pads, given = type(given).__module__.startswith("jax"), as_array(given)
         return checked_logits(agent, given, len(observations))[:count]
+
+    def _refuse_if_another_fits(self, error: AgentError) -> None:
+        """A network that fails at once most often expects another observation."""
+        own, shapes = self.agent.parts.observation, shapes_on(self.games.shape)
+        if self._has_played or own not in shapes:
+            return
+        fitting = []
+        for name, shape in shapes.items():
+            with suppress(AgentError):
+                self._called(np.ones((2, *shape), np.float32))
+                fitting.append(name)
+        if fitting and own not in fitting:
+            raise InputError(
+                f"{self.agent.name} does not fit the observation {own!r}, but it fits "
+                f"{fitting[0]!r}: give observation={fitting[0]!r} ({error})"
+            ) from error
 
 
 class FunctionPlayer(PythonPlayer):

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from gridwar_env._jit import variant
-from gridwar_env.agents.agent import WHOLE_STACKS, Agent
+from gridwar_env.agents.agent import Agent
 from gridwar_env.agents.compiled import Choose, CompiledPlayer, compiled_agent
 from gridwar_env.agents.neural.dense import Dense, forward, pack
 from gridwar_env.agents.neural.logits import Network, network_agent
@@ -17,8 +17,9 @@ from gridwar_env.agents.spec import format_spec
 from gridwar_env.agents.value import search
 from gridwar_env.agents.value.agent import ValueOptions
 from gridwar_env.checks import flag
-from gridwar_env.encoding import local, local_v1
-from gridwar_env.encoding.observations import WHOLE_BOARD, observer
+from gridwar_env.encoding.kinds import KINDS
+from gridwar_env.encoding.observations import observer
+from gridwar_env.game.actions import WHOLE_STACKS
 from gridwar_env.game.grid import is_legal
 from gridwar_env.game.moves import DIRECTIONS, HOLD, mirrored
 from gridwar_env.game.rule_checks import Size
@@ -58,7 +59,7 @@ def compiled_choice(agent: Agent, size: Size) -> tuple[Choose, Any] | None:
         return options.choose(sys.modules[bot]), options.workspace(size)
     if not isinstance(data := agent.weights, PolicyData) or agent.parts.sample:
         return None
-    fits = data.observation not in WHOLE_BOARD and data.fractions == WHOLE_STACKS
+    fits = not KINDS[data.observation].is_whole_board and data.fractions == WHOLE_STACKS
     return (choose_by_network(data.observation), pack(data.layers)) if fits else None
 
 
@@ -79,4 +80,4 @@ def _choose_by_network(header: Header, cells: Cells, rng: Rng, network: Dense) -
 
 @cache
 def choose_by_network(observation: str) -> Choose:
-    return variant(_choose_by_network, write=(local if observation == "local" else local_v1).write)
+    return variant(_choose_by_network, write=KINDS[observation].write)

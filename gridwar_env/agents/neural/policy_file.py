@@ -18,9 +18,10 @@ from gridwar_env.agents.neural.dense import Array, Dense, Layer, pack, run
 from gridwar_env.agents.value import stored
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import InputError, one_of, prefixed, whole_number
-from gridwar_env.encoding.actions import checked_fractions, count_actions
-from gridwar_env.encoding.observations import KINDS, WHOLE_BOARD, Observations, observer
+from gridwar_env.encoding.kinds import KINDS
+from gridwar_env.encoding.observations import Observations, observer
 from gridwar_env.files import check_file, check_version, json_object, write_atomically
+from gridwar_env.game.actions import checked_fractions, count_actions
 from gridwar_env.game.rule_checks import Size, board_size
 from gridwar_env.game.state import MAX_SIZE, MIN_SIZE
 
@@ -55,7 +56,7 @@ class PolicyData(OwnsArrays):
         return "conv" if self.filters else "mlp"
 
     def plays(self, size: Size) -> bool:
-        return self.observation not in WHOLE_BOARD or self.network == "conv" or size == self.size
+        return not KINDS[self.observation].is_whole_board or bool(self.filters) or size == self.size
 
     @cached_property
     def _packed(self) -> tuple[Dense, list[Dense]]:
@@ -145,7 +146,7 @@ def _check_whole(path: Path, metadata: dict[str, Any], arrays: dict[str, Array])
 
 def _checked(metadata: dict[str, Any], arrays: dict[str, Array]) -> PolicyData:
     network = one_of("network", metadata.get("network"), NETWORKS)
-    kinds = WHOLE_BOARD if network == "conv" else KINDS
+    kinds = [name for name, kind in KINDS.items() if kind.is_whole_board or network == "mlp"]
     observation = one_of("observation", metadata.get("observation", ""), kinds)
     fractions = checked_fractions(metadata.get("fractions"))
     size = board_size("size", metadata.get("size"), MIN_SIZE, MAX_SIZE)

@@ -12,8 +12,9 @@ from gridwar_env.agents.agent import Agent
 from gridwar_env.agents.neural.logits import Network, network_agent
 from gridwar_env.agents.spec import format_spec
 from gridwar_env.checks import InputError, flag, known_keys, needs_extra, prefixed, shown
-from gridwar_env.encoding.actions import checked_fractions
-from gridwar_env.encoding.observations import KINDS, checked_kind
+from gridwar_env.encoding.kinds import DEFAULT
+from gridwar_env.encoding.observations import checked_name
+from gridwar_env.game.actions import checked_fractions
 
 SUFFIX = ".onnx"
 TRIAL_SECONDS = 10
@@ -29,12 +30,7 @@ def onnx_agent(name: str, path: Path, options: dict[str, Any]) -> Agent:
     known_keys("ONNX option", options, ("observation", "fractions", "sample"))
     given = (model := read_model(path)).metadata | options
     with prefixed(f"cannot use the ONNX file {path}: "):
-        if "observation" not in given:
-            raise InputError(
-                f"its metadata names no observation. Name one of {', '.join(KINDS)}, as in "
-                f"{path}:observation=local"
-            )
-        observation = checked_kind(str(given["observation"]).strip().lower())
+        observation = checked_name(str(given.get("observation", DEFAULT)).strip().lower())
         fractions = _typed_fractions(str(given.get("fractions", 1)))
         sample, session = flag("sample", options.get("sample", False)), Session(name, model)
         batch, *takes = session.shape or [None]

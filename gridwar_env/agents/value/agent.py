@@ -21,7 +21,6 @@ from gridwar_env.agents.value.afterstates import (
 from gridwar_env.agents.value.network import TOPIC
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import whole_number
-from gridwar_env.game.front import keep_front
 from gridwar_env.game.games import Games
 from gridwar_env.game.moves import HOLD
 from gridwar_env.game.rounds import play
@@ -54,13 +53,8 @@ def _find_values(states: States, workspace: search.Workspace, values: Values) ->
     for env_id in range(len(states)):
         header, cells = unpack(states, env_id)
         if is_to_move(header, BOTH):
-            play(
-                header,
-                cells,
-                find_gains(header, cells, workspace.tools, workspace.gains),
-                1.0,
-                False,
-            )
+            best = find_gains(header, cells, workspace.tools, workspace.gains)
+            play(header, cells, best, 1.0, False)
         if header.over:
             values[env_id] = 0 if header.winner == NOBODY else 1 - 2 * header.winner
         else:
@@ -73,6 +67,5 @@ _find_values = kernel(_find_values, TOPIC)
 
 def values_of(data: ValueData, games: Games) -> Values:
     states, values = games._states.copy(), np.empty(len(games._states))
-    keep_front(states)  # an env may not have kept the distances
     _find_values(states, search.workspace(data.expanded, games._rules, 0), values)
     return values

@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple
 from gridwar_env.checks import InputError, listed, one_of, real_number, text, whole_number
 from gridwar_env.files import check_version, json_object
 from gridwar_env.game.maps.choice import Map
-from gridwar_env.game.rules import Rules, without_unused
+from gridwar_env.game.rules import Rules
 from gridwar_env.game.streams import MAX_SEED, Seed
 from gridwar_env.options import Flag, checked_fields
 from gridwar_env.replays.replay_file import Recording
@@ -78,7 +78,7 @@ _OPTIONS = ("move_timeout", "match_seed", "modified")
 def to_line(game: GameRecord) -> bytes:
     entry = {
         "version": VERSION,
-        "rules": _stored(game.rules),
+        "rules": game.rules.rule_options(),
         "options": {key: value for key in _OPTIONS if (value := getattr(game, key)) is not None},
         "names": game.names,
         "agents": game.versions,
@@ -102,12 +102,6 @@ def is_unfinished(line: bytes) -> bool:
     starts = [f'{{"version":{each},"rules":{{'.encode() for each in range(1, VERSION + 1)]
     has_end = line.endswith((b"true}", b"false}")) or re.search(rb'"batched":\w+}', line)
     return any(start.startswith(line[: len(start)]) for start in starts) and not has_end
-
-
-def _stored(rules: Rules) -> dict[str, Any]:
-    """The rule options to store, without the variants that are off."""
-    options = without_unused(rules.rule_options().items()).items()
-    return {name: value for name, value in options if value or name not in ("fog", "map")}
 
 
 def _rules(map: object = None, **others: Any) -> Rules:

@@ -8,7 +8,7 @@ from typing import Any
 
 from gridwar_env.evaluation.pairing import Match, Seated
 from gridwar_env.evaluation.stats.promotion import MOSTLY_DRAWS
-from gridwar_env.game.rules import Rules, without_unused
+from gridwar_env.game.rules import Rules
 
 VERSION = 1
 
@@ -35,7 +35,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The object that the command prints with `--json`."""
-        return {"version": VERSION} | dataclasses.asdict(self, dict_factory=without_unused)
+        return {"version": VERSION} | dataclasses.asdict(self)
 
 
 def shared_fields(matches: list[Match], new_games: int | None) -> dict[str, Any]:

@@ -14,7 +14,6 @@ from gridwar_env.evaluation.stats.intervals import Array, Interval, score_interv
 from gridwar_env.evaluation.stats.promotion import DEFAULT_BUDGET_MS, Promotion, judge
 from gridwar_env.evaluation.stats.result import VERSION, Result
 from gridwar_env.evaluation.stats.sequential import Sequential
-from gridwar_env.game.rules import without_unused
 
 
 @dataclass(frozen=True)
@@ -99,7 +98,7 @@ class Sweep:
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `gridwar sweep --json` prints."""
-        fields = dataclasses.asdict(self, dict_factory=without_unused)
+        fields = dataclasses.asdict(self)
         return {"version": VERSION, "best": self.best.agents[0]} | fields
 
 

@@ -1,12 +1,11 @@
 """The option `map=`."""
 
 import hashlib
+import json
 import os
 import re
 from pathlib import Path
 from typing import Self
-
-import webencodings
 
 from gridwar_env.checks import InputError, shown, suggestion, whole_number
 from gridwar_env.files import as_path, exists, read_bytes
@@ -71,5 +70,5 @@ def as_map(given: object) -> Map:
 
 def _read(path: Path, name: str | None = None) -> Map:
     content = read_bytes(as_path("map", path), "the map", MAX_BYTES)
-    text, _ = webencodings.decode(content, "utf-8")  # or UTF-16, as a spreadsheet may save it
+    text = content.decode(json.detect_encoding(content), "replace")  # spreadsheets save UTF-16
     return Map.typed(text, f"the map {path}", name)

@@ -6,8 +6,8 @@ from typing import Any
 
 import loky
 
-from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.distill.labels import Examples, Positions, Search, label
+from gridwar_env.learn.distill.settings import DistillSettings
 
 CELLS_IN_A_JOB = 2**15
 
@@ -40,7 +40,7 @@ class Threads:
             self._pool.shutdown(cancel_futures=True)
 
 
-def labeller(config: TrainConfig) -> Any:
+def labeller(config: DistillSettings) -> Any:
     """`Threads`, or a `Cluster`, which has the same methods."""
     cores = config.workers or loky.cpu_count()
     if not config.ray:
@@ -50,7 +50,7 @@ def labeller(config: TrainConfig) -> Any:
     return Cluster(config.ray, cores, label)
 
 
-def split_up(config: TrainConfig, positions: Positions) -> list[Positions]:
+def split_up(config: DistillSettings, positions: Positions) -> list[Positions]:
     """Split positions into jobs of one size for any cores, as torch's rounding depends on it."""
     size = max(1, CELLS_IN_A_JOB // (config.rules.area * config.worlds))
     parts = (slice(first, first + size) for first in range(0, len(positions.games), size))

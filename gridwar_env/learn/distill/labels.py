@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 from gridwar_env.agents.agent import Agent
 from gridwar_env.agents.neural.dense import Array
+from gridwar_env.game.batch import GameBatch
 from gridwar_env.game.games import cells_of, headers_of
 from gridwar_env.game.moves import DOWN, UP
 from gridwar_env.game.state import Flags
 from gridwar_env.game.streams import Seeds
-from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.distill.leaves import Leaves, Playouts
+from gridwar_env.learn.distill.settings import DistillSettings
 from gridwar_env.learn.distill.value import ValueNetwork
-from gridwar_env.sim.game_batch import GameBatch
 
 SCALE = 30.0  # label units per unit of lead on 8x8, so that a plain capture is about 0.5
 LARGEST_LABEL = 2.0  # or the rare moves that cut supply would dominate the loss
@@ -29,7 +29,7 @@ class Positions(NamedTuple):
 
 
 class Search(NamedTuple):
-    config: TrainConfig
+    config: DistillSettings
     policy: Agent
     value: ValueNetwork | None
 
@@ -73,7 +73,7 @@ def _worths(search: Search, leaves: Leaves, actions: NDArray[np.intp]) -> Array:
     return np.where((abs(mean_leads) > WON_LEAD).repeat(playouts), finishing, scale * values)
 
 
-def _observed(config: TrainConfig, games: GameBatch) -> NDArray[np.float16]:
+def _observed(config: DistillSettings, games: GameBatch) -> NDArray[np.float16]:
     return games.observe(config.observation, config.fractions)[0].astype(np.float16)
 
 

@@ -12,8 +12,8 @@ from gridwar_env.agents.neural.policy import compiled_choice
 from gridwar_env.agents.search.area import list_area, room_for_area
 from gridwar_env.agents.search.budget import Budget
 from gridwar_env.agents.search.playouts import PlayoutWorkspace, play_out_by, playout_workspace
-from gridwar_env.encoding.actions import Fractions, decode
 from gridwar_env.encoding.scales import scaled_units, units_scale
+from gridwar_env.game.actions import Fractions, decode
 from gridwar_env.game.front import nears_front
 from gridwar_env.game.games import Games
 from gridwar_env.game.grid import index_of, on_home_edge

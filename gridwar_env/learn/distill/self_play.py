@@ -6,16 +6,16 @@ from numpy.typing import NDArray
 from gridwar_env.agents.agent import Agent
 from gridwar_env.agents.neural.dense import Array
 from gridwar_env.agents.neural.policy_file import PolicyData
-from gridwar_env.encoding.actions import Actions, count_actions
+from gridwar_env.game.actions import Actions, count_actions
+from gridwar_env.game.batch import GameBatch
 from gridwar_env.game.games import cells_of, headers_of
 from gridwar_env.game.starts import start
 from gridwar_env.game.state import EnvIds
 from gridwar_env.game.streams import MAX_SEED, Seeds
-from gridwar_env.learn.config import VALUE_EVERY, TrainConfig
 from gridwar_env.learn.distill.labels import Positions
 from gridwar_env.learn.distill.leaves import Playouts
+from gridwar_env.learn.distill.settings import VALUE_EVERY, DistillSettings
 from gridwar_env.learn.distill.value import Moment
-from gridwar_env.sim.game_batch import GameBatch
 
 PLAY_TEMPERATURE = 3.2
 CANDIDATE_TEMPERATURE = 16.0
@@ -26,7 +26,7 @@ PLAYED_TO_THE_END = 8  # one game in so many, so that the policy also learns to 
 
 
 class SelfPlay:
-    def __init__(self, config: TrainConfig, random: np.random.Generator) -> None:
+    def __init__(self, config: DistillSettings, random: np.random.Generator) -> None:
         self._config, self._random = config, random
         self._games = GameBatch(config.num_envs, **config.rule_options())
         self._restart(np.arange(config.num_envs))

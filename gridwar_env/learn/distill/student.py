@@ -1,5 +1,7 @@
 """The learner of search distillation."""
 
+import logging
+
 import numpy as np
 import torch
 
@@ -7,20 +9,27 @@ from gridwar_env.agents.agent import Agent
 from gridwar_env.agents.load import load
 from gridwar_env.agents.neural.policy import compiled_choice, stored_agent
 from gridwar_env.agents.neural.policy_file import PolicyData
+from gridwar_env.agents.registry import is_built_in
+from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import InputError
-from gridwar_env.learn.checkpoint import Arrays, part_of, within
-from gridwar_env.learn.config import SELF, TrainConfig
+from gridwar_env.files import as_path
+from gridwar_env.learn.checkpoint import Arrays, DamagedCheckpointError, part_of, within
 from gridwar_env.learn.distill.examples import RecentExamples
 from gridwar_env.learn.distill.labellers import labeller, split_up
 from gridwar_env.learn.distill.labels import Positions, Search
+from gridwar_env.learn.distill.optimizer import Optimizer
 from gridwar_env.learn.distill.self_play import SelfPlay
+from gridwar_env.learn.distill.settings import DistillSettings
 from gridwar_env.learn.distill.value import ValueLearner
 from gridwar_env.learn.learner import training_seed
-from gridwar_env.learn.networks import export_policy, import_policy, policy_network
-from gridwar_env.learn.optimizer import Optimizer
-from gridwar_env.learn.tensors import Tensors, as_arrays, as_tensors, usable_device
+from gridwar_env.learn.networks import export_policy, fitting, import_policy, policy_network
+from gridwar_env.learn.run_folder import RunFolder
+from gridwar_env.learn.settings import SELF
+from gridwar_env.learn.tensors import Tensors, as_arrays, as_tensors, set_up_torch
 
 LOGITS_PER_LABEL = 80.0  # sharpens the exported logits, so that sampling, as in PPO, is near greedy
+
+_log = logging.getLogger(__name__)
 
 
 class Student:
@@ -30,8 +39,8 @@ class Student:
     plays new games and trains on the replay buffer.
     """
 
-    def __init__(self, config: TrainConfig) -> None:
-        self._config, self._device = config, usable_device(config.device)
+    def __init__(self, config: DistillSettings, start: PolicyData | ValueData | None) -> None:
+        self._config, self._device = config, set_up_torch(config)
         torch.manual_seed(training_seed(config, 0))
         self.actor = policy_network(config).to(self._device)
         self._optimizer = Optimizer(self.actor, config)
@@ -41,9 +50,11 @@ class Student:
         self._owed = 0  # examples yet to be sampled: `epochs` for each new example
         self._positions: Positions | None = None  # played, but not labelled yet
         self._begin_at(0)
+        if start:
+            self._start_from(fitting(start, config), _last_state(str(config.start_from)))
         self._labeller = labeller(config)
 
-    def start_from(self, policy: PolicyData, extras: Arrays) -> None:
+    def _start_from(self, policy: PolicyData, extras: Arrays) -> None:
         import_policy(self.actor, policy, LOGITS_PER_LABEL)
         if self._value:
             weights = as_tensors(part_of(extras, "value/weights"))
@@ -107,11 +118,23 @@ class Student:
         return losses
 
 
+def _last_state(spec: str) -> Arrays:
+    """The arrays of the latest checkpoint, if `spec` names a run folder, and otherwise none."""
+    if is_built_in(spec):
+        return {}
+    try:
+        checkpoint = RunFolder(as_path("start_from", spec)).load_checkpoint()
+    except DamagedCheckpointError as error:
+        _log.warning("The value network begins anew: %s", error)
+        return {}
+    return checkpoint[0] if checkpoint else {}
+
+
 def _shapes(tensors: Tensors) -> dict[str, torch.Size]:
     return {name: tensor.shape for name, tensor in tensors.items()}
 
 
-def _playout_policy(config: TrainConfig, own: PolicyData) -> Agent | None:
+def _playout_policy(config: DistillSettings, own: PolicyData) -> Agent | None:
     """The fixed playout policy, or `None` to use the learner's current policy at each update."""
     is_own = config.playout_policy == SELF
     agent = stored_agent(SELF, own) if is_own else load(config.playout_policy)

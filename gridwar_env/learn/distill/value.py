@@ -11,11 +11,11 @@ from torch import nn
 
 from gridwar_env.agents.neural.dense import Array
 from gridwar_env.game.state import Flags
-from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.distill.examples import RecentExamples
 from gridwar_env.learn.distill.leaves import PLANES, Leaves
+from gridwar_env.learn.distill.optimizer import Optimizer
+from gridwar_env.learn.distill.settings import DistillSettings
 from gridwar_env.learn.networks import Tower, dense_layers, weighted
-from gridwar_env.learn.optimizer import Optimizer
 
 # The discount and λ of TD(λ), per recorded position. On 8x8, a round has about ten positions.
 DISCOUNT = 0.97
@@ -61,7 +61,7 @@ class ValueNetwork(nn.Module):
 class ValueLearner:
     """Learns by TD(λ) from the policy's games against itself."""
 
-    def __init__(self, config: TrainConfig, device: torch.device) -> None:
+    def __init__(self, config: DistillSettings, device: torch.device) -> None:
         self._device = device
         self.network = ValueNetwork(config.value_channels).to(device)
         self.optimizer = Optimizer(self.network, config)

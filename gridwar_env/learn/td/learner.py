@@ -10,17 +10,19 @@ from threadpoolctl import ThreadpoolController
 from gridwar_env._jit import Records
 from gridwar_env.agents.agent import Agent
 from gridwar_env.agents.load import load
+from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.agents.value.inputs import INPUTS
 from gridwar_env.agents.value.network import Weights, expand, shapes_of
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import InputError
 from gridwar_env.game.rules import Rules
 from gridwar_env.learn.checkpoint import Arrays
-from gridwar_env.learn.config import SELF, TrainConfig
 from gridwar_env.learn.learner import training_seed
+from gridwar_env.learn.settings import SELF
 from gridwar_env.learn.td.gradient import Backpropagation, set_targets
 from gridwar_env.learn.td.optimizer import Optimizer
 from gridwar_env.learn.td.self_play import POSITION, Job, play_games, room_for_game
+from gridwar_env.learn.td.settings import TDSettings
 from gridwar_env.learn.td.variety import SIDES, TERRAIN, largest_area, varied
 
 # These sizes do not depend on the number of cores, so the trained weights do not either.
@@ -38,9 +40,14 @@ def first_weights(width: int, random: np.random.Generator) -> Weights:
 class TD:
     """A step is one move by the learner. There is no replay buffer: each update plays new games."""
 
-    def __init__(self, config: TrainConfig, start: ValueData | None = None) -> None:
+    def __init__(self, config: TDSettings, start: PolicyData | ValueData | None) -> None:
         self._config, self.steps = config, 0
         self._weights = first_weights(config.width, np.random.default_rng(training_seed(config, 0)))
+        if isinstance(start, PolicyData):
+            raise InputError(
+                f"{config.start_from} is a policy network, and method 'td' needs a value network: "
+                "add --method ppo"
+            )
         if start:
             self._start_from(start.weights)
         self._optimizer = Optimizer(self._weights, config.weight_decay)

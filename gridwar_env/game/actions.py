@@ -19,7 +19,7 @@ from gridwar_env.game.rounds import play
 from gridwar_env.game.state import Cells, EnvIds, Flags, Header, States, is_to_move, unpack
 
 MAX_FRACTIONS = 64
-
+WHOLE_STACKS = (1.0,)  # as fractions
 
 Actions = NDArray[np.int64]
 Fractions = NDArray[np.float64]
@@ -122,7 +122,7 @@ def refuse_masked(games: Games, env_ids: EnvIds, actions: Actions, fractions: Fr
         raise InputError(f"action {actions[place]}{where} is masked ({why}), and strict=True")
 
 
-def to_move(game: Game, action: int, fractions: tuple[float, ...] = (1.0,)) -> Move:
+def to_move(game: Game, action: int, fractions: tuple[float, ...] = WHOLE_STACKS) -> Move:
     """Turn an env's action into a move in the board's frame.
 
     Args:

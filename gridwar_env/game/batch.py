@@ -1,48 +1,35 @@
 """Many games as arrays: what the envs hold, and what a user's search plays on."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import Any, Self, Unpack, overload
+from typing import Any, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gridwar_env._jit.buffers import pooled
-from gridwar_env.agents.agent import NO_LIMIT, agent_seeds
-from gridwar_env.agents.load import AgentLike, load
-from gridwar_env.checks import InputError, flag, known_keys, shown, whole_number, whole_numbers
-from gridwar_env.encoding.actions import Masks, checked_fractions, count_actions, play_actions
-from gridwar_env.encoding.encoder import Encoder
-from gridwar_env.encoding.observations import Observations, checked_observer, observe_movers
+from gridwar_env.checks import InputError, flag, shown, whole_number, whole_numbers
 from gridwar_env.game import chance
-from gridwar_env.game.game import Game, checked_game, game_at
+from gridwar_env.game.actions import Masks, checked_fractions, count_actions, play_actions
+from gridwar_env.game.game import Game, game_at
 from gridwar_env.game.games import Games, checked_games, headers_of
-from gridwar_env.game.rules import (
-    RANGED,
-    RULE_NAMES,
-    RuleKeywords,
-    RuleOptions,
-    Rules,
-    as_board,
-    ends_of,
-    largest_batch,
-)
+from gridwar_env.game.rules import RANGED, RuleOptions, Rules, as_board, ends_of, largest_batch
 from gridwar_env.game.starts import blank_states, start
-from gridwar_env.game.state import BOTH, NOBODY, EnvIds, Flags, Seats
-from gridwar_env.game.streams import PLAY_OUT, WORLD, consecutive_seeds, hashed_seeds
-from gridwar_env.options import documents
+from gridwar_env.game.state import NOBODY, EnvIds, Flags, Seats
+from gridwar_env.game.streams import WORLD, consecutive_seeds, hashed_seeds
+from gridwar_env.options import method_takes
 
 Index = slice | list[int] | range | NDArray[Any]
 Shares = tuple[float, ...]
 
 
-class BadIndexError(InputError, IndexError):
-    """A bad index: the `ValueError` that the manual promises, and Python's usual `IndexError`."""
+@dataclasses.dataclass(frozen=True)
+class _Arguments(RuleOptions):
+    num_games: int
+    seed: int | None = None
 
 
-@documents(RuleOptions)
 class GameBatch(Games):
     """Many games as arrays, which compiled code plays. Game `i` is `Game(seed=seed + i)`.
 
@@ -67,14 +54,16 @@ class GameBatch(Games):
 
     _is_live = False  # a view of an env's games
 
-    def __init__(
-        self, num_games: int, seed: int | None = None, **rules: Unpack[RuleKeywords]
-    ) -> None:
-        known_keys("option", rules, RULE_NAMES)
-        self._rules = Rules(**rules)  # type: ignore[arg-type]
-        count = whole_number("num_games", num_games, 1, largest_batch(self._rules))
+    # These two need the layers above this one, so the package's `__init__` sets them.
+    _observe: Callable[..., tuple[NDArray[Any], Masks]]
+    _play_out: Callable[..., None]
+
+    @method_takes(_Arguments)
+    def __init__(self, options: _Arguments) -> None:
+        self._rules = options.rules
+        count = whole_number("num_games", options.num_games, 1, largest_batch(self._rules))
         self._states = blank_states(count, self._rules)
-        start(self, np.arange(count), consecutive_seeds(seed, count))
+        start(self, np.arange(count), consecutive_seeds(options.seed, count))
 
     @classmethod
     def of(cls, games: "Iterable[Game | GameBatch]") -> Self:
@@ -149,23 +138,23 @@ class GameBatch(Games):
         return {name: headers_of(self)[name].copy() for name in RANGED}
 
     def observe(
-        self, observation: str | Encoder = "local", fractions: Shares = (1.0,)
-    ) -> tuple[Observations, Masks]:
+        self, observation: Any = "planes", fractions: Shares = (1.0,)
+    ) -> tuple[NDArray[Any], Masks]:
         """Encode each game as an env would for the player to move.
 
         An afterstate is shown to the player who has just moved, and its mask allows only action 0.
 
         Args:
-            observation: "local", "local-v1", "board", "planes" or an `Encoder`.
+            observation: The name of an observation, or an `Encoder`.
             fractions: The shares of a stack that an action can send.
 
         Returns:
             The observations, in shape `(n, ...)`, and the int8 masks, in shape `(n, actions)`.
 
         Raises:
-            ValueError: For "local" or "board" if a game has terrain, which they cannot show.
+            ValueError: If a game has terrain that the observation cannot show.
         """
-        return observe_movers(checked_observer(observation, self, fractions), self, self._places)
+        return self._observe(observation, fractions)
 
     def step(self, actions: ArrayLike, fractions: Shares = (1.0,), advance: bool = True) -> Flags:
         """Play one action in each game, in place. Finished games stay as they are.
@@ -201,9 +190,8 @@ class GameBatch(Games):
         if cells is None:
             chance.advance(self._own()._states)
         else:
-            chosen = whole_numbers(
-                "cell", cells, (len(self), 2), chance.NO_CELL, max(self.shape) - 1
-            )
+            last = max(self.shape) - 1
+            chosen = whole_numbers("cell", cells, (len(self), 2), chance.NO_CELL, last)
             for name, places, count in zip(("row", "column"), chosen.T, self.shape, strict=True):
                 whole_numbers(name, places, (len(self),), chance.NO_CELL, count - 1)
             chance.activate(self._own(), chosen)
@@ -218,7 +206,7 @@ class GameBatch(Games):
         chance.determinize(worlds._states, hashed_seeds(seed, WORLD, len(self)))
         return worlds
 
-    def play_out(self, agent: AgentLike, seed: int | None = 0, moves: int | None = None) -> None:
+    def play_out(self, agent: Any, seed: int | None = 0, moves: int | None = None) -> None:
         """Let one agent play both sides of each game, in place. A bot plays in compiled code.
 
         Args:
@@ -229,14 +217,7 @@ class GameBatch(Games):
         Raises:
             ValueError: If the agent cannot be loaded, or fails.
         """
-        left = NO_LIMIT if moves is None else whole_number("moves", moves, 0, NO_LIMIT)
-        seats = np.full(len(self._own()), BOTH, np.int8)
-        seeds = agent_seeds(hashed_seeds(seed, PLAY_OUT, len(self)), seats)
-        with closing(load(agent).player(self)) as player:
-            player.reset(self._places, seeds)
-            self.activate()
-            while left > 0 and player.play_turns(seats, min(left, player.moves_at_once)):
-                left -= player.moves_at_once
+        self._own()._play_out(agent, seed, moves)
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_is_live": False}
@@ -259,14 +240,11 @@ class GameBatch(Games):
         try:
             ids = self._places[index]
         except (IndexError, OverflowError, TypeError, ValueError) as error:
-            raise BadIndexError(f"cannot index {len(self):,} games so: {error}") from None
+            raise InputError(f"cannot index {len(self):,} games so: {error}") from None
         if ids.ndim > 1 or ids.size > largest_batch(self._rules):
             most = largest_batch(self._rules)
-            raise BadIndexError(f"expected a flat list of at most {most:,} games, not {ids.shape}")
+            raise InputError(f"expected a flat list of at most {most:,} games, not {ids.shape}")
         return ids
-
-
-Games._batch_class = GameBatch
 
 
 def _covering(parts: list[Any]) -> Rules:
@@ -285,28 +263,3 @@ def _covering(parts: list[Any]) -> Rules:
     if any((each.map, each.terrain) != (rules.map, rules.terrain) for each in distinct):
         changes |= {"map": None, "terrain": 0.0}
     return dataclasses.replace(rules, **changes)
-
-
-def observe(
-    game: Game, observation: str | Encoder = "local", fractions: Shares = (1.0,)
-) -> tuple[Observations, Masks]:
-    """Encode one game as an env would for the player to move.
-
-    Args:
-        game: The game.
-        observation: "local", "local-v1", "board", "planes" or an `Encoder`.
-        fractions: The shares of a stack that an action can send.
-
-    Returns:
-        The observation, and the int8 action mask in shape `(1 + 4 * len(fractions),)`.
-
-    Raises:
-        ValueError: For "local" or "board" if the game has terrain, which they cannot show.
-
-    Example:
-        >>> observation, mask = gw.observe(gw.Game(seed=0), "planes")
-        >>> observation.shape, mask.shape
-        ((17, 8, 8), (5,))
-    """
-    player = headers_of(checked_game(game))["player"].item()  # in an afterstate, the last mover
-    return checked_observer(observation, game, fractions).one(game, player)

@@ -1,14 +1,14 @@
-"""Muon for the hidden layers and Adam for the rest, and the saving of optimizer states."""
+"""Muon for the hidden layers and Adam for the rest."""
 
 import torch
 from torch import nn
 
 from gridwar_env.agents.neural.run_policies import MAX_STEPS
 from gridwar_env.checks import whole_number
-from gridwar_env.learn.checkpoint import part_of, within
-from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.checkpoint import part_of
+from gridwar_env.learn.distill.settings import DistillSettings
 from gridwar_env.learn.networks import weighted
-from gridwar_env.learn.tensors import Tensors
+from gridwar_env.learn.tensors import Tensors, restore_training, training_state
 
 MUON_RATE = 3.0  # times the learning rate
 MOMENTUM = 0.95
@@ -17,7 +17,7 @@ _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # the coefficients of Keller Jordan'
 
 
 class Optimizer:
-    def __init__(self, network: nn.Module, config: TrainConfig) -> None:
+    def __init__(self, network: nn.Module, config: DistillSettings) -> None:
         self._network, self._config = network, config
         hidden = [part.weight for part in weighted(network)[:-1]]
         rest = [each for each in network.parameters() if not any(each is it for it in hidden)]
@@ -74,28 +74,3 @@ def _orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
         gram = matrix @ matrix.T
         matrix = a * matrix + (b * gram + c * gram @ gram) @ matrix
     return matrix
-
-
-def training_state(network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> Tensors:
-    tensors = within("weights", network.state_dict())
-    for number, moments in optimizer.state_dict()["state"].items():
-        tensors |= within(f"optimizer/{number}", moments)
-    return tensors
-
-
-def restore_training(
-    tensors: Tensors, network: torch.nn.Module, optimizer: torch.optim.Optimizer
-) -> None:
-    state = optimizer.state_dict()
-    for key, tensor in part_of(tensors, "optimizer").items():
-        number, name = key.split("/")
-        state["state"].setdefault(int(number), {})[name] = tensor
-    network.load_state_dict(part_of(tensors, "weights"))
-    optimizer.load_state_dict(state)
-    for weight, moments in optimizer.state.items():  # torch would notice only in the next step
-        shapes = {name: tuple(each.shape) for name, each in moments.items()}
-        shape = tuple(weight.shape) if isinstance(weight, torch.Tensor) else None
-        if shapes != {"step": (), "exp_avg": shape, "exp_avg_sq": shape}:
-            raise ValueError(f"the optimizer has {shapes} for a weight of shape {shape}")
-        if any(moments[name].min() < 0 for name in ("step", "exp_avg_sq")):
-            raise ValueError("the optimizer has a negative count or square")

@@ -8,16 +8,23 @@ from numpy.typing import NDArray
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecMonitor
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
 from gridwar_env.agents.neural.policy_file import PolicyData
+from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.envs.versus import Columns, info_rows
 from gridwar_env.learn.checkpoint import Arrays, part_of, within
-from gridwar_env.learn.config import TrainConfig
 from gridwar_env.learn.learner import training_seed
-from gridwar_env.learn.networks import BoardFeatures, export_policy, import_policy
-from gridwar_env.learn.opponent_pool import League, Mix
-from gridwar_env.learn.optimizer import restore_training, training_state
-from gridwar_env.learn.tensors import as_arrays, as_tensors, usable_device
+from gridwar_env.learn.networks import BoardFeatures, export_policy, fitting, import_policy
+from gridwar_env.learn.ppo.opponent_pool import League, Mix
+from gridwar_env.learn.ppo.settings import LeagueSettings, PPOSettings
+from gridwar_env.learn.tensors import (
+    as_arrays,
+    as_tensors,
+    restore_training,
+    set_up_torch,
+    training_state,
+)
 from gridwar_env.sb3 import GridWarVecEnv
 
 # With `start_from`, the actor is frozen for this many updates, as a new critic would mislead it.
@@ -25,13 +32,17 @@ CRITIC_FIRST = 8
 
 
 class _CountingEnv(GridWarVecEnv):
-    def __init__(self, config: TrainConfig, pool: Mix) -> None:
+    def __init__(self, config: LeagueSettings | PPOSettings, pool: Mix) -> None:
         everyone = [member.agent for member in pool.members]  # so that all are checked now
         super().__init__(config.num_envs, list(everyone), **config.env_options())
         self._pool = pool
 
     def reweigh(self) -> None:
         self._simulator.opponents.change(self._pool.weights())
+
+    def step_wait(self) -> VecEnvStepReturn:
+        self._names = self._simulator.opponents.names.copy()  # a restart draws another opponent
+        return super().step_wait()
 
     def _infos(self, columns: Columns, dones: NDArray[np.bool_]) -> list[dict[str, Any]]:
         """Infos for finished games only. PPO reads no others, and they would cost a step's time."""
@@ -40,14 +51,18 @@ class _CountingEnv(GridWarVecEnv):
         rows = info_rows({key: column[ended] for key, column in columns.items()})
         for env_id, row in zip(ended, rows, strict=True):
             infos[env_id] = row
-            self._pool.count(row["opponent"], row["outcome"])
+            self._pool.count(self._names[env_id], row["outcome"])
         return infos
 
 
 class PPO:
-    def __init__(self, config: TrainConfig) -> None:
-        self._config = config
-        self.pool = League(config) if config.method == "league" else Mix(config)
+    def __init__(
+        self, config: LeagueSettings | PPOSettings, start: PolicyData | ValueData | None
+    ) -> None:
+        self._config, device = config, set_up_torch(config)
+        self.pool = (
+            League(config) if isinstance(config, LeagueSettings) else Mix(config, config.promote_at)
+        )
         self._env = _CountingEnv(config, self.pool)
         torch.distributions.Distribution.set_default_validate_args(False)
         network: dict[str, Any] = {"net_arch": list(config.hidden), "activation_fn": torch.nn.ReLU}
@@ -66,7 +81,7 @@ class PPO:
             clip_range=config.clip_range,
             ent_coef=config.entropy_bonus,
             policy_kwargs=network,
-            device=usable_device(config.device),
+            device=device,
             seed=training_seed(config, 0) >> 32,
         )
         self.model.set_logger(Logger(folder=None, output_formats=[]))
@@ -75,13 +90,12 @@ class PPO:
         self.actor = torch.nn.Sequential(
             policy.features_extractor, policy.mlp_extractor.policy_net, policy.action_net
         )
+        if start:
+            import_policy(self.actor, fitting(start, config))
 
     @property
     def steps(self) -> int:
         return self.model.num_timesteps
-
-    def start_from(self, policy: PolicyData, extras: Arrays) -> None:
-        import_policy(self.actor, policy)
 
     def update(self, progress: float) -> dict[str, float]:
         model = self.model

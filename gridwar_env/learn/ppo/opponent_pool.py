@@ -13,7 +13,7 @@ from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.agents.neural.run_policies import MAX_STEPS
 from gridwar_env.checks import real_number
 from gridwar_env.learn.checkpoint import part_of, within
-from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.ppo.settings import LeagueSettings, OnPolicySettings
 from gridwar_env.learn.tensors import Tensors
 
 MEMORY = 200  # a running score is a moving average over about this many games
@@ -37,8 +37,8 @@ class PoolMember:
 class Mix:
     """Samples the entries of `mix` uniformly. With `promote_at`, they join one at a time."""
 
-    def __init__(self, config: TrainConfig) -> None:
-        self._config = config
+    def __init__(self, config: OnPolicySettings, promote_at: float = 0.0) -> None:
+        self._promote_at = promote_at
         shares = Counter(spec.strip() for spec in config.mix or (config.opponent,))
         self.members = [PoolMember(load(spec), share) for spec, share in shares.items()]
 
@@ -54,9 +54,9 @@ class Mix:
         weights: dict[Agent, float] = {}
         for place, member in enumerate(self.members):
             weights[member.agent] = member.share
-            is_beaten = member.games >= GAMES_TO_PROMOTE and member.score >= self._config.promote_at
+            is_beaten = member.games >= GAMES_TO_PROMOTE and member.score >= self._promote_at
             next_has_joined = any(later.games for later in self.members[place + 1 :])
-            if self._config.promote_at and not is_beaten and not next_has_joined:
+            if self._promote_at and not is_beaten and not next_has_joined:
                 break
         return weights
 
@@ -79,6 +79,10 @@ class League(Mix):
 
     An opponent's weight grows with (1 − the learner's score against it)².
     """
+
+    def __init__(self, config: LeagueSettings) -> None:
+        super().__init__(config)
+        self._config = config
 
     def advance(self, steps: int, export: Callable[[], PolicyData]) -> None:
         every, pool = self._config.snapshot_every, self._pool()

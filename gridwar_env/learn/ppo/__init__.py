@@ -1,0 +1,1 @@
+"""Proximal policy optimisation, against a mix of agents or in a league."""
