@@ -11,7 +11,7 @@ RUN := runs/quickstart-$(shell date +%Y%m%d-%H%M%S)
 unexport PYTHONDONTWRITEBYTECODE
 
 quickstart: .venv/has-base
-	$(BIN)/python training/train.py --method td --out $(RUN) --minutes 1 --report
+	$(BIN)/python training/train.py --out $(RUN) --minutes 1 --report
 	$(BIN)/gridwar match $(RUN) planner --games 40 --workers 2
 
 play: .venv/has-viewer

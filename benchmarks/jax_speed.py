@@ -3,6 +3,7 @@
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import pgx
 import pgx.experimental
 import tyro
@@ -14,13 +15,27 @@ from gridwar_env.tables import Table
 OPENING_STEPS = 300  # so that the fronts are no longer straight
 
 
+def random_legal(key: Any, masks: Any) -> Any:
+    """One random number for each game, and one cheap pass over its mask.
+
+    pgx's `act_randomly` draws a Gumbel number for each action, which charges Othello's 65 actions
+    more than its step.
+    """
+    bits = jax.random.bits(key, (len(masks), 1)) + jnp.arange(masks.shape[1], dtype=jnp.uint32)
+    for factor in (0x85EBCA6B, 0xC2B2AE35):  # MurmurHash3's finaliser
+        bits = (bits ^ bits >> 16) * jnp.uint32(factor)
+    # The action is in the low bits of its priority, so that `max` does for the slower `argmax`.
+    priorities = bits >> 9 << 8 | jnp.uint32(2**31) | jnp.arange(masks.shape[1], dtype=jnp.uint32)
+    return jnp.int32((priorities * masks).max(axis=1) & 255)
+
+
 def pgx_loop(name: str, env: Any, games: int = 1024) -> Subject:
     """The choice of actions and the restart of finished games are compiled into the step."""
     step_each = jax.vmap(pgx.experimental.auto_reset(env.step, env.init))
 
     def step(state: Any, key: Any) -> tuple[Any, Any]:
         key, for_actions, for_games = jax.random.split(key, 3)
-        actions = pgx.experimental.act_randomly(for_actions, state.legal_action_mask)
+        actions = random_legal(for_actions, state.legal_action_mask)
         return step_each(state, actions, jax.random.split(for_games, games)), key
 
     compiled_step = jax.jit(
@@ -42,11 +57,9 @@ def pgx_loop(name: str, env: Any, games: int = 1024) -> Subject:
 
 def main(games: int = 1024, seconds: float = 3) -> None:
     envs = {
-        **{
-            f"GridWar, `{kind}`": gridwar_env.jax.make(observation=kind)
-            for kind in ("planes", "board", "local")
-        },
-        "GridWar, `planes`, `terrain=0.2`": gridwar_env.jax.make(terrain=0.2),
+        "GridWar": gridwar_env.jax.make(),
+        "GridWar, `terrain=0.2`": gridwar_env.jax.make(terrain=0.2),
+        "GridWar, `local-v1`": gridwar_env.jax.make(observation="local-v1"),
         "pgx Othello": pgx.make("othello"),
         "pgx Connect Four": pgx.make("connect_four"),
     }

@@ -83,9 +83,9 @@ def started(num_envs: int, **options: Any) -> gw.BatchEnv:
     return env
 
 
-def vector_loop(name: str, opponent: str, env_id: str = "GridWarLocal-v0") -> Subject:
+def vector_loop(name: str, opponent: str) -> Subject:
     """A step is one move of the learner's, and the opponent's replies."""
-    env = gymnasium.make_vec(env_id, BATCH, opponent=opponent)
+    env = gymnasium.make_vec("GridWar-v1", BATCH, opponent=opponent)
     observations, info = env.reset(seed=0)
     generator = np.random.default_rng(0)
 

@@ -73,7 +73,7 @@ def tree_calls(go: Any) -> dict[str, list[Subject]]:
     }
 
 
-def expansions(name: str, observation: str) -> Subject:
+def expansions(name: str) -> Subject:
     """Gather games from mid-game, some more than once, and step and observe them."""
     games, generator = gw.GameBatch(BATCH, seed=0), np.random.default_rng(0)
     games.play_out("random", moves=10 * OPENING_MOVES)
@@ -87,7 +87,7 @@ def expansions(name: str, observation: str) -> Subject:
     def run() -> int:
         children = games[ids]
         children.step(actions)
-        return len(children.observe(observation)[0])
+        return len(children.observe()[0])
 
     return Subject(name, run, prepare=choose)
 
@@ -104,13 +104,9 @@ def batches() -> dict[str, list[Subject]]:
 
     encoder = gw.Encoder(_three_planes, gymnasium.spaces.Box(0, np.inf, (3, 8, 8)))
     return {
-        f"{BATCH:,} games, board": [
-            env("`BatchEnv.step`", "board"),
-            expansions("`GameBatch`: gather, `step`, `observe`", "board"),
+        f"{BATCH:,} games": [
+            env("`BatchEnv.step`", "planes"),
+            expansions("`GameBatch`: gather, `step`, `observe`"),
             env("`BatchEnv.step`, three planes from an `Encoder`", encoder),
-        ],
-        f"{BATCH:,} games, local": [
-            env("`BatchEnv.step`", "local"),
-            expansions("`GameBatch`: gather, `step`, `observe`", "local"),
         ],
     }

@@ -41,7 +41,7 @@ def best(logits: Logits, observations: Any, masks: Any) -> Any:
 
 def by_hand(logits: Logits) -> int:
     """The wins. Only the games that are still on go through the network."""
-    envs: Any = gymnasium.make_vec("GridWarLocal-v0", GAMES, opponent="greedy", reward="outcome")
+    envs: Any = gymnasium.make_vec("GridWar-v1", GAMES, observation="local", opponent="greedy", reward="outcome")
     observations, info = envs.reset(seed=hashed_seeds(0, MATCH, GAMES).tolist())
     playing, actions, wins = np.ones(GAMES, bool), np.zeros(GAMES, int), 0
     while playing.any():
@@ -53,7 +53,7 @@ def by_hand(logits: Logits) -> int:
 
 
 def against(opponent: Any) -> None:
-    envs = gymnasium.make_vec("GridWarLocal-v0", GAMES, opponent=opponent)
+    envs = gymnasium.make_vec("GridWar-v1", GAMES, observation="local", opponent=opponent)
     envs.reset(seed=0)
     for _ in range(OPPONENT_STEPS):
         envs.step(np.full(GAMES, 2))
@@ -64,7 +64,7 @@ class Batched:
         self.logits = logits
 
     def act_batch(self, games: gw.GameBatch, env_ids: Any) -> Any:
-        return best(self.logits, *games.observe())
+        return best(self.logits, *games.observe("local"))
 
 
 def rows_for(name: str, agent: Any, logits: Logits) -> Iterator[tuple[str, ...]]:

@@ -30,7 +30,7 @@ RANGES = {
     "defender_strength": (0.25, 4),
     "reinforcement": (0.1, 10),
 }
-THREADED = ((BATCH, "board"), (16_384, "board"), (65_536, "board"), (65_536, "local"))
+THREADED = (BATCH, 16_384)
 
 
 def print_table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
@@ -64,8 +64,8 @@ def report_peers(seconds: float, plot: Path | None) -> None:
     ]
     batches = [
         batch_loop("GridWar `BatchEnv`"),
-        batch_loop("GridWar `BatchEnv`, local", observation="local"),
-        vector_loop("`GridWarLocal-v0` against `greedy`", "greedy"),
+        batch_loop("GridWar `BatchEnv`, local-v1", observation="local-v1"),
+        vector_loop("`GridWar-v1` against `greedy`", "greedy"),
         peers.pgx_batch("pgx Connect Four", "connect_four"),
         peers.pgx_batch("pgx Othello 8×8", "othello"),
     ]
@@ -78,7 +78,7 @@ def report_peers(seconds: float, plot: Path | None) -> None:
 def report_own_code(seconds: float) -> None:
     import peers
 
-    envs = {"`GridWarLocal-v0` against `greedy`": "GridWarLocal-v0", "CartPole": "CartPole-v1"}
+    envs = {"`GridWar-v1` against `greedy`": "GridWar-v1", "CartPole": "CartPole-v1"}
     tables = {
         "`gymnasium.make`": [own_code.single_env(*each) for each in envs.items()],
         "`make_vec`, 8 envs": [own_code.vector_env(*each, 8) for each in envs.items()],
@@ -90,15 +90,13 @@ def report_own_code(seconds: float) -> None:
 
 
 def report_rules(seconds: float) -> None:
-    for old, new in (("board", "planes"), ("local", "local-v1")):
-        cases: dict[str, dict[str, Any]] = {
-            f"`{old}`": {"observation": old},
-            f"`{old}`, ranges": {"observation": old, **RANGES},
-            f"`{new}`": {"observation": new},
-            f"`{new}`, terrain and ranges": {"observation": new, "terrain": 0.2, **RANGES},
-        }
-        loops = [batch_loop(name, **options) for name, options in cases.items()]
-        compare(f"`BatchEnv({BATCH})`", loops, seconds)
+    cases: dict[str, dict[str, Any]] = {
+        "The defaults": {},
+        "Terrain and ranges": {"terrain": 0.2, **RANGES},
+        **{f"`{kind}`": {"observation": kind} for kind in ("board", "local", "local-v1")},
+    }
+    loops = [batch_loop(name, **options) for name, options in cases.items()]
+    compare(f"`BatchEnv({BATCH})`", loops, seconds)
 
 
 def report_copy(seconds: float) -> None:
@@ -109,11 +107,11 @@ def report_copy(seconds: float) -> None:
 def report_threads(seconds: float) -> None:
     rows = []
     with on_cores(2):
-        for games, kind in THREADED:
-            envs = [started(games, threads=threads, observation=kind) for threads in (1, 2)]
+        for games in THREADED:
+            envs = [started(games, threads=threads) for threads in (1, 2)]
             one, two = steps_per_second([batch_steps("", env) for env in envs], seconds)
             rows.append(
-                (f"{games:,} games, {kind}", f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}×")
+                (f"{games:,} games", f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}×")
             )
     print_table(("Steps/s", "One thread", "`threads=2`", "Ratio"), rows)
 
@@ -153,7 +151,7 @@ def report_training(seconds: float) -> None:
 
     shares, rate = training_share.shares()
     rows = [(part, f"{share:.1%}") for part, share in shares.items()]
-    print_table((f"`train.py`, at {rate:,.0f} steps/s", "Share of the time"), rows)
+    print_table((f"`ppo`, at {rate:,.0f} steps/s", "Share of the time"), rows)
 
 
 def report_bots(seconds: float) -> None:
@@ -163,8 +161,8 @@ def report_bots(seconds: float) -> None:
         rows.append((f"`{name}`", f"{small:,.2f}", f"{large:,.2f}", f"{large / small:.1f}×"))
     print_table(("µs a move", "8×8", "100×100", "Ratio"), rows)
     opponents = ("random", "greedy", "front_goal", "scenario", "allocator", "sector")
-    loops = [vector_loop(f"`{name}`", name, "GridWar-v0") for name in opponents]
-    compare(f"`GridWar-v0`, {BATCH:,} games, against", loops, seconds)
+    loops = [vector_loop(f"`{name}`", name) for name in opponents]
+    compare(f"`GridWar-v1`, {BATCH:,} games, against", loops, seconds)
     built, milliseconds = bot_costs.allocations(seconds)
     print(f"{built:,} allocations of 8 attackers on 3 targets: {milliseconds:.3f} ms\n")
 

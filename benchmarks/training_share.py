@@ -1,4 +1,4 @@
-"""How much of a default training run's time the environment and its opponent take."""
+"""How much of the time of a `ppo` run the environment and its opponent take."""
 
 import functools
 import tempfile
@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from gridwar_env.learn.config import TrainConfig
 
 from gridwar_env.learn import train
+from gridwar_env.learn.ppo.settings import PPOSettings
 from gridwar_env.sb3 import GridWarVecEnv
 
 STEPS = 2_000_000
@@ -20,7 +20,7 @@ ENV, SELECTION = "The environment and `greedy`", "Selection games, with the poli
 
 _TIMED = {
     ENV: (GridWarVecEnv, ("reset", "step_async", "step_wait", "env_method")),
-    SELECTION: (train, ("match_for",)),
+    SELECTION: (train._Run, ("evaluate",)),
 }
 
 
@@ -39,11 +39,11 @@ def shares() -> tuple[dict[str, float], float]:
         return wrapper
 
     with tempfile.TemporaryDirectory() as folder, ExitStack() as patches:
-        train.train(TrainConfig(steps=1), Path(folder, "compiles"))
+        train.train(PPOSettings(steps=1), Path(folder, "compiles"))
         for part, (owner, names) in _TIMED.items():
             for name in names:
                 patches.enter_context(
                     mock.patch.object(owner, name, timed(part, getattr(owner, name)))
                 )
-        run = train.train(TrainConfig(steps=STEPS), Path(folder, "timed"))
+        run = train.train(PPOSettings(steps=STEPS), Path(folder, "timed"))
     return {part: spent[part] / 1e9 / run.seconds for part in _TIMED}, run.steps / run.seconds

@@ -9,15 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import docstring_parser
-from gridwar_env.learn.config import TrainConfig
 
 import gridwar_env as gw
 import gridwar_env.jax
 import gridwar_env.openspiel
 import gridwar_env.ray
 import gridwar_env.sb3
-from gridwar_env.envs.single import GridWarEnv
-from gridwar_env.envs.vector import GridWarVectorEnv
+from gridwar_env.envs.single import GridWarGym
+from gridwar_env.envs.vector import GridWarGymVector
 from gridwar_env.evaluation.setup import Setup
 from gridwar_env.evaluation.stats.benchmark import BenchmarkRow, TaskScore
 from gridwar_env.evaluation.stats.comparison import Curve, Group, Improvement
@@ -25,6 +24,7 @@ from gridwar_env.evaluation.stats.promotion import Promotion
 from gridwar_env.evaluation.stats.result import Result
 from gridwar_env.evaluation.stats.sequential import Sequential
 from gridwar_env.evaluation.stats.standings import Standing
+from gridwar_env.learn.methods import AllSettings
 from gridwar_env.sim.options import EnvOptions
 
 PAGE = Path(__file__).parent / "api.md"
@@ -83,7 +83,7 @@ def _returned(*classes: type) -> dict[str, Any]:
 SECTIONS = {
     "The game": _of_package("Game GameBatch Direction Move Terrain Replay"),
     "Environments": _of_package("env parallel_env BatchEnv BatchStep Encoder")
-    | {"gymnasium.make": GridWarEnv, "gymnasium.make_vec": GridWarVectorEnv},
+    | {"gymnasium.make": GridWarGym, "gymnasium.make_vec": GridWarGymVector},
     "Agents": _of_package(
         "Agent BatchAgent policy_agent make_agent load_policy Policy observe to_move"
     ),
@@ -104,10 +104,11 @@ SECTIONS = {
 }
 _NOT_BUILT = (gw.Agent, gw.BatchAgent, gw.Policy, gridwar_env.jax.GridWar)  # by users
 _ONLY_RETURNED = "Attributes:"  # in the docstring of a class
+_OPTIONS = "\n\nOptions:\n"
 _OPTION_PAGES = {
     "environments.md#options": EnvOptions,
     "evaluation.md#options": Setup,
-    "training.md#settings": TrainConfig,
+    "training.md#settings": AllSettings,
 }
 _HELPS = {
     page: {(field.name, field.metadata["help"]) for field in dataclasses.fields(declaration)}
@@ -152,8 +153,17 @@ def _table(title: str, rows: dict[str, str]) -> Iterator[str]:
         yield "\n".join([f"| {title} | Meaning |", "|---|---|", *lines])
 
 
+def docstring(thing: Any) -> str:
+    """With its declared options among its arguments, and its example last."""
+    text, _, options = (inspect.getdoc(thing) or "").partition(_OPTIONS)
+    if inspect.isclass(thing) and not options:
+        options = (inspect.getdoc(thing.__init__) or "").partition(_OPTIONS.lstrip())[2]
+    text, heading, example = text.partition("\n\nExample:\n")
+    return text + f"\n\nArgs:\n{options}" * bool(options) + heading + example
+
+
 def _described(thing: Any, more_attributes: dict[str, str]) -> Iterator[str]:
-    text, _, example = (inspect.getdoc(thing) or "").partition("\n\nExample:\n")
+    text, _, example = docstring(thing).partition("\n\nExample:\n")
     parsed = docstring_parser.parse(text, docstring_parser.DocstringStyle.GOOGLE)
     yield from filter(None, (parsed.short_description, parsed.long_description))
     listed = {

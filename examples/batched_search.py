@@ -36,7 +36,7 @@ def search(games: gw.GameBatch, worlds: int, moves: int, seed: int) -> NDArray[n
 
 def main(games: int = 200, worlds: int = 16, moves: int = 24, seed: int = 0) -> None:
     """Play the search against `greedy`, with `worlds` playouts of `moves` moves for each action."""
-    envs = gymnasium.make_vec("gridwar_env:GridWar-v0", games, opponent="greedy")
+    envs = gymnasium.make_vec("gridwar_env:GridWar-v1", games, opponent="greedy")
     live = envs.unwrapped
     envs.reset(seed=seed * games)
     generator = np.random.default_rng(seed)

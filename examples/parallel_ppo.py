@@ -19,13 +19,13 @@ PATH = "runs/parallel-ppo.safetensors"
 ENVS, ROLLOUT, MINIBATCH, EPOCHS = 64, 8, 128, 2
 LEARNING_RATE, GAMMA, LAMBDA, CLIP, ENTROPY = 2e-3, 0.9, 0.7, 0.2, 0.003
 PLAYERS = ("player_0", "player_1")
-PENDING, ACTIVE = 4, 5  # planes
+PENDING, ACTIVE, CAPTURES = 4, 5, 12  # planes
 
 
 class Network(nn.Module):
     def __init__(self, width: int = 24) -> None:
         super().__init__()
-        first, *rest = (nn.Conv2d(inputs, width, 3, padding=1) for inputs in (8, width, width))
+        first, *rest = (nn.Conv2d(inputs, width, 3, padding=1) for inputs in (17, width, width))
         self.layers = nn.Sequential(
             first, nn.ReLU(), rest[0], nn.ReLU(), rest[1], nn.ReLU(), nn.Conv2d(width, 6, 1)
         )
@@ -47,9 +47,9 @@ class Agent:
         self.network.load_state_dict(load_file(path))
 
     def act(self, game: gw.Game) -> gw.Move:
-        board, mask = gw.observe(game, "board")
+        board, mask = gw.observe(game)
         cell = int(board[ACTIVE].argmax())
-        board[PENDING], board[ACTIVE] = 1, 0  # as at the start of a round
+        board[PENDING], board[[ACTIVE, CAPTURES]] = 1, 0  # as at the start of a round
         orders, _ = self.network(torch.as_tensor(board)[None], mask)
         return gw.to_move(game, int(orders.logits[0, cell].argmax()))
 

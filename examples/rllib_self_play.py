@@ -30,7 +30,7 @@ ENVS, STEPS = 16, 2048  # games in each runner, and steps in each update
 
 def network(outputs: int) -> nn.Module:
     return nn.Sequential(
-        nn.Linear(232, 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU(), nn.Linear(64, outputs)
+        nn.Linear(311, 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU(), nn.Linear(64, outputs)
     )
 
 
@@ -56,13 +56,13 @@ class Agent:
         self.actor.load_state_dict(load_file(path))
 
     def act(self, game: gw.Game) -> gw.Move:
-        observation, mask = map(torch.as_tensor, gw.observe(game))
+        observation, mask = map(torch.as_tensor, gw.observe(game, "local-v1"))
         return gw.to_move(game, int(self.actor(observation).masked_fill(mask == 0, -1e9).argmax()))
 
 
 def self_play(runners: int, seed: int) -> PPOConfig:
     register_env("gridwar", lambda options: PettingZooEnv(gw.env(**options)))
-    options = {"observation": "local", "reward": "shaped", "strict": True}
+    options = {"observation": "local-v1", "reward": "shaped", "strict": True}
     return (
         PPOConfig()
         # RLlib's check of an env plays an unmasked action, which strict=True may refuse.

@@ -48,7 +48,7 @@ def Agent(path: str = PATH) -> gw.BatchAgent:
 def main(steps: int = 600_000, games: int = 200, seed: int = 10_000, path: str = PATH) -> None:
     """Train for `steps` on each of three stages, the last of which is the usual start."""
     torch.set_num_threads(1)
-    envs = GridWarVecEnv(128, "random", observation=ENCODER, reward="shaped", strict=True)
+    envs = GridWarVecEnv(128, "random", observation=ENCODER, strict=True)
     model = MaskablePPO(
         "MlpPolicy",
         envs,

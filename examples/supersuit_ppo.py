@@ -22,18 +22,18 @@ import gridwar_env as gw
 
 PATH = "runs/supersuit-ppo.safetensors"
 SIZE, GAMES, ROLLOUT = 8, 64, 8
-PENDING, ACTIVE = 4, 5  # planes
+PENDING, ACTIVE, CAPTURES = 4, 5, 12  # planes
 
 
 class Orders(nn.Sequential):
     """From flat boards to five logits for each cell. All cells share the weights."""
 
     def __init__(self, width: int = 16) -> None:
-        first, second = (nn.Conv2d(inputs, width, 3, padding=1) for inputs in (8, width))
+        first, second = (nn.Conv2d(inputs, width, 3, padding=1) for inputs in (17, width))
         super().__init__(first, nn.ReLU(), second, nn.ReLU(), nn.Conv2d(width, 5, 1))
 
     def forward(self, boards: Tensor) -> Tensor:
-        return super().forward(boards.view(-1, 8, SIZE, SIZE)).permute(0, 2, 3, 1).flatten(1)
+        return super().forward(boards.view(-1, 17, SIZE, SIZE)).permute(0, 2, 3, 1).flatten(1)
 
 
 class Policy(MaskableActorCriticPolicy):
@@ -53,9 +53,9 @@ class Agent:
         self.orders.load_state_dict(load_file(path))
 
     def act(self, game: gw.Game) -> gw.Move:
-        board, mask = gw.observe(game, "board")
+        board, mask = gw.observe(game)
         cell = int(board[ACTIVE].argmax())
-        board[PENDING], board[ACTIVE] = 1, 0  # as at the start of a round
+        board[PENDING], board[[ACTIVE, CAPTURES]] = 1, 0  # as at the start of a round
         logits = self.orders(torch.as_tensor(board)).view(-1, 5)[cell]
         return gw.to_move(game, int(logits.masked_fill(torch.as_tensor(mask) == 0, -1e9).argmax()))
 

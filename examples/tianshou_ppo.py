@@ -30,7 +30,7 @@ class Network(nn.Module):
     def __init__(self, outputs: int) -> None:
         super().__init__()
         self.layers = nn.Sequential(
-            nn.Linear(232, 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU(), nn.Linear(64, outputs)
+            nn.Linear(311, 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU(), nn.Linear(64, outputs)
         )
 
 
@@ -54,14 +54,14 @@ class Agent:
         self.actor.load_state_dict(load_file(path))
 
     def act(self, game: gw.Game) -> gw.Move:
-        observation, mask = gw.observe(game)
+        observation, mask = gw.observe(game, "local-v1")
         logits, _ = self.actor(Batch(obs=observation, mask=mask))
         return gw.to_move(game, int(logits.argmax()))
 
 
 def make_env() -> gymnasium.Env[Any, Any]:
     """Adds the mask to the observation, because Tianshou stores the `info` of the next step."""
-    env = gymnasium.make("GridWarLocal-v0", opponent="greedy", strict=True)
+    env = gymnasium.make("GridWarLocal-v1", opponent="greedy", strict=True)
     mask = env.get_wrapper_attr("action_masks")
     space = gymnasium.spaces.Dict(obs=env.observation_space, mask=gymnasium.spaces.MultiBinary(5))
     return gymnasium.wrappers.TransformObservation(

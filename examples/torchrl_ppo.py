@@ -27,7 +27,7 @@ ENVS, ROLLOUT, MINIBATCH, EPOCHS = 512, 32, 2048, 2
 
 def network(outputs: int) -> nn.Module:
     return nn.Sequential(
-        nn.Linear(232, 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU(), nn.Linear(64, outputs)
+        nn.Linear(311, 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU(), nn.Linear(64, outputs)
     )
 
 
@@ -38,7 +38,7 @@ class Agent:
         self.actor.load_state_dict(load_file(path))
 
     def act(self, game: gw.Game) -> gw.Move:
-        observation, mask = map(torch.as_tensor, gw.observe(game))
+        observation, mask = map(torch.as_tensor, gw.observe(game, "local-v1"))
         return gw.to_move(game, int(self.actor(observation).masked_fill(mask == 0, -1e9).argmax()))
 
 
@@ -46,7 +46,7 @@ def main(updates: int = 60, games: int = 200, seed: int = 1, path: str = PATH) -
     torch.manual_seed(seed)
     torch.set_num_threads(1)
     envs = gymnasium.make_vec(
-        "GridWarLocal-v0", ENVS, opponent="greedy", strict=True, autoreset_mode="Disabled"
+        "GridWarLocal-v1", ENVS, opponent="greedy", strict=True, autoreset_mode="Disabled"
     )
     env = GymWrapper(envs, categorical_action_encoding=True)
     mask = Binary(shape=(ENVS, 5), dtype=torch.int8)

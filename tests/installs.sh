@@ -31,7 +31,7 @@ from importlib import resources, util
 assert util.find_spec("torch") is None, "the base install has torch"
 assert resources.files("gridwar_env").joinpath("py.typed").is_file()
 END
-    "$bin/gridwar" train --method td --out td --steps 100000 --report
+    "$bin/gridwar" train --out td --steps 100000 --report
     "$bin/gridwar" match champion-v1 td --games 20
 
     "$bin/gridwar" benchmark td --task standard | grep "front_goal (baseline)"
@@ -42,7 +42,7 @@ END
     done
 
     "$bin/pip" install --quiet "gridwar[train]" "$@"
-    "$bin/gridwar" train --out run --steps 100000 --report
+    "$bin/gridwar" train --method ppo --out run --steps 100000 --report
     "$bin/gridwar" match run random --games 20
     "$bin/gridwar" leaderboard --rate run --games 4 --workers 2 --out rating
     test -s rating/ratings.png

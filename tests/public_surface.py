@@ -12,7 +12,6 @@ import re
 
 import gymnasium
 import pettingzoo
-from gridwar_env.learn.config import TrainConfig
 
 import gridwar_env as gw
 import gridwar_env.jax
@@ -24,8 +23,8 @@ from gridwar_env.agents.compiled import options_of
 from gridwar_env.agents.registry import BOTS, POLICIES
 from gridwar_env.envs.aec import GridWarAEC
 from gridwar_env.envs.parallel import GridWarParallel
-from gridwar_env.envs.single import GridWarEnv
-from gridwar_env.envs.vector import GridWarVectorEnv
+from gridwar_env.envs.single import GridWarGym
+from gridwar_env.envs.vector import GridWarGymVector
 from gridwar_env.evaluation.setup import Setup
 from gridwar_env.evaluation.stats.benchmark import BenchmarkRow, TaskScore
 from gridwar_env.evaluation.stats.comparison import Curve, Group, Improvement
@@ -34,6 +33,7 @@ from gridwar_env.evaluation.stats.sequential import Sequential
 from gridwar_env.evaluation.stats.standings import Standing
 from gridwar_env.game.maps.choice import NAMES as MAPS
 from gridwar_env.game.rules import RULE_NAMES
+from gridwar_env.learn.methods import METHODS
 from gridwar_env.openspiel.game import PARAMETERS
 from gridwar_env.sim import options
 from tests.paths import DATA
@@ -44,8 +44,8 @@ PINNED = DATA / "public_surface.txt"
 RETURNED = {
     "aec": GridWarAEC,
     "parallel": GridWarParallel,
-    "single": GridWarEnv,
-    "vector": GridWarVectorEnv,
+    "single": GridWarGym,
+    "vector": GridWarGymVector,
     "promotion": Promotion,
     "sequential": Sequential,
     "row": Standing,
@@ -64,10 +64,6 @@ def arguments(label, function):
     for place, each in enumerate(named):
         where = f"{place}: " if each.kind == each.POSITIONAL_OR_KEYWORD else ""
         yield f"{label}({where}{each.replace(annotation=each.empty)})"
-    # The signature lists the options, which the function itself takes as a dict.
-    code = inspect.unwrap(function.__init__ if inspect.isclass(function) else function)
-    if rest := hasattr(code, "__signature__") and inspect.getargs(code.__code__).varkw:
-        yield f"{label}(**{rest})"
 
 
 def described(label, thing):
@@ -118,8 +114,9 @@ def surface():
     lines += [f"env option {name}" for name in RULE_NAMES]
     lines += [f"env option {name}={value!r}" for name, value in own if name not in RULE_NAMES]
     lines += [f"match option {name}={value!r}" for name, value in vars(Setup()).items()]
-    lines += [f"train setting {name}={value!r}" for name, value in vars(TrainConfig()).items()]
-    lines += [f"info {key}" for key in GridWarEnv("random", reward_parts=True).reset()[1]]
+    for method, kind in METHODS.items():
+        lines += [f"train {method} {name}={value!r}" for name, value in vars(kind()).items()]
+    lines += [f"info {key}" for key in GridWarGym("random", reward_parts=True).reset()[1]]
     lines += [f"gridwar_env.BatchEnv.{name}" for name in vars(gw.BatchEnv(1)) if name[0] != "_"]
     lines += [f"openspiel parameter {key}={value!r}" for key, value in PARAMETERS.items()]
     lines += [f"task {name}" for name in gw.TASKS]

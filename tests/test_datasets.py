@@ -52,7 +52,7 @@ def test_a_dataset_loads_in_minari_and_its_episodes_replay(tmp_path, agent, opti
 def test_the_actions_are_the_agents_own():
     dataset = gw.record_dataset(NAME, "champion", games=6, size=5, opponent="hold")
     assert {each.infos["seat"][0] for each in dataset} == {0, 1}
-    assert [each.rewards.sum() for each in dataset] == [1] * 6
+    assert [each.infos["outcome"][-1] for each in dataset] == [1] * 6
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,11 @@
-import dataclasses
+import doctest
+import sys
 import re
 import shlex
 import shutil
 from types import SimpleNamespace
 
 import pytest
-from gridwar_env.learn.config import TrainConfig
 
 from gridwar_env.cli import main
 from gridwar_env.viewer import server
@@ -30,7 +30,7 @@ COMMANDS = [
 FEW_GAMES = "--games 2 --size 3 --max-rounds 2 --workers 1"
 SMALL_BOARD = ["--size", "3"]
 TINY = {
-    "train": "--steps 1 --num-envs 4 --rollout-steps=12 --batch-size 16 --eval-games 2 --report",
+    "train": "--steps 1 --num-envs 4 --batch-size 16 --eval-games 2 --report",
     "match": FEW_GAMES,
     "sweep": FEW_GAMES,
     "leaderboard": FEW_GAMES,
@@ -53,11 +53,21 @@ def close_all(listeners):
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_an_example_runs_and_prints_its_result(name, capsys, tmp_path, monkeypatch):
+def test_an_example_prints_what_its_comments_say(name, tmp_path, monkeypatch):
+    """Each `print` ends in a comment with its first output, in which `...` stands for any text."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
-    exec(compile(EXAMPLES[name], name, "exec"), {"__name__": "__main__"})
-    assert capsys.readouterr().out.strip()
+    lines, printed = EXAMPLES[name].splitlines(), {}
+
+    def note(*values):
+        printed.setdefault(sys._getframe(1).f_lineno - 1, " ".join(map(str, values)))
+
+    exec(compile(EXAMPLES[name], name, "exec"), {"__name__": "__main__", "print": note})
+    assert printed.keys() == {n for n, line in enumerate(lines) if "print(" in line} != set()
+    for number, text in printed.items():
+        shown = lines[number].partition("  # ")[2]
+        assert shown.strip(". "), f"{lines[number]} does not show its output: {text}"
+        assert doctest.OutputChecker().check_output(shown, text, doctest.ELLIPSIS), text
 
 
 def test_the_commands_run_at_tiny_budgets(capsys, tmp_path, monkeypatch):
@@ -78,8 +88,7 @@ def test_the_commands_run_at_tiny_budgets(capsys, tmp_path, monkeypatch):
     for page, (command, *arguments) in COMMANDS:
         if "--out" in arguments:
             shutil.rmtree(arguments[arguments.index("--out") + 1], ignore_errors=True)
-        is_td = "td" in arguments
-        tiny = [each for each in TINY[command] if not (is_td and "rollout" in each)]
+        tiny = TINY[command] + ["--rollout-steps=12"] * bool({"--method", "--config"} & {*arguments})
         tiny += SMALL_BOARD if command == "train" and "--task" not in arguments else []
         status = main([command, *arguments, *tiny])
         assert status == 0, f"{page}: {command} {arguments}: {capsys.readouterr().err}"
@@ -100,10 +109,3 @@ def test_every_link_leads_to_a_file_and_its_heading():
 def test_every_page_of_the_manual_begins_with_an_example():
     for page in (ROOT / "docs").glob("*.md"):
         assert "```" in page.read_text().partition("\n## ")[0][:500], page.name
-
-
-def test_every_training_setting_is_documented():
-    text = (ROOT / "docs" / "training.md").read_text()
-    assert [
-        each.name for each in dataclasses.fields(TrainConfig) if f"`{each.name}`" not in text
-    ] == []

@@ -5,6 +5,7 @@ import json
 import shutil
 
 import minari
+import numpy as np
 import pytest
 
 import gridwar_env as gw
@@ -58,18 +59,20 @@ def test_a_leaderboards_files_keep_their_fields(tmp_path):
 
 def test_a_runs_files_keep_their_fields(tmp_path, capsys):
     small = "--size 3 --hidden 8 --num-envs 4 --rollout-steps 8 --eval-games 2 --steps 32"
-    main(["train", "--out", str(tmp_path), *small.split(), "--report", "hold", "--json"])
+    main(["train", "--method=ppo", f"--out={tmp_path}", *small.split(), "--report", "hold", "--json"])
     (tmp_path / "train.json").write_text(capsys.readouterr().out)
     for stored in (*(FORMATS / "train-v1").iterdir(), FORMATS / "run-v1" / "curve.csv"):
         assert_extends(tmp_path / stored.name, stored)
 
 
-def test_a_stored_dataset_opens_and_its_env_repeats_it(tmp_path, monkeypatch):
+@pytest.mark.parametrize("stored", sorted(FORMATS.glob("dataset-*")), ids=lambda path: path.name)
+def test_a_stored_dataset_opens_and_its_env_repeats_it(stored, tmp_path, monkeypatch):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
-    shutil.copytree(FORMATS / "dataset-v1", tmp_path / "dataset-v1")
-    dataset = minari.load_dataset("dataset-v1")
+    shutil.copytree(stored, tmp_path / stored.name)
+    dataset = minari.load_dataset(stored.name)
     (episode,), (about,) = dataset, dataset.storage.get_episode_metadata([0])
     env = dataset.recover_environment()
-    seen = [env.reset(seed=int(about["seed"]))[0], *(env.step(each)[0] for each in episode.actions)]
-    for observation, stored in zip(seen, episode.observations, strict=True):
-        assert observation == pytest.approx(stored)
+    first = env.reset(seed=int(about["seed"]))[0]
+    seen, rewards, ends, *_ = zip(*map(env.step, episode.actions), strict=True)
+    assert np.stack([first, *seen]) == pytest.approx(episode.observations)
+    assert (rewards, ends) == (pytest.approx(episode.rewards), tuple(episode.terminations))

@@ -116,7 +116,7 @@ def test_a_worker_with_another_game_is_refused(modify):
 
 def test_a_run_remembers_that_it_was_trained_in_one(tmp_path, modify):
     modify()
-    gw.train(tmp_path, method="td", steps=1, num_envs=2, eval_games=2, report=[])
+    gw.train(tmp_path, steps=1, num_envs=2, eval_games=2, report=[])
     identity._modification = None
     (row,) = gw.benchmark(tmp_path, "standard", games=2).rows
     assert row.tasks["standard-v0"].notes == ["trained in a modified game"]

@@ -35,14 +35,14 @@ def in_both(spec, folder="there"):
 
 
 @pytest.mark.parametrize("spec", SPECS)
-def test_a_path_starts_at_the_files_folder_if_it_is_there(spec):
+def test_a_path_starts_at_the_files_folder(spec):
     assert in_both(spec) == (SPECS[spec],) * 3
 
 
-def test_a_path_that_is_in_both_folders_is_told(caplog):
-    Path("fast").mkdir()
-    assert in_both("fast") == ("there/fast", "fast", "fast")
-    assert caplog.text.count("both beside it and here") == 3
+def test_the_current_folder_plays_no_part():
+    for name in ("fast", "only_here"):
+        Path(name).mkdir()
+        assert in_both(name) == (f"there/{name}",) * 3
 
 
 def test_a_configs_map_is_found_beside_it():

@@ -147,7 +147,7 @@ from gridwar_env.cli import main
 sys.stderr = sys.stdout
 main(["match", "champion", {str(FORMATS / "run-v1-conv")!r}, "--games", "2", "--size", "4"])
 main(["train"])
-main("train --method td --out run --steps 1 --size 3 --eval-games 2 --report hold".split())
+main("train --out run --steps 1 --size 3 --eval-games 2 --report hold".split())
 main(["match", "hold", "hold", "--ray", "local"])
 main(["play", "--no-browser"])
 import gridwar_env as gw

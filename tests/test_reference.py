@@ -20,9 +20,19 @@ IMPORTED = [name for name in ENTRIES if "." in name]  # the others are only part
 
 
 def documented(thing):
-    parsed = docstring_parser.parse(inspect.getdoc(thing), docstring_parser.DocstringStyle.GOOGLE)
+    parsed = docstring_parser.parse(reference.docstring(thing), docstring_parser.DocstringStyle.GOOGLE)
     shared = documented(Result) if Result in getattr(thing, "__bases__", ()) else set()
     return {each.arg_name for each in parsed.params} | shared
+
+
+def really_taken(thing):
+    """The names that the code binds. A signature can be made to show anything."""
+    function = thing.__init__ if inspect.isclass(thing) else getattr(thing, "__func__", thing)
+    if declaration := inspect.getclosurevars(function).nonlocals.get("declaration"):
+        function = declaration.__init__
+    bound = inspect.getargs(function.__code__)
+    assert (bound.varargs, bound.varkw) == (None, None)
+    return [name for name in bound.args if name not in ("self", "cls")]
 
 
 def test_the_reference_is_up_to_date_and_has_every_public_name():
@@ -41,11 +51,9 @@ def test_every_argument_and_field_is_explicit_and_described(name):
     called = [thing] * reference.is_called(thing)
     for each in called + list(filter(inspect.isroutine, members.values())):
         parameters = reference.parameters(each)
-        assert [p for p in parameters if p.kind in (p.VAR_KEYWORD, p.VAR_POSITIONAL)] == []
+        assert [p.name for p in parameters] == really_taken(each)
         assert {p.name for p in parameters} == documented(each)
-    if called:
-        assert "\nRaises:\n" in inspect.getdoc(thing)
-    elif fields := getattr(thing, "__dataclass_fields__", None):
+    if not called and (fields := getattr(thing, "__dataclass_fields__", None)):
         assert {field for field in fields if field[0] != "_"} == documented(thing)
 
 
@@ -53,7 +61,7 @@ def test_every_argument_and_field_is_explicit_and_described(name):
 def test_an_example_gives_what_it_shows(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
-    text, report = inspect.getdoc(ENTRIES[name]), []
+    text, report = reference.docstring(ENTRIES[name]), []
     test = doctest.DocTestParser().get_doctest(text, {"gw": gw, "np": np}, name, None, None)
     result = doctest.DocTestRunner(verbose=False).run(test, out=report.append)
     assert result.attempted

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from gridwar_env.files import as_path
 
 from gridwar_env.cli.output import Playing, playing, print_json
 from gridwar_env.cli.parsing import parse
@@ -18,7 +18,7 @@ class _Arguments(Playing, MatchOptions):
 
 def run(arguments: Sequence[str]) -> int:
     given = parse(_Arguments, arguments, "match", __doc__)
-    with playing(Path(given.records) if given.records else None) as progress:
+    with playing(as_path("records", given.records) if given.records else None) as progress:
         result = match(given.a, given.b, progress=progress, **given.given(MatchOptions))
     if given.json:
         print_json(result.to_dict())

@@ -20,6 +20,7 @@ from gridwar_env.checks import InputError
 from gridwar_env.evaluation.records.archive import RECORDS
 from gridwar_env.evaluation.reports.report import Report
 from gridwar_env.evaluation.setup import OnProgress
+from gridwar_env.files import PathLike, as_path
 from gridwar_env.options import Declared, option
 
 INTERRUPTED = 130  # the exit status
@@ -113,13 +114,13 @@ def _output_to_errors() -> Iterator[None]:
 
 
 @contextmanager
-def out_folder(given: Path | None, prefix: str = "", resume: bool = False) -> Iterator[Path]:
+def out_folder(given: PathLike | None, prefix: str = "", resume: bool = False) -> Iterator[Path]:
     """Yield the given folder, or else a new folder in `runs/`, which is removed if it stays empty.
 
     The new folder is created at once, so that commands that start together get different names.
     """
-    if given:
-        yield given
+    if given is not None:
+        yield as_path("out", given)
         return
     if resume:
         raise InputError("--resume needs --out, the folder of the stopped command")

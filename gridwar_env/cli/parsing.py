@@ -102,7 +102,7 @@ _READERS: dict[Any, tuple[Callable[[str], object], str]] = {
     float: (_real, "FLOAT"),
     str: (str, "STR"),
     Path: (lambda word: as_path("it", word), "PATH"),
-    PathLike: (lambda word: as_path("it", word), "PATH"),
+    PathLike: (str, "PATH"),
     AgentLike: (str, "AGENT"),
     Size: (_whole_or_text, "INT|ROWSxCOLS"),
     Fog: (_whole_or_text, "INT|blind"),

@@ -35,7 +35,7 @@ class PolicySettings(Settings):
     )
 
     fractions: tuple[float, ...] = option_of(LearningOptions, "fractions")
-    observation: Annotated[str, one_of, KINDS] = option_of(
+    observation: Annotated[str, one_of, tuple(KINDS)] = option_of(
         LearningOptions, "observation", default="local"
     )
     network: Annotated[str, one_of, NETWORKS] = option(

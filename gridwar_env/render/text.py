@@ -1,6 +1,7 @@
 """A game as text."""
 
 from gridwar_env.game.game import Game
+from gridwar_env.game.rules import ends_of
 
 _SYMBOLS = "xo"
 _LEGEND = "x: player 0, o: player 1, capitals: supplied, [ ]: active, *: pending"
@@ -11,7 +12,7 @@ _TERRAIN_LEGEND = ", ^: mountain, f: fort, c: city"
 def render_text(game: Game) -> str:
     owner, units, supplied, pending = game.owner, game.units, game.supplied, game.pending
     active = None if game.over else game.active
-    terrain, decimals = game.terrain, 1 if game.rules.reinforcement >= 0.1 else 2
+    terrain, decimals = game.terrain, 1 if ends_of(game.rules.reinforcement)[0] >= 0.1 else 2
     width, has_terrain = len(f"{units.max():.{decimals}f}"), bool(terrain.any())
 
     def cell(row: int, col: int) -> str:

@@ -12,7 +12,8 @@ from tests.learn.runs import logged
 from tests.paths import FORMATS
 
 SMALL = "--size 4 --max-rounds 12"
-TRAIN = f"train --out run {SMALL} --hidden 8 --num-envs 4 --rollout-steps 8 --eval-games 2 --report"
+PPO = "--method ppo --hidden 8 --num-envs 4 --rollout-steps 8"
+TRAIN = f"train --out run {SMALL} {PPO} --eval-games 2 --report"
 
 
 @contextmanager

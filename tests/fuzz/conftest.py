@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from gridwar_env.agents import user_class
+from tests.fuzz.damage import outcomes
 from tests.paths import FORMATS
 
 BOT = """
@@ -17,6 +18,14 @@ class Bot:
 
         return Move(game.legal_directions()[-1])
 """
+
+
+@pytest.fixture(autouse=True)
+def _both_outcomes_occur():
+    """A reader that refused everything would otherwise pass, and so would one that took all."""
+    outcomes.clear()
+    yield
+    assert outcomes.keys() == {"read", "refused"}, outcomes
 
 
 @pytest.fixture(scope="module")

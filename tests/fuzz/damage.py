@@ -3,11 +3,12 @@
 import copy
 import json
 import re
+from collections import Counter
 
 import pytest
 import safetensors
 import safetensors.numpy
-from hypothesis import event, settings
+from hypothesis import settings
 from hypothesis import strategies as st
 
 from gridwar_env.checks import InputError
@@ -28,6 +29,7 @@ VALUES = st.recursive(
 )
 _PIECES = [b"\0", b"\xff", b"\xff\xfe", b"\xef\xbb\xbf", b"\r", b"\n", b'"', b"-", b"e9", b"\\"]
 _PIECES += [b"[" * 2000, b"9" * 5000]
+outcomes = Counter()  # of the running test
 
 
 def result_of(read, *arguments, **options):
@@ -35,10 +37,10 @@ def result_of(read, *arguments, **options):
     try:
         result = read(*arguments, **options)
     except InputError as error:
-        event("refused")
+        outcomes["refused"] += 1
         message = str(error)
     else:
-        event("read")
+        outcomes["read"] += 1
         return result
     assert len(message.split()) > 2
     return None

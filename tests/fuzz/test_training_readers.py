@@ -6,23 +6,21 @@ from contextlib import closing
 
 import numpy as np
 import tomli_w
-from gridwar_env.learn.config import TrainConfig
-from gridwar_env.learn.config_checks import check
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gridwar_env.learn.checkpoint import load_checkpoint
 from gridwar_env.learn.config_file import load_config
-from gridwar_env.learn.methods import make_learner
+from gridwar_env.learn.methods import AllSettings, make_learner
 from gridwar_env.learn.run_folder import RunFolder
 from gridwar_env.learn.train import _restore
-from tests.fuzz.damage import damaged, fewer, large_inputs, restructured, result_of, spoilt_tensors
+from tests.fuzz.damage import damaged, fewer, large_inputs, outcomes, restructured, result_of, spoilt_tensors
 from tests.paths import FORMATS
 
 pytestmark = large_inputs
 
 RUNS = [FORMATS / f"run-v1{kind}" for kind in ("", "-league", "-distill")] + [FORMATS / "run-v3-td"]
-KEYS = [field.name for field in dataclasses.fields(TrainConfig)]
+KEYS = [field.name for field in dataclasses.fields(AllSettings)]
 # Whatever a file says, an update is short, and runs in this thread.
 BRIEF = {"num_envs": 2, "rollout_steps": 12, "epochs": 1, "threads": 1, "workers": 1, "ray": None}
 
@@ -44,7 +42,8 @@ def checkpoints(run):
 
 
 def brief_learner(config):
-    return make_learner(dataclasses.replace(config, **BRIEF))
+    own = {name: value for name, value in BRIEF.items() if hasattr(config, name)}
+    return make_learner(dataclasses.replace(config, **own))
 
 
 def learns(learner):
@@ -55,8 +54,9 @@ def learns(learner):
 
 
 def begin(path):
-    check(config := load_config(path))
-    is_small = config.size <= 8 and config.worlds <= 8 and not config.fog  # fog compiles anew
+    (config := load_config(path)).check()
+    is_small = config.rules.area <= 64 and getattr(config, "worlds", 1) <= 8
+    is_small &= not config.fog  # fog compiles anew
     return config, brief_learner(config) if is_small else None
 
 
@@ -95,5 +95,5 @@ def test_a_checkpoint(folder, case):
 @given(spoilt_tensors(RUNS[0] / "policy.safetensors"))
 def test_a_runs_best_policy(folder, content):
     (folder / "policy.safetensors").write_bytes(content)
-    best = RunFolder(folder).best()
+    outcomes["read" if (best := RunFolder(folder).best()) else "refused"] += 1
     assert best is None or (best["steps"] >= 0 and 0 <= best["selection_score"] <= 1)

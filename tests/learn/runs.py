@@ -3,23 +3,12 @@
 import dataclasses
 
 import numpy as np
-from gridwar_env.learn.config import TrainConfig
+from gridwar_env.learn.methods import METHODS as KINDS
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from gridwar_env.learn.run_folder import RunFolder
 
-TINY = TrainConfig(
-    steps=512,
-    size=4,
-    max_rounds=10,
-    hidden=(16,),
-    num_envs=8,
-    rollout_steps=16,
-    batch_size=64,
-    eval_every=128,
-    eval_games=4,
-    report=(),
-)
+SMALL = {"size": 4, "max_rounds": 10, "batch_size": 64, "eval_games": 4, "report": ()}
 METHODS = {
     "ppo": {"mix": ("hold", "random")},
     "league": {"snapshot_every": 128, "pool_size": 3},
@@ -29,14 +18,16 @@ CONV = {"observation": "board", "network": "conv", "channels": (8, 8, 4)}
 
 
 def tiny(method=None, **changes):
-    own = {"method": method, **METHODS[method]} if method else {}
-    return dataclasses.replace(TINY, **own | changes)
+    own = {"steps": 512, "hidden": (16,), "num_envs": 8, "rollout_steps": 16, "eval_every": 128}
+    return KINDS[method or "ppo"](**SMALL | own | METHODS.get(method, {}) | changes)
 
 
 def tiny_td(**changes):
-    own = {"steps": 3000, "num_envs": 4, "width": 32, "eval_every": 800, "learning_rate": 0.002}
-    unused = {name: getattr(TrainConfig, name) for name in ("hidden", "rollout_steps")}
-    return dataclasses.replace(TINY, **{"method": "td", **unused, **own} | changes)
+    own = {"steps": 3000, "num_envs": 4, "width": 32, "eval_every": 800, "opponent": "greedy"}
+    return KINDS["td"](**SMALL | own | changes)
+
+
+TINY = tiny()
 
 
 def last_weights(path):

@@ -1,8 +1,10 @@
 import re
 
 import pytest
-from gridwar_env.learn.config import TrainConfig
-from gridwar_env.learn.config_checks import check
+from gridwar_env.learn.ppo.settings import PPOSettings
+from gridwar_env.learn.config_file import settled
+from gridwar_env.learn.methods import METHODS
+from gridwar_env.learn.run_folder import RunFolder
 
 from gridwar_env.learn.config_file import load_config
 from tests.paths import ROOT
@@ -10,12 +12,12 @@ from tests.paths import ROOT
 
 def test_a_file_from_windows_reads_like_a_clean_one(tmp_path):
     (path := tmp_path / "c.toml").write_bytes(b"\xef\xbb\xbfsize = 5\r\n\r\nhidden = [8]\r\n")
-    assert load_config(path) == TrainConfig(size=5, hidden=(8,))
+    assert load_config(path) == PPOSettings(size=5, hidden=(8,))
 
 
 def test_a_file_may_say_1e6_and_none(tmp_path):
     (path := tmp_path / "c.toml").write_text("steps = 1e6\nfog = 'none'")
-    assert load_config(path, TrainConfig(fog=2)) == TrainConfig(steps=1_000_000)
+    assert load_config(path, PPOSettings(fog=2)) == PPOSettings(steps=1_000_000)
 
 
 @pytest.mark.parametrize(
@@ -35,13 +37,13 @@ def test_a_file_may_say_1e6_and_none(tmp_path):
         ("network = 'conv'", "needs observation 'board'"),
         ("channels = [8]", "channels is a setting of network 'conv'"),
         ("worlds = 2", "worlds is a setting of method 'distill', not 'ppo'"),
-        ("method = 'distill'\nmix = ['rush']", "mix is a setting of method 'ppo', not 'distill'"),
+        ("method = 'distill'\nmix = ['rush']", "mix is a setting of method 'td' or 'ppo' or"),
         ("method = 'distill'\nreplay_size = 100_000_000", "lower replay_size"),
         ("method = 'distill'\nrollout_steps = 4", "rollout_steps must be a whole number from 12"),
         ("method = 'distill'\nsize = 100\nnum_envs = 2048", "a rollout's boards would hold"),
         ("observation = 'board'\nnetwork = 'conv'\nchannels = [60000]", "lower batch_size"),
         ("promote_at = 0.5", "needs a mix"),
-        ("reward = 'outcome'\nshaping = 1", "shaping is a setting of reward 'shaped'"),
+        ("reward = 'outcome'\nshaping = 1", "shaping does nothing without reward='shaped'"),
         ("steps = 1.5", "steps must be a whole number"),
         ('map = "~\\u0000"', "map must be a path"),
         ("version = 5", "upgrade GridWar"),
@@ -50,18 +52,43 @@ def test_a_file_may_say_1e6_and_none(tmp_path):
 def test_a_bad_config_is_named(tmp_path, text, message):
     (path := tmp_path / "c.toml").write_text(text)
     with pytest.raises(ValueError, match=re.escape(message)):
-        check(load_config(path))
+        load_config(path).check()
+
+
+def test_the_default_is_td_but_a_file_without_a_method_means_ppo(tmp_path):
+    (path := tmp_path / "c.toml").write_text("steps = 5")
+    RunFolder(tmp_path).save_config(default := settled({}))
+    assert default == METHODS["td"]()
+    assert settled({}, path) == PPOSettings(steps=5)
+    assert settled({}, path, tmp_path) == METHODS["td"](steps=5)
+
+
+@pytest.mark.parametrize(
+    ("given", "flag"),
+    [
+        ({"gamma": 0.98}, "--method ppo"),  # although that is its default
+        ({"hidden": (8,)}, "--method ppo"),
+        ({"ray": "local"}, "--method distill"),
+        ({"pool_size": 2}, "--method league"),
+        ({"fog": 1}, "--method ppo"),
+        ({"method": "ppo", "width": 32}, "--method td"),
+    ],
+)
+def test_a_setting_of_another_method_is_refused_with_the_flag_that_mends_it(given, flag):
+    with pytest.raises(ValueError, match=flag):
+        settled(given)
+    assert settled(given | {"method": flag.split()[1]}).method == flag.split()[1]
 
 
 def test_the_first_limit_reached_ends_a_run():
-    assert TrainConfig().progress(10**9, 150) == 0.5
-    assert TrainConfig(steps=100).progress(25, 10**9) == 0.25
-    assert TrainConfig(steps=100, minutes=1).progress(25, 45) == 0.75
+    assert PPOSettings().progress(10**9, 150) == 0.5
+    assert PPOSettings(steps=100).progress(25, 10**9) == 0.25
+    assert PPOSettings(steps=100, minutes=1).progress(25, 45) == 0.75
 
 
 def test_the_published_configs_are_valid_and_count_steps():
     configs = [load_config(path) for path in (ROOT / "training" / "configs").rglob("*.toml")]
     for config in configs:
-        check(config)
+        config.check()
         assert (bool(config.steps), config.minutes) == (True, None)
     assert {config.method for config in configs} == {"ppo", "league", "distill", "td"}

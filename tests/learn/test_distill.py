@@ -3,7 +3,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 import torch
-from gridwar_env.learn.optimizer import _orthogonalised
+from gridwar_env.learn.distill.optimizer import _orthogonalised
 
 import gridwar_env as gw
 from gridwar_env.agents.load import load

@@ -5,18 +5,19 @@ import shutil
 import signal
 import subprocess
 import sys
+import tomllib
 from contextlib import closing
 
 import numpy as np
 import pytest
 import torch
-from gridwar_env.learn.config import TrainConfig
 
 import gridwar_env as gw
 from gridwar_env.agents.neural.policy import stored_agent
 from gridwar_env.agents.neural.policy_file import read_policy, save_policy
 from gridwar_env.learn.config_file import load_config
 from gridwar_env.learn.distill.student import LOGITS_PER_LABEL
+from gridwar_env.learn.methods import METHODS as KINDS
 from gridwar_env.learn.methods import make_learner
 from gridwar_env.learn.run_folder import RunFolder
 from gridwar_env.learn.train import train
@@ -71,7 +72,8 @@ def updated(config):
     ids=METHODS,
 )
 def test_it_learns_to_beat_random(tmp_path, settings):
-    config = TrainConfig(opponent="random", size=4, num_envs=64, batch_size=256, **settings)
+    config = KINDS[settings["method"]](
+ opponent="random", size=4, num_envs=64, batch_size=256, **settings)
     with closing(make_learner(config)) as learner:
         untrained = stored_agent("untrained", learner.export())
     train(config, tmp_path)
@@ -175,7 +177,17 @@ def test_a_conv_policy_plays_every_size_and_the_same_in_any_batch():
 def test_a_stored_run_of_format_1_plays_and_resumes(tmp_path, name):
     run = shutil.copytree(FORMATS / name, tmp_path / "run")
     assert gw.match(run, "random", games=100, size=4).score > 0.85
-    config, (_, stored) = load_config(run / "config.toml"), RunFolder(run).load_checkpoint()
-    resumed = train(dataclasses.replace(config, steps=stored.steps + 5000), run, resume=True)
-    assert resumed.evaluations[:-1] == stored.evaluations
-    assert resumed.evaluations[-1].score > 0.85
+    _, stored = RunFolder(run).load_checkpoint()
+    resumed = gw.train(run, resume=True, steps=stored.steps + 5000, report=[])
+    assert resumed.curve[:-1] == list(map(dataclasses.asdict, stored.evaluations))
+    assert resumed.curve[-1]["score"] > 0.85
+
+
+@pytest.mark.parametrize("run", sorted(FORMATS.glob("run-*")), ids=lambda path: path.name)
+def test_a_stored_config_keeps_every_value_of_its_method(run, tmp_path):
+    stored = tomllib.loads((run / "config.toml").read_text())
+    RunFolder(tmp_path).save_config(config := load_config(run / "config.toml"))
+    written = tomllib.loads((tmp_path / "config.toml").read_text())
+    own = [key for key in stored if hasattr(config, key)]
+    assert len(own) > 20
+    assert {key: written[key] for key in own} == {key: stored[key] for key in own}

@@ -1,9 +1,9 @@
 import pytest
-from gridwar_env.learn.opponent_pool import League, Mix
+from gridwar_env.learn.ppo.opponent_pool import League, Mix
 
 from gridwar_env.agents.load import load
 from gridwar_env.learn.methods import make_learner
-from gridwar_env.learn.ppo import CRITIC_FIRST, PPO
+from gridwar_env.learn.ppo.learner import CRITIC_FIRST
 from tests.evaluation.results import AGENTS
 from tests.learn.runs import tiny
 from tests.paths import FORMATS
@@ -23,7 +23,7 @@ def snapshot():
 
 
 def test_a_curriculum_adds_the_next_agent_when_the_last_is_beaten_and_keeps_it():
-    mix = Mix(tiny(mix=("random", "rush", "greedy"), promote_at=0.7))
+    mix = Mix(tiny(mix=("random", "rush", "greedy")), promote_at=0.7)
     count(mix, "random", [1, -1] * 100)
     assert list(met(mix)) == ["random"]
     count(mix, "random", [1] * 200)
@@ -34,10 +34,18 @@ def test_a_curriculum_adds_the_next_agent_when_the_last_is_beaten_and_keeps_it()
 
 
 def test_without_a_curriculum_the_learner_meets_the_whole_mix():
-    learner = PPO(tiny(mix=("hold", "random", "rush"), num_envs=32, max_rounds=2))
+    learner = make_learner(tiny(mix=("hold", "random", "rush"), num_envs=32, max_rounds=2))
     for _ in range(3):
         learner.update(0)
     assert all(rival.games for rival in learner.pool.members)
+
+
+def test_a_finished_game_counts_for_the_opponent_that_played_it():
+    learner = make_learner(tiny(mix=("hold", "greedy"), num_envs=64, max_rounds=30, size=2))
+    for _ in range(3):
+        learner.update(0)
+    hold, greedy = learner.pool.members
+    assert hold.score >= 0.5 > greedy.score + 0.2
 
 
 def test_a_league_meets_more_often_those_that_it_loses_to():
@@ -63,13 +71,13 @@ def test_a_full_pool_drops_its_easiest_snapshot_and_survives_a_resume():
 
 
 def test_an_agent_named_twice_has_twice_the_share_and_does_not_skip_the_curriculum():
-    mix = Mix(tiny(mix=("greedy", "rush", "greedy"), promote_at=0.9))
+    mix = Mix(tiny(mix=("greedy", "rush", "greedy")), promote_at=0.9)
     count(mix, "greedy", [-1])
     assert met(mix) == {"greedy": 2}
 
 
 def test_new_weights_do_not_build_a_rival_again():
-    learner = PPO(tiny("league", mix=(f"{AGENTS}:Wrapped",), max_rounds=2, snapshot_every=10**6))
+    learner = make_learner(tiny("league", mix=(f"{AGENTS}:Wrapped",), max_rounds=2, snapshot_every=10**6))
     learner.update(0)
     players = list(learner._env._simulator.opponents._mix)
     learner.update(0)

@@ -11,8 +11,9 @@ from gridwar_env.cli import main
 from tests.paths import FORMATS
 
 TINY = {"size": 3, "max_rounds": 4, "num_envs": 4, "eval_games": 2, "report": []}
-PPO = TINY | {"hidden": [8], "rollout_steps": 8, "batch_size": 16, "steps": 160, "eval_every": 50}
-TD = TINY | {"method": "td", "width": 32, "opponent": "greedy", "steps": 1e3, "eval_every": 300}
+PPO = TINY | {"method": "ppo", "hidden": [8], "rollout_steps": 8, "batch_size": 16}
+PPO |= {"steps": 160, "eval_every": 50}
+TD = TINY | {"width": 32, "opponent": "greedy", "steps": 1e3, "eval_every": 300}
 PROBE = np.eye(232)[:20]
 
 
@@ -75,7 +76,7 @@ def test_an_exception_and_ctrl_c_are_raised_once_the_run_is_saved(tmp_path, call
     [
         ({"minuts": 1}, "Did you mean 'minutes'"),
         ({"callback": 3}, "callback must be a function"),
-        ({"method": "td", "hidden": [8]}, "hidden is a setting of method 'ppo'"),
+        ({"hidden": [8]}, "hidden is a setting of method 'ppo'"),
         ({"resume": True}, "no run to resume"),
     ],
 )

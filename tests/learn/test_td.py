@@ -10,8 +10,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 import torch
-from gridwar_env.learn.config import TrainConfig
-from gridwar_env.learn.config_checks import check
+from gridwar_env.learn.ppo.settings import PPOSettings
 
 import gridwar_env as gw
 from gridwar_env.agents.neural.policy import stored_agent
@@ -21,7 +20,7 @@ from gridwar_env.agents.value.agent import values_of
 from gridwar_env.agents.value.features import count_features, terms
 from gridwar_env.agents.value.inputs import INPUTS, ROWS
 from gridwar_env.game.rules import Rules
-from gridwar_env.learn.config_file import load_config, overlaid
+from gridwar_env.learn.config_file import load_config
 from gridwar_env.learn.methods import make_learner
 from gridwar_env.learn.run_folder import RunFolder
 from gridwar_env.learn.td.gradient import Backpropagation, set_targets
@@ -31,6 +30,7 @@ from gridwar_env.learn.train import train
 from tests.learn.runs import last_weights, logged, tiny_td
 from tests.paths import FORMATS, ROOT
 
+TINY = {"max_rounds": 10, "num_envs": 4, "width": 32, "eval_games": 2, "report": []}
 KILLED = """
 import os, signal, sys
 from pathlib import Path
@@ -137,7 +137,7 @@ def test_a_wider_run_starts_with_the_same_values():
     "rules", [{"size": 2}, {"size": (2, 30)}, {"map": "mountain_pass"}, {"max_rounds": 1}]
 )
 def test_it_trains_under_any_rules(tmp_path, rules):
-    assert train(overlaid(tiny_td(steps=300), rules), tmp_path).steps >= 300
+    assert gw.train(tmp_path, **TINY | rules, steps=300).steps >= 300
 
 
 def test_a_long_game_stays_within_its_room():
@@ -152,9 +152,9 @@ def test_a_long_game_stays_within_its_room():
     ("change", "message"),
     [
         ({"fog": 2}, "cannot train under fog, as its network reads every stack"),
-        ({"ray": "local"}, "does not run on Ray"),
-        ({"hidden": (8,)}, "hidden is a setting of method 'ppo', not 'td'"),
-        ({"fractions": (0.5,)}, "fractions is a setting of method 'ppo', not 'td'"),
+        ({"ray": "local"}, "ray is a setting of method 'distill', not 'td'"),
+        ({"hidden": (8,)}, "hidden is a setting of method 'ppo' or "),
+        ({"fractions": (0.5,)}, "fractions is a setting of method 'ppo' or "),
         ({"width": 48}, "a multiple of 32"),
         ({"num_envs": 3}, "must be even"),
         ({"num_envs": 10_000}, "lower num_envs"),
@@ -162,26 +162,27 @@ def test_a_long_game_stays_within_its_room():
         ({"start_from": "champion-v1"}, "has width = 64"),
         ({"variety": 0.1, "mix": (str(FORMATS / "run-v1-conv"),)}, "cannot show terrain"),
         ({"method": "ppo"}, "width is a setting of method 'td', not 'ppo'"),
-        ({"method": "ppo", "width": 64, "start_from": "champion-v1"}, "is a value network"),
+        ({"method": "ppo", "start_from": "champion-v1"}, "is a value network"),
     ],
 )
 def test_what_it_cannot_do_is_refused_before_anything_is_written(tmp_path, change, message):
     with pytest.raises(ValueError, match=message):
-        train(tiny_td(**change), tmp_path / "run")
+        narrow = {} if "start_from" in change and "method" in change else {"width": 32}
+        gw.train(tmp_path / "run", **narrow | change)
     assert not list(tmp_path.iterdir())
 
 
 def test_its_defaults_give_way_to_a_file_and_to_flags_and_scale_with_the_board(tmp_path):
     (path := tmp_path / "c.toml").write_text("learning_rate = 0.001\nterrain = 0.2")
-    check(config := load_config(path, None, {"method": "td", "batch_size": 2048}))
+    config = load_config(path, None, {"method": "td", "batch_size": 2048})
     assert (config.opponent, config.learning_rate, config.batch_size) == ("champion", 0.001, 2048)
     path.write_text("method = 'td'")
     assert load_config(path, None, {"size": 100}).num_envs == 4
-    assert load_config(path, None, {"method": "ppo"}) == TrainConfig()
+    assert load_config(path, None, {"method": "ppo"}) == PPOSettings()
 
 
 def test_a_game_that_starts_lopsided_is_not_cut_short(tmp_path):
-    train(overlaid(tiny_td(steps=1), {"map": "x90 x o o \n x90 x o o"}), tmp_path)
+    gw.train(tmp_path, **TINY, steps=1, map="x90 x o o \n x90 x o o")
     assert logged(tmp_path, "train/loss")[0] > 0
 
 

@@ -10,11 +10,10 @@ from numba.core.compiler_lock import global_compiler_lock
 
 import gridwar_env as gw
 from gridwar_env.agents.load import load
-from gridwar_env.learn.config_file import load_config
-from gridwar_env.learn.ppo import PPO
+from gridwar_env.learn.config_file import load_config, settled
+from gridwar_env.learn.ppo.learner import PPO
 from gridwar_env.learn.report import report
 from gridwar_env.learn.run_folder import RunFolder
-from gridwar_env.learn.runs import settled
 from gridwar_env.learn.train import train
 from gridwar_env.parallel import stopwatch
 from tests.learn.runs import TINY, logged, tiny
@@ -42,7 +41,7 @@ def test_loading_an_opponent_does_not_reseed_the_learner():
 
 
 def test_training_uses_both_seats():
-    env = PPO(tiny(num_envs=64))._env
+    env = PPO(tiny(num_envs=64), None)._env
     env.reset()
     assert {info["seat"] for info in env.reset_infos} == {0, 1}
 

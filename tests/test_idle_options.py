@@ -1,4 +1,4 @@
-"""An option that does nothing gets a warning, at the user's own line."""
+"""An option that does nothing is refused."""
 
 import gymnasium
 import pytest
@@ -10,23 +10,22 @@ ENVS = {
     "parallel": gw.parallel_env,
     "batch": lambda **options: gw.BatchEnv(2, **options),
     "single": lambda **options: gymnasium.make("GridWar-v1", **options).unwrapped,
-    "vector": lambda **options: gymnasium.make_vec("GridWar-v0", 2, **options),
+    "vector": lambda **options: gymnasium.make_vec("GridWar-v1", 2, **options),
 }
 
 
 @pytest.mark.parametrize("kind", ENVS)
-def test_an_env_warns_of_shaping_and_of_rules_in_reset(kind):
+def test_an_env_refuses_shaping_and_rules_in_reset(kind):
     for reward in ("outcome", {"lead": 1}):
-        with pytest.warns(UserWarning, match="shaping does nothing"):
+        with pytest.raises(ValueError, match="shaping does nothing"):
             ENVS[kind](shaping=3.0, reward=reward)
     env = ENVS[kind](shaping=3.0, reward="shaped")
     for options in ({"map": "last_stand"}, {"size": 4}, {"Starts": None}):
-        with pytest.warns(UserWarning, match="reset ignores the option") as caught:
+        with pytest.raises(ValueError, match="reset takes only the option"):
             env.reset(options=options)
-        assert caught[0].filename == __file__
     env.reset(options={"options": 1, "start": None})
 
 
-def test_a_sequential_match_warns_of_a_budget():
-    with pytest.warns(UserWarning, match="budget_ms does nothing"):
+def test_a_sequential_match_refuses_a_budget():
+    with pytest.raises(ValueError, match="budget_ms does nothing"):
         gw.match("hold", "hold", games=2, size=2, sequential=True, budget_ms=1)
