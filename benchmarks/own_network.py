@@ -41,7 +41,9 @@ def best(logits: Logits, observations: Any, masks: Any) -> Any:
 
 def by_hand(logits: Logits) -> int:
     """The wins. Only the games that are still on go through the network."""
-    envs: Any = gymnasium.make_vec("GridWar-v1", GAMES, observation="local", opponent="greedy", reward="outcome")
+    envs: Any = gymnasium.make_vec(
+        "GridWar-v1", GAMES, observation="local", opponent="greedy", reward="outcome"
+    )
     observations, info = envs.reset(seed=hashed_seeds(0, MATCH, GAMES).tolist())
     playing, actions, wins = np.ones(GAMES, bool), np.zeros(GAMES, int), 0
     while playing.any():

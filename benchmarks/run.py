@@ -110,9 +110,7 @@ def report_threads(seconds: float) -> None:
         for games in THREADED:
             envs = [started(games, threads=threads) for threads in (1, 2)]
             one, two = steps_per_second([batch_steps("", env) for env in envs], seconds)
-            rows.append(
-                (f"{games:,} games", f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}×")
-            )
+            rows.append((f"{games:,} games", f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}×"))
     print_table(("Steps/s", "One thread", "`threads=2`", "Ratio"), rows)
 
 

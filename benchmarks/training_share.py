@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-
 from gridwar_env.learn import train
 from gridwar_env.learn.ppo.settings import PPOSettings
 from gridwar_env.sb3 import GridWarVecEnv

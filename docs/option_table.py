@@ -22,11 +22,15 @@ _HEAD = "| Option | Default | Meaning |\n|---|---|---|\n"
 
 def updated(page: str) -> str:
     declaration, left_out = TABLES[page]
-    rows = "".join(
-        f"| `{field.name}` | `{field.default!r}` | {_as_code(field.metadata['help'])} |\n"
-        for field in dataclasses.fields(declaration)
-        if field.name not in left_out
-    ).replace("'`", '"`').replace("`'", '`"')
+    rows = (
+        "".join(
+            f"| `{field.name}` | `{field.default!r}` | {_as_code(field.metadata['help'])} |\n"
+            for field in dataclasses.fields(declaration)
+            if field.name not in left_out
+        )
+        .replace("'`", '"`')
+        .replace("`'", '`"')
+    )
     before, head, rest = (FOLDER / page).read_text().partition(_HEAD)
     return before + head + rows + re.sub(r"\A(\|.*\n)*", "", rest)
 

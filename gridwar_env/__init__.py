@@ -95,5 +95,5 @@ for _id, _observation, _reward in (
     )
 
 # The methods that need layers above the game's.
-GameBatch._observe, GameBatch._play_out = _observe_batch, _play_out  # type: ignore[assignment]
-Game._repr_png_ = _notebook_picture
+GameBatch._observe, GameBatch._play_out = _observe_batch, _play_out
+Game._repr_png_ = _notebook_picture  # type: ignore[attr-defined]

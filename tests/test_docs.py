@@ -1,8 +1,8 @@
 import doctest
-import sys
 import re
 import shlex
 import shutil
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -88,7 +88,9 @@ def test_the_commands_run_at_tiny_budgets(capsys, tmp_path, monkeypatch):
     for page, (command, *arguments) in COMMANDS:
         if "--out" in arguments:
             shutil.rmtree(arguments[arguments.index("--out") + 1], ignore_errors=True)
-        tiny = TINY[command] + ["--rollout-steps=12"] * bool({"--method", "--config"} & {*arguments})
+        tiny = TINY[command] + ["--rollout-steps=12"] * bool(
+            {"--method", "--config"} & {*arguments}
+        )
         tiny += SMALL_BOARD if command == "train" and "--task" not in arguments else []
         status = main([command, *arguments, *tiny])
         assert status == 0, f"{page}: {command} {arguments}: {capsys.readouterr().err}"

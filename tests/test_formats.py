@@ -59,7 +59,9 @@ def test_a_leaderboards_files_keep_their_fields(tmp_path):
 
 def test_a_runs_files_keep_their_fields(tmp_path, capsys):
     small = "--size 3 --hidden 8 --num-envs 4 --rollout-steps 8 --eval-games 2 --steps 32"
-    main(["train", "--method=ppo", f"--out={tmp_path}", *small.split(), "--report", "hold", "--json"])
+    main(
+        ["train", "--method=ppo", f"--out={tmp_path}", *small.split(), "--report", "hold", "--json"]
+    )
     (tmp_path / "train.json").write_text(capsys.readouterr().out)
     for stored in (*(FORMATS / "train-v1").iterdir(), FORMATS / "run-v1" / "curve.csv"):
         assert_extends(tmp_path / stored.name, stored)

@@ -188,9 +188,32 @@ def test_a_damaged_cache_and_a_full_disk_cost_only_a_compile(tmp_path):
         assert prefix or all(file.stat().st_size for file in tmp_path.rglob(pattern))
 
 
-@pytest.mark.parametrize("way", [["-m", "gridwar_env", "agents"], ["training/train.py"]], ids=str)
-def test_ctrl_c_during_the_commands_import_prints_one_line(tmp_path, way):
-    (tmp_path / "pettingzoo.py").write_text("import signal; signal.raise_signal(signal.SIGINT)")
-    environment = os.environ | {"PYTHONPATH": f"{tmp_path}{os.pathsep}{ROOT}"}
-    done = subprocess.run([sys.executable, *way], cwd=ROOT, env=environment, capture_output=True)
-    assert (done.returncode, done.stderr) == (130, b"gridwar: interrupted\n")
+CTRL_C_IN_LLVM = """
+import signal, time
+import numba
+from numba.core.codegen import CPUCodeLibrary as Library
+import gridwar_env
+
+hook = Library._object_compiled_hook.__func__
+
+def pressing(cls, *arguments):
+    Library._object_compiled_hook = classmethod(hook)
+    if not pressed:
+        pressed.append(True)
+        signal.raise_signal(signal.SIGINT)
+    hook(cls, *arguments)
+
+pressed = []
+Library._object_compiled_hook = classmethod(pressing)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    numba.njit(lambda: 1)()
+    for _ in range(300):
+        time.sleep(0.01)
+except KeyboardInterrupt:
+    print(pressed, signal.getsignal(signal.SIGINT) is signal.default_int_handler)
+"""
+
+
+def test_ctrl_c_inside_a_callback_of_llvm_is_not_lost():
+    assert python("-c", CTRL_C_IN_LLVM) == "[True] True"

@@ -20,7 +20,9 @@ IMPORTED = [name for name in ENTRIES if "." in name]  # the others are only part
 
 
 def documented(thing):
-    parsed = docstring_parser.parse(reference.docstring(thing), docstring_parser.DocstringStyle.GOOGLE)
+    parsed = docstring_parser.parse(
+        reference.docstring(thing), docstring_parser.DocstringStyle.GOOGLE
+    )
     shared = documented(Result) if Result in getattr(thing, "__bases__", ()) else set()
     return {each.arg_name for each in parsed.params} | shared
 

@@ -3,12 +3,12 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from gridwar_env.files import as_path
 
 from gridwar_env.cli.output import Playing, playing, print_json
 from gridwar_env.cli.parsing import parse
 from gridwar_env.evaluation.match import MatchOptions, match
 from gridwar_env.evaluation.reports.match import describe_match
+from gridwar_env.files import as_path
 
 
 @dataclass(frozen=True)

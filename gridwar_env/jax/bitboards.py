@@ -1,68 +1,96 @@
-"""Flood fills on bitboards, with 32 cells in a word. Under `vmap` they dominate a move's cost."""
+"""Flood fills on bitboards, with 32 cells in a word. A board is a column of words."""
+
+from collections.abc import Callable
+from functools import partial
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jax import Array
 
 from gridwar_env.game.front import FAR
+from gridwar_env.jax.compiling import games_last, once
 
 Shape = tuple[int, ...]
-_BITS = np.arange(32, dtype=np.uint32)
+Boards = tuple[Array, ...]
 
 
-def flood(sources: Array, land: Array) -> Array:
-    """The cells of `land` that are connected through `land` to one of `sources`."""
-    allowed = _packed(land)
+def joined_to_edges(left: Array, right: Array) -> Array:
+    """The cells of each region that are connected through it to the edge of that name."""
+    joined = games_last(partial(_flood, left.shape))(_pair(left, right))
+    return unpacked(joined, left.shape) > 0
 
-    def grow(pair: tuple[Array, Array]) -> tuple[Array, Array]:
-        return _grown(pair[0], land.shape) & allowed, pair[0]
 
-    first = _packed(sources) & allowed
-    reached, _ = jax.lax.while_loop(_differs, grow, (first, jnp.zeros_like(first)))
-    return _unpacked(reached, land.shape) > 0
+def _flood(shape: Shape, regions: Array) -> Array:
+    grown, cols = jax.vmap(_growing(shape)), jnp.indices(shape)[1]
+    edges = jnp.array([packed(cols == 0), packed(cols == shape[1] - 1)])
+    left, right = until_settled(lambda pair: (grown(pair[0]) & regions,), (edges & regions,))[0]
+    return left | right
 
 
 def steps_between(first: Array, second: Array) -> Array:
     """For each cell of two regions, the steps within them to the nearest cell of the other."""
-    shape, one, other = first.shape, _packed(first), _packed(second)
-    places = np.arange(min(first.size, FAR).bit_length(), dtype=np.uint32)
-
-    def grow(carry: tuple[Array, ...]) -> tuple[Array, ...]:
-        reached, before, digits, steps = carry
-        digits |= (reached & ~before) * (jnp.minimum(steps, FAR) >> places[:, None] & 1)
-        return _grown(reached, shape) & (one | other), reached, digits, steps + 1
-
-    touching = one & _grown(other, shape) | other & _grown(one, shape)
-    digits = jnp.zeros((len(places), len(one)), jnp.uint32)  # of each cell's steps, in binary
-    start = touching, jnp.zeros_like(one), digits, jnp.uint32(1)
-    digits = jax.lax.while_loop(_differs, grow, start)[2]
-    return jnp.uint8(sum(_unpacked(digits[place], shape) << place for place in places))
+    digits = games_last(partial(_steps, first.shape))(_pair(first, second))
+    return jnp.uint8(sum(unpacked(each, first.shape) << n for n, each in enumerate(digits)))
 
 
-def _differs(carry: tuple[Array, ...]) -> Array:
-    return (carry[0] != carry[1]).any()
+def _steps(shape: Shape, regions: Array) -> Array:
+    """A board for each binary digit of the steps."""
+    (one, other), grown = regions, _growing(shape)
+    places = jnp.arange(min(shape[0] * shape[1], FAR).bit_length(), dtype=jnp.uint32)[:, None, None]
+
+    def grow(carry: Boards) -> Boards:
+        reached, digits, steps = carry
+        further = grown(reached) & (one | other)
+        digits |= (further & ~reached) * (jnp.minimum(steps, FAR) >> places & 1)
+        return further, digits, steps + 1
+
+    touching = one & grown(other) | other & grown(one)
+    return until_settled(grow, (touching, touching * (places == 0), jnp.uint32(2)))[1]
 
 
-def _packed(cells: Array) -> Array:
+def until_settled(step: Callable[[Boards], Boards], boards: Boards) -> Boards:
+    """Repeat `step` until it leaves the first board as it was. That test costs more than a step."""
+
+    def twice(carry: tuple[Boards, Array]) -> tuple[Boards, Array]:
+        after = step(before := step(carry[0]))
+        return after, (after[0] != before[0]).any()
+
+    return jax.lax.while_loop(lambda carry: carry[1], twice, (boards, jnp.bool_(True)))[0]
+
+
+def _pair(first: Array, second: Array) -> Array:
+    return jnp.array(once([packed(first), packed(second)]))
+
+
+def packed(cells: Array) -> Array:
     padded = jnp.pad(cells.ravel(), (0, -cells.size % 32)).reshape(-1, 32)
-    return (padded.astype(jnp.uint32) << _BITS).sum(axis=1, dtype=jnp.uint32)
+    return (padded.astype(jnp.uint32) << jnp.arange(32, dtype=jnp.uint32)).sum(
+        axis=1, dtype=jnp.uint32, keepdims=True
+    )
 
 
-def _unpacked(words: Array, shape: Shape) -> Array:
-    return (words[:, None] >> _BITS & 1).ravel()[: shape[0] * shape[1]].reshape(shape)
+def unpacked(words: Array, shape: Shape) -> Array:
+    return (
+        (words >> jnp.arange(32, dtype=jnp.uint32) & 1)
+        .ravel()[: shape[0] * shape[1]]
+        .reshape(shape)
+    )
 
 
-def _grown(words: Array, shape: Shape) -> Array:
-    """Add each set cell's four neighbours. Bits past the last cell may get set."""
-    cols = np.indices(shape)[1]
-    with jax.ensure_compile_time_eval():
-        not_first, not_last = _packed(jnp.array(cols > 0)), _packed(jnp.array(cols < shape[1] - 1))
-    sideways = _shifted(words, 1) & not_first | _shifted(words, -1) & not_last
-    return words | sideways | _shifted(words, shape[1]) | _shifted(words, -shape[1])
+def _growing(shape: Shape) -> Callable[[Array], Array]:
+    """A function that adds each set cell's four neighbours. Bits past the last cell may get set."""
+    cols = jnp.indices(shape)[1]
+    not_first, not_last = packed(cols > 0), packed(cols < shape[1] - 1)
+
+    def grown(words: Array) -> Array:
+        sideways = shifted(words, 1) & not_first | shifted(words, -1) & not_last
+        return words | sideways | shifted(words, shape[1]) | shifted(words, -shape[1])
+
+    return grown
 
 
-def _shifted(words: Array, cells: int) -> Array:
+def shifted(words: Array, cells: int) -> Array:
     whole, part = divmod(cells, 32)
-    low, high = (jax.lax.pad(words, jnp.uint32(0), [(by, -by, 0)]) for by in (whole, whole + 1))
+    pads = ([(by, -by, 0), (0, 0, 0)] for by in (whole, whole + 1))
+    low, high = (jax.lax.pad(words, jnp.uint32(0), each) for each in pads)
     return low << part | high >> 32 - part if part else low

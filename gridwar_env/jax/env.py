@@ -213,7 +213,7 @@ class GridWar(pgx.Env):  # type: ignore[misc]
 
     def _state(self, game: Game) -> State:
         """A state for pgx to add the observation to. As pgx expects, all is legal after the end."""
-        legal = rules.legal_directions(game)[rules.mirrored(game.player, jnp.arange(5))]
+        legal = rules.legal_directions(game)
         mask = jnp.concatenate([legal[:1], jnp.tile(legal[1:], len(self._fractions))])
         return State(
             current_player=jnp.int32(game.player),

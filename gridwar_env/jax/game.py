@@ -6,14 +6,15 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from gridwar_env.game.fog import BLIND
 from gridwar_env.game.moves import HOLD
 from gridwar_env.game.state import MOUNTAIN, NOBODY
 from gridwar_env.game.terrain import CITY_REINFORCEMENT, FORT_STRENGTH, Terrain
 from gridwar_env.game.worth import CELL_WORTH, SUPPLIED_CELL_WORTH
-from gridwar_env.jax.bitboards import flood, steps_between
+from gridwar_env.jax.bitboards import joined_to_edges, steps_between
+from gridwar_env.jax.compiling import once
 
 TIE_MARGIN = 2e-6  # a few float32 rounding errors
 OFFSETS = np.array([(0, 0), (-1, 0), (0, 1), (1, 0), (0, -1)], np.int32)  # by direction
@@ -55,7 +56,7 @@ class Fight(NamedTuple):
 def at(grid: Array, cell: Array, outside: float = 0) -> Array:
     """The grid's values at cells of shape (..., 2), which may be off the board."""
     rows, cols = cell[..., 0], cell[..., 1]
-    is_inside = (rows >= 0) & (rows < grid.shape[0]) & (cols >= 0) & (cols < grid.shape[1])
+    is_inside = (jnp.uint32(rows) < grid.shape[0]) & (jnp.uint32(cols) < grid.shape[1])
     values = grid.ravel().take(rows * grid.shape[1] + cols, mode="clip")
     return jnp.where(is_inside, values, grid.dtype.type(outside))
 
@@ -77,8 +78,14 @@ def mirrored(player: Array, direction: Array) -> Array:
     return jnp.where((player == 1) & (direction % 2 == 0), -direction % 6, direction)
 
 
+def in_frame(game: Game, player: Array, offsets: NDArray[np.int32]) -> Array:
+    """The cells at these offsets from the active cell, in the player's frame."""
+    return game.active + offsets * jnp.array([1, 1 - 2 * player])
+
+
 def legal_directions(game: Game) -> Array:
-    return at(game.owner, game.active + OFFSETS, MOUNTAIN) >= 0
+    """In the frame of the player to move."""
+    return at(game.owner, once(in_frame(game, game.player, OFFSETS)), MOUNTAIN) >= 0
 
 
 def force_to_tie(
@@ -121,14 +128,12 @@ def count_retreats(game: Game, target: Array) -> Array:
 
 def foresee_fight(game: Game, force: Array, target: Array, defenders: Array) -> Fight:
     in_fort = at(game.terrain, target) == Terrain.FORT
-    return resolve_combat(game.rules, force, defenders, count_retreats(game, target) > 0, in_fort)
+    can_retreat = count_retreats(game, target) > 0
+    return resolve_combat(game.rules, force, *once((defenders, can_retreat, in_fort)))
 
 
 def find_supply(owner: Array) -> Array:
-    cols = np.indices(owner.shape)[1]
-    homes = jnp.array([cols == 0, cols == owner.shape[1] - 1])
-    left, right = jax.vmap(flood)(homes, jnp.array([owner == 0, owner == 1]))
-    return left | right
+    return joined_to_edges(owner == 0, owner == 1)
 
 
 def find_front(owner: Array) -> Array:
@@ -141,25 +146,28 @@ def carry_out(game: Game, direction: Array, fraction: Array) -> Game:
     force = fraction * at(game.units, game.active) * (direction != HOLD)
     there, attacks = at(game.units, target), at(game.owner, target) != game.player
     fight = foresee_fight(game, force, target, there)
-    captured, steps = attacks & fight.captured, steps_from(game, target)
+    captured = attacks & fight.captured
     returning = jnp.where(attacks & ~captured, fight.attackers, 0)
     staying = jnp.where(
         captured, fight.attackers, jnp.where(attacks, fight.defenders, there + force)
     )
     share = captured * fight.defenders / jnp.maximum(count_retreats(game, target), 1)
+    left = at(game.units, game.active) - force + returning
+    target, captured, left, staying, share = once((target, captured, left, staying, share))
 
-    units = jnp.where(
-        steps_from(game, game.active) == 0, game.units - force + returning, game.units
-    )
+    steps = steps_from(game, target)
+    units = jnp.where(steps_from(game, game.active) == 0, left, game.units)
     units = jnp.where(steps == 0, staying, units)
     units += jnp.where((steps == 1) & (game.owner == 1 - game.player), share, 0)
-    owner = jnp.where(captured & (steps == 0), game.player, game.owner)
+    owner, units = once((jnp.where(captured & (steps == 0), game.player, game.owner), units))
     has_won = ~(owner == 1 - game.player).any()
+    front_distance = jnp.where(has_won, game.front_distance, find_front(owner))
+    supplied, front_distance = once((find_supply(owner), front_distance))
     return game._replace(
         owner=owner,
         units=units,
-        supplied=find_supply(owner),
-        front_distance=jnp.where(has_won, game.front_distance, find_front(owner)),
+        supplied=supplied,
+        front_distance=front_distance,
         over=has_won,
         winner=jnp.where(has_won, game.player, game.winner),
     )
@@ -182,32 +190,35 @@ def run_to_next_decision(game: Game, key: Array) -> Game:
     is_stuck = ~(has_stack | game.supplied).any()  # nobody can ever move again
     ends_round = ~(game.over | is_stuck | (game.pending & has_stack).any())
     stops = ~game.over & (is_stuck | ends_round & (game.round == game.rules.max_rounds))
+    ends_round, stops = once((ends_round, stops))
     begins_round, over = ends_round & ~stops, game.over | stops
     units = game.units + begins_round * game.rules.reinforcement * gains(game)
     pending = jnp.where(ends_round, begins_round & (game.owner >= 0), game.pending)
 
-    turns = _shuffled(key, units.shape)
-    first = jnp.where(pending & (units > 0), turns, np.uint32(2**32 - 1)).min()
+    units, pending, turns = once((units, pending, hashed(key, indices(game))))
+    first = once(jnp.where(pending & (units > 0), turns, np.uint32(2**32 - 1))).min()
     index = jnp.where(turns == first, indices(game), 0).max()
     active = jnp.where(
         over, game.active, jnp.array([index // units.shape[1], index % units.shape[1]])
     )
     cells = balance(game, 0, jnp.int32(1))
     decides = stops & game.rules.tiebreak & (cells != 0)
+    player = jnp.where(over, game.player, at(game.owner, active))
+    pending, active, player = once((pending & (over | (turns > first)), active, player))
     return game._replace(
         units=units,
-        pending=pending & (over | (turns > first)),
+        pending=pending,
         active=active,
-        player=jnp.where(over, game.player, at(game.owner, active)),
+        player=player,
         round=game.round + begins_round,
         over=over,
         winner=jnp.where(decides, jnp.int8(cells < 0), game.winner),
     )
 
 
-def _shuffled(key: Array, shape: tuple[int, ...]) -> Array:
-    """A distinct random number for each cell. `jax.random` would cost more than the move."""
-    bits = jnp.arange(np.prod(shape), dtype=jnp.uint32).reshape(shape)
+def hashed(key: Array, labels: ArrayLike) -> Array:
+    """A distinct random number for each label. `jax.random` would cost more than the move."""
+    bits = jnp.asarray(labels, jnp.uint32)
     for seed in jax.random.key_data(key):  # each round is MurmurHash3's finaliser
         bits += seed
         bits = (bits ^ bits >> 16) * np.uint32(0x85EBCA6B)

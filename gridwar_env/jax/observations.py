@@ -18,6 +18,7 @@ from gridwar_env.game.moves import HOLD
 from gridwar_env.game.state import MOUNTAIN
 from gridwar_env.game.terrain import Terrain
 from gridwar_env.jax import game as rules
+from gridwar_env.jax.compiling import once
 from gridwar_env.jax.game import OFFSETS, Game, at, total
 
 _SQUARE = np.argwhere(np.ones((2 * REACH + 1,) * 2)).astype(np.int32) - REACH
@@ -32,13 +33,13 @@ def board(game: Game, player: Array) -> Array:
 
 
 def planes(game: Game, player: Array) -> Array:
-    targets, force = game.active + OFFSETS[1:], at(game.units, game.active)
+    targets = game.active + OFFSETS[1:]
+    force = at(game.units, game.active) * (_is_to_move(game, player) & (game.rules.fog != BLIND))
     fights = jax.vmap(rules.foresee_fight, (None, None, 0, 0))(
-        game, force, targets, at(game.units, targets)
+        game, once(force), targets, at(game.units, targets)
     )
     takes = fights.captured & (at(game.owner, targets, MOUNTAIN) == 1 - player)
-    takes &= _is_to_move(game, player) & (game.rules.fog != BLIND)
-    taken = jnp.where(takes, rules.index_of(game, targets), -1)
+    taken = once(jnp.where(takes, rules.index_of(game, targets), -1))
     captures = functools.reduce(operator.or_, (rules.indices(game) == each for each in taken))
     terrain = [game.terrain == kind for kind in _KINDS]
     marks = [
@@ -62,7 +63,7 @@ def planes(game: Game, player: Array) -> Array:
 def local(game: Game, player: Array) -> Array:
     own, enemy, seen = game.owner == player, game.owner == 1 - player, rules.visible(game, player)
     marks = [own, enemy, own, enemy & seen, (own | enemy) & ~game.supplied, game.pending, ~seen]
-    cells, numbers = _window(game, player), np.arange(len(marks), dtype=np.int32)
+    cells, numbers = rules.in_frame(game, player, _WINDOW), np.arange(len(marks), dtype=np.int32)
     units = _scaled(game, at(game.units, cells))[:, None]
     values = jnp.where(np.isin(numbers, (layout.OWN_UNITS, layout.ENEMY_UNITS)), units, 1)
     window = jnp.where(at(_as_bits(marks), cells)[:, None] >> numbers & 1, values, 0)
@@ -73,7 +74,7 @@ def local(game: Game, player: Array) -> Array:
 
 
 def local_v1(game: Game, player: Array) -> Array:
-    terrain = at(game.terrain, _window(game, player))[:, None] == np.array(_KINDS)
+    terrain = at(game.terrain, rules.in_frame(game, player, _WINDOW))[:, None] == np.array(_KINDS)
     return jnp.concatenate(
         [_bounded(local(game, player)), terrain.ravel(), jnp.array(_rule_values(game))]
     )
@@ -119,19 +120,12 @@ def _stacked(
     """
 
     numbers = np.arange(len(marks), dtype=np.int32)[:, None, None]
-    bits = _as_bits(marks)
-    # Player 1's grids are flipped once. Without a loop, XLA would compute them anew for each plane.
-    bits, grids = jax.lax.fori_loop(
-        0, player, lambda _, both: jax.tree.map(jnp.fliplr, both), (bits, grids)
-    )
+    both = once((_as_bits(marks), grids))
+    bits, grids = once(jax.tree.map(lambda each: jnp.where(player, each[:, ::-1], each), both))
     values = jnp.array([factors.get(place, 1.0) for place in range(len(marks))])[:, None, None]
     for places, grid in grids.items():
         values = jnp.where(np.isin(numbers, places), grid, values)
     return jnp.where(bits >> numbers & 1, values, 0)
-
-
-def _window(game: Game, player: Array) -> Array:
-    return game.active + _WINDOW * jnp.array([1, 1 - 2 * player])
 
 
 def _odds(attackers: Array, needed: Array) -> Array:
@@ -157,10 +151,10 @@ def _move(game: Game, direction: Array) -> Array:
             game.rules, defenders, True, at(game.terrain, cell) == Terrain.FORT
         )
 
-    beside = arrival + OFFSETS[1:]
-    is_enemy = at(game.owner, beside, MOUNTAIN) == 1 - game.player
-    strongest = jnp.where(is_enemy, at(units, beside), 0).max()
-    weakest = jnp.where(is_enemy, to_dislodge(beside, at(units, beside)), jnp.inf).min()
+    around = arrival + OFFSETS[1:]
+    is_enemy = at(game.owner, around, MOUNTAIN) == 1 - game.player
+    strongest = jnp.where(is_enemy, at(units, around), 0).max()
+    weakest = jnp.where(is_enemy, to_dislodge(around, at(units, around)), jnp.inf).min()
     features = [
         attacks,
         attacks & fight.captured,

@@ -1,5 +1,9 @@
 """Start positions. They have the engine's distribution, but not its random numbers."""
 
+import operator
+from functools import partial, reduce
+from itertools import combinations
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -9,9 +13,11 @@ from gridwar_env.game import rules as engine
 from gridwar_env.game.maps.landscape import MOUNTAIN_CHANCE
 from gridwar_env.game.state import MOUNTAIN, NOBODY
 from gridwar_env.game.terrain import Terrain
-from gridwar_env.jax.game import Game, Rules, at, find_front, find_supply, run_to_next_decision
+from gridwar_env.jax.bitboards import Boards, packed, shifted, unpacked, until_settled
+from gridwar_env.jax.compiling import games_last, once
+from gridwar_env.jax.game import Game, Rules, find_front, find_supply, hashed, run_to_next_decision
 
-_RING = np.array([(-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1)])
+_RING = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))
 
 
 def start(options: engine.Rules, key: Array) -> Game:
@@ -63,27 +69,42 @@ def _halves(shape: tuple[int, int], key: Array) -> Array:
     )
 
 
-def _is_bottleneck(is_open: Array, cell: Array) -> Array:
-    ring = at(is_open, cell + _RING)
-    sides, corners = ring[::2], ring[1::2]
-    return (sides & ~(corners & jnp.roll(sides, -1))).sum() > 1
-
-
 def _draw_terrain(shape: tuple[int, int], share: float, key: Array) -> Array:
     """Draw terrain that is symmetric under a 180° rotation, with no mountain at a bottleneck."""
-    for_gate, for_cells = jax.random.split(key)
-    cells = np.argwhere(np.ones(shape))[: (shape[0] * shape[1] + 1) // 2]
-    gate = jnp.array([jax.random.randint(for_gate, (), 0, shape[0]), 0])  # never a mountain
+    order, area = _order(shape), shape[0] * shape[1]
+    luck, gate = hashed(key, order), hashed(key, np.uint32(area)) % shape[0] * shape[1]
+    is_drawn, is_city = luck >> 8 < np.uint32(share * 2**24), luck & 1
+    may_rise = is_drawn & (luck >> 1 & 127 < np.uint32(128 * MOUNTAIN_CHANCE))
+    may_rise &= order != jnp.int32(
+        jnp.minimum(gate, area - 1 - gate)
+    )  # the gate keeps the home edges open
+    rises = unpacked(games_last(partial(_mountains, shape))(packed(once(may_rise))), shape)
+    return once(jnp.int8(jnp.where(rises, Terrain.MOUNTAIN, is_drawn * (Terrain.FORT + is_city))))
 
-    def draw(terrain: Array, drawn: tuple[Array, Array]) -> tuple[Array, None]:
-        cell, luck = drawn
-        twin, is_open = np.array(shape) - 1 - cell, terrain != Terrain.MOUNTAIN
-        may_rise = (luck[2] < MOUNTAIN_CHANCE) & (cell != gate).any() & (twin != gate).any()
-        has_room = (cell == twin).all() | ~_is_bottleneck(is_open.at[*cell].set(False), twin)
-        rises = may_rise & has_room & ~_is_bottleneck(is_open, cell)
-        kind = jnp.where(rises, Terrain.MOUNTAIN, Terrain.FORT + (luck[1] < 0.5))
-        kind = jnp.int8(kind * (luck[0] < share))
-        return terrain.at[*cell].set(kind).at[*twin].set(kind), None
 
-    lucks = jax.random.uniform(for_cells, (len(cells), 3))
-    return jax.lax.scan(draw, jnp.zeros(shape, jnp.int8), (jnp.array(cells), lucks))[0]
+def _order(shape: tuple[int, int]) -> Array:
+    """The order in which the engine draws the cells, each together with its twin."""
+    places = jnp.arange(shape[0] * shape[1]).reshape(shape)
+    return jnp.minimum(places, places.size - 1 - places)
+
+
+def _mountains(shape: tuple[int, int], may_rise: Array) -> Array:
+    """Deciding all cells at once, until none changes, gives the same as deciding them in order."""
+    (rows, cols), order = shape, _order(shape)
+    around = jnp.pad(order, 1, constant_values=-1)
+    ring = jnp.array([around[1 + row :, 1 + col :][:rows, :cols] for row, col in _RING])
+    inside, earlier, twins = map(jax.vmap(packed), (ring >= 0, ring < order, ring == order))
+
+    def decide(boards: Boards) -> Boards:
+        beside = [shifted(boards[0], -row * cols - col) for row, col in _RING]
+        is_open = [inside[place] & ~(each & earlier[place]) for place, each in enumerate(beside)]
+        with_twin = [each & ~twins[place] for place, each in enumerate(is_open)]
+        return (once(may_rise & ~_is_bottleneck(is_open) & ~_is_bottleneck(with_twin)),)
+
+    return until_settled(decide, (may_rise,))[0]
+
+
+def _is_bottleneck(ring: list[Array]) -> Array:
+    """Whether the open cells of the ring, clockwise from above, fall into two groups or more."""
+    ends = [ring[side] & ~(ring[side + 1] & ring[(side + 2) % 8]) for side in (0, 2, 4, 6)]
+    return reduce(operator.or_, (one & other for one, other in combinations(ends, 2)))

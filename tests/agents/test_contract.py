@@ -21,7 +21,7 @@ import gridwar_env as gw
 import gridwar_env.openspiel
 from gridwar_env.agents.agent import FIRST, agent_seeds
 from gridwar_env.agents.load import load
-from gridwar_env.checks import PACKAGE
+from gridwar_env.agents.user_code import PACKAGE
 from gridwar_env.evaluation.records.archive import read_records
 from gridwar_env.sb3 import GridWarVecEnv, as_agent
 from tests.evaluation import agents

@@ -2,14 +2,13 @@ import numpy as np
 import pytest
 
 import gridwar_env as gw
-from gridwar_env.encoding import board, local
-from gridwar_env.encoding.observations import observer
-from gridwar_env.game.games import cells_of, headers_of
+from gridwar_env.encoding import local
+from gridwar_env.encoding import planes as board
 from tests.boards import drawn, mid_game, mirrored, rebuilt, snapshot
 
 HOLD, UP, RIGHT, DOWN, LEFT = gw.Direction
-KINDS = pytest.mark.parametrize("kind", ["board", "local"])
-GAMES = [(seed, 40 + 13 * seed, size) for size in (3, 8, 9) for seed in range(10)]
+KINDS = pytest.mark.parametrize("kind", ["planes", "board", "local-v1", "local"])
+GAMES = [(seed, 40 + 13 * seed, size) for size in (3, 8, 9, 21) for seed in range(10)]
 
 
 @KINDS
@@ -43,19 +42,8 @@ def test_the_planes_hold_the_whole_public_state():
         np.testing.assert_allclose(planes[board.ROUND], game.round / 100)
 
 
-@pytest.mark.parametrize("size", [8, 9, 16, 21])
-@pytest.mark.parametrize("player", [0, 1])
-def test_the_vector_code_writes_what_the_plain_code_does(size, player):
-    game = mid_game(1, 600, size)
-    plain = np.empty(board.PLANES * size**2, np.float32)
-    board._write_cells(headers_of(game)[0], cells_of(game)[0], player, plain)
-    planes = observer("board", size, 5).one(game, player)[0]
-    planes[board.ACTIVE] = 0
-    assert planes.tobytes() == plain.tobytes()
-
-
 def test_the_local_vector_has_one_length_at_every_size():
-    assert {gw.observe(gw.Game(size, 0))[0].shape for size in (2, 8, 100)} == {(232,)}
+    assert {gw.observe(gw.Game(size, 0), "local")[0].shape for size in (2, 8, 100)} == {(232,)}
 
 
 def test_the_local_vector_tells_what_each_move_would_do():
@@ -66,7 +54,7 @@ def test_the_local_vector_tells_what_each_move_would_do():
         x.  o.    o.
         """
     )
-    vector = gw.observe(game)[0]
+    vector = gw.observe(game, "local")[0]
     moves = vector[local.MOVES_START : local.SUMMARY_START].reshape(5, -1)
     assert moves[:, local.ATTACKS].tolist() == [0, 1, 1, 0, 0]  # player 1's RIGHT is the left
     assert moves[:, local.CAPTURES].tolist() == [0, 0, 1, 0, 0]

@@ -63,7 +63,8 @@ def test_local_v1_is_local_within_bounds_and_then_the_terrain_and_the_rules():
         assert not seen[:175].reshape(25, 7)[kinds == 1].any()
         assert seen[307:] == pytest.approx(rule_values(game.rules))
     game = gw.Game(seed=0, map="x900 o\nx900 o2")
-    assert gw.observe(game, "local-v1")[0][:232] == pytest.approx(bounded(gw.observe(game)[0]))
+    new, old = (gw.observe(game, kind)[0] for kind in ("local-v1", "local"))
+    assert new[:232] == pytest.approx(bounded(old))
 
 
 @pytest.mark.parametrize("kind", ["planes", "local-v1"])
@@ -80,17 +81,18 @@ def test_the_bounds_are_true_and_tight(kind):
 def test_a_released_observation_refuses_terrain_and_names_those_that_show_it(kind):
     hilly = gw.Game(seed=0, map="mountain_pass")
     for options in ({"terrain": 0.01}, {"map": "twin_cities"}, {"start": hilly}):
-        with pytest.raises(ValueError, match=r"cannot show terrain.{2}Use observation='planes'"):
-            AnyEnv(kind, **options)
+        with pytest.raises(ValueError, match="cannot show terrain: use observation='planes'"):
+            AnyEnv(kind, observation="board", **options)
+        AnyEnv(kind, **options).reset()
     with pytest.raises(ValueError, match="cannot show terrain"):
-        AnyEnv(kind).reset(options={"start": hilly})
+        AnyEnv(kind, observation="board").reset(options={"start": hilly})
 
 
 def test_so_does_observe_when_one_game_of_a_batch_has_terrain():
     games = gw.GameBatch.of([gw.Game(), gw.Game(map="mountain_pass")])
     with pytest.raises(ValueError, match="'local' cannot show terrain"):
-        games.observe()
-    assert games[:1].observe()[0].shape == (1, 232)
+        games.observe("local")
+    assert games[:1].observe("local")[0].shape == (1, 232)
 
 
 def test_the_extractor_reads_the_cells_round_the_active_one():

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import gridwar_env as gw
+from gridwar_env.game.games import headers_of
 from tests.boards import random_legal
 
 
@@ -31,7 +32,7 @@ def test_each_env_id_plays_the_games_that_an_env_plays_alone():
                 assert (next(finals) == last_seen).all()
                 assert step.winner[env_id] == (-1 if env.game.winner is None else env.game.winner)
                 finished += 1
-                env.reset()
+                env.reset(seed=int(headers_of(batch.games)["seed"][env_id]))
             assert step.player[env_id] == env.game.player
             assert (step.observation[env_id] == env.last()[0]["observation"]).all()
     assert finished >= 15
@@ -89,7 +90,6 @@ def test_bad_threads_are_refused(options, message):
 
 @pytest.mark.parametrize("options", [{}, {"fog": 1}, {"observation": "local"}])
 def test_a_batch_shows_what_one_game_shows(options):
-    """Only the first of these does without the distances to the front."""
     batch, env = gw.BatchEnv(1, **options), gw.env(**options)
     batch.reset(seed=3)
     env.reset(seed=3)
@@ -115,8 +115,8 @@ def test_memory_is_reused_only_when_nothing_refers_to_it():
     [
         (2100, {"fog": 1}),
         (4600, {"observation": "local"}),
-        (15_000, {"size": 3}),
-        (14, {"size": 99}),
+        (15_000, {"size": 3, "observation": "board"}),
+        (14, {"size": 100}),
     ],
 )
 def test_a_batch_that_outgrows_the_cache_plays_the_same_games(count, options):

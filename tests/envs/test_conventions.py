@@ -17,6 +17,7 @@ from stable_baselines3.common.evaluation import evaluate_policy
 
 import gridwar_env as gw
 from gridwar_env.sb3 import GridWarVecEnv
+from tests.envs.followers import followers
 
 V0, V1 = ["GridWar-v0", "GridWarLocal-v0"], ["GridWar-v1", "GridWarLocal-v1"]
 SMALL = {"size": 3, "max_rounds": 3}
@@ -48,8 +49,9 @@ def same(first, second):
 
 
 def native_and_sync(env_id, mode, **options):
-    sync = {"vectorization_mode": "sync", "vector_kwargs": {"autoreset_mode": mode}}
-    return make_vec(env_id, autoreset_mode=mode, **options), make_vec(env_id, **sync, **options)
+    native = make_vec(env_id, autoreset_mode=mode, **options)
+    makers = followers(native, partial(make, env_id, **options))
+    return native, gymnasium.vector.SyncVectorEnv(makers, autoreset_mode=mode)
 
 
 @pytest.mark.parametrize("env_id", V0 + V1)
@@ -148,11 +150,11 @@ def test_np_random_seed_repeats_the_games(maker, seed):
     assert same(played, episodes(env, env.np_random_seed))
 
 
-def test_a_seed_gives_the_same_first_game_in_both_versions():
-    old, new = make("GridWar-v0"), make("GridWar-v1", observation="board", reward="outcome")
-    for seed in range(5):
-        assert same(old.reset(seed=seed)[0], new.reset(seed=seed)[0])
-        assert same(old.step(2)[:4], new.step(2)[:4])
+@each_maker
+def test_a_v0_id_is_only_a_preset(maker):
+    presets = {"observation": "board", "reward": "outcome"}, {"observation": "local"}
+    for env_id, preset in zip(V0, presets, strict=True):
+        assert same(episodes(maker(env_id), 0), episodes(maker("GridWar-v1", **preset), 0))
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
@@ -226,7 +228,8 @@ def test_a_vector_wrapper_gives_what_it_does_on_the_sync_env(name):
 
 
 def native_and_dummy():
-    return GridWarVecEnv(3, **SMALL), vec_env.DummyVecEnv([partial(make, "GridWar-v0")] * 3)
+    native = GridWarVecEnv(3, **SMALL)
+    return native, vec_env.DummyVecEnv(followers(native, partial(make, "GridWar-v1")))
 
 
 @pytest.fixture(params=["gridwar", "cartpole"])

@@ -9,6 +9,7 @@ import pytest
 import ray
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
+from stable_baselines3.common import env_checker
 
 import gridwar_env as gw
 from gridwar_env.checks import InputError
@@ -36,10 +37,15 @@ def test_the_pettingzoo_registry_makes_the_same_env():
     assert (env.unwrapped.game.size, env.unwrapped.game.active) == (5, gw.Game(5, 1).active)
 
 
-@pytest.mark.parametrize("name", ["GridWar-v0", "GridWarLocal-v0"])
+@pytest.mark.parametrize("name", [name for name in gymnasium.registry if "GridWar" in name])
 @pytest.mark.parametrize("options", [{}, {"size": 2, "opponent": "random"}])
 def test_gymnasium_check_env(name, options):
     check_env(gymnasium.make(f"gridwar_env:{name}", **options).unwrapped)
+
+
+@pytest.mark.parametrize("name", ["GridWar-v1", "GridWarLocal-v1"])
+def test_stable_baselines3_check_env(name):
+    env_checker.check_env(gymnasium.make(name, size=3).unwrapped, warn=False)
 
 
 @with_ray

@@ -17,8 +17,8 @@ from gridwar_env.sb3 import GridWarVecEnv
 
 MAKERS = {
     "aec": lambda **options: OrderEnforcingWrapper(gw.env(**options)),
-    "single": lambda **options: gymnasium.make("GridWar-v0", **options),
-    "vector": lambda **options: gymnasium.make_vec("GridWar-v0", 3, **options),
+    "single": lambda **options: gymnasium.make("GridWar-v1", **options),
+    "vector": lambda **options: gymnasium.make_vec("GridWar-v1", 3, **options),
     "batch": lambda **options: gw.BatchEnv(3, **options),
     "sb3": lambda **options: GridWarVecEnv(3, **options),
 }

@@ -8,13 +8,14 @@ from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor
 
 from gridwar_env.sb3 import GridWarVecEnv
+from tests.envs.followers import followers
 
-OPTIONS = {"size": 3, "max_rounds": 5, "strict": True}
-make_single = partial(gymnasium.make, "gridwar_env:GridWar-v0", **OPTIONS)
+OPTIONS = {"size": 3, "max_rounds": 5, "strict": True, "reward": "outcome"}
+make_single = partial(gymnasium.make, "gridwar_env:GridWar-v1", **OPTIONS)
 
 
 def test_the_native_env_equals_the_dummy_one():
-    native, dummy = GridWarVecEnv(3, **OPTIONS), DummyVecEnv([make_single] * 3)
+    dummy = DummyVecEnv(followers(native := GridWarVecEnv(3, **OPTIONS), make_single))
     for env in (native, dummy):
         env.seed(5)
     assert (native.reset() == dummy.reset()).all()

@@ -14,7 +14,15 @@ from gridwar_env.learn.config_file import load_config
 from gridwar_env.learn.methods import AllSettings, make_learner
 from gridwar_env.learn.run_folder import RunFolder
 from gridwar_env.learn.train import _restore
-from tests.fuzz.damage import damaged, fewer, large_inputs, outcomes, restructured, result_of, spoilt_tensors
+from tests.fuzz.damage import (
+    damaged,
+    fewer,
+    large_inputs,
+    outcomes,
+    restructured,
+    result_of,
+    spoilt_tensors,
+)
 from tests.paths import FORMATS
 
 pytestmark = large_inputs

@@ -115,7 +115,7 @@ def test_observations_mark_what_is_unseen():
     planes, _ = gw.observe(game, "board")
     assert planes[VISIBLE].tolist() == [[1, 1, 0], [1, 1, 1], [1, 1, 0]]
     assert ((2 * planes[ENEMY_UNITS]) ** 2).round().tolist() == [[0, 2, 0], [0, 0, 4], [0, 5, 0]]
-    assert gw.observe(game)[0][6:175:7].sum() == 1  # (2, 2) is beyond the window
+    assert gw.observe(game, "local")[0][6:175:7].sum() == 1  # (2, 2) is beyond the window
 
 
 def test_state_is_the_board_without_fog():

@@ -1,6 +1,6 @@
 """The JAX env against the engine. A state holds its own rules, so one compile serves them all."""
 
-from functools import cache
+from functools import cache, partial
 
 import jax
 import numpy as np
@@ -12,6 +12,9 @@ import gridwar_env.jax as gj
 from gridwar_env.encoding.observations import observer
 from gridwar_env.game.games import headers_of
 from gridwar_env.game.worth import known_lead
+from gridwar_env.jax import starts
+from gridwar_env.jax.bitboards import packed, unpacked
+from gridwar_env.jax.compiling import games_last
 from gridwar_env.jax.game import TIE_MARGIN
 from gridwar_env.jax.observations import OBSERVATIONS
 from tests.boards import WIDE_RANGES, drawn
@@ -213,3 +216,24 @@ def test_a_state_comes_back_as_the_game_that_it_is():
         )
         assert found.rules.defender_strength == pytest.approx(game.rules.defender_strength)
     assert env.to_game(env.from_game(gw.Game(SHAPE))).rules == gw.Game(SHAPE).rules
+
+
+@pytest.mark.parametrize("shape", [(2, 2), (5, 7)])
+def test_the_mountains_are_those_that_raising_them_in_order_gives(shape):
+    def is_bottleneck(is_open, row, col):
+        ring = [is_open[1 + row + down, 1 + col + right] for down, right in starts._RING]
+        return sum(ring[k] and not (ring[k + 1] and ring[(k + 2) % 8]) for k in (0, 2, 4, 6)) > 1
+
+    wishes = np.random.default_rng(0).random((200, *shape)) < 0.3
+    wishes |= wishes[:, ::-1, ::-1]
+    raised = games_last(partial(starts._mountains, shape))
+    found = jax.jit(jax.vmap(lambda each: unpacked(raised(packed(each)), shape)))(wishes)
+    for wish, mountains in zip(wishes, found, strict=True):
+        is_open = np.pad(np.ones(shape, bool), 1)
+        for cell in map(tuple, np.argwhere(wish)[: (wish.sum() + 1) // 2]):
+            twin, after = tuple(np.subtract(shape, cell) - 1), is_open.copy()
+            after[1:, 1:][cell] = False
+            if not is_bottleneck(is_open, *cell) and not is_bottleneck(after, *twin):
+                after[1:, 1:][twin], is_open = False, after
+        assert (mountains == ~is_open[1:-1, 1:-1]).all()
+    assert 0 < found.sum() < wishes.sum() or shape == (2, 2)

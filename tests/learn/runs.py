@@ -1,11 +1,9 @@
 """Tiny runs of each method, and ways to look into their folders."""
 
-import dataclasses
-
 import numpy as np
-from gridwar_env.learn.methods import METHODS as KINDS
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from gridwar_env.learn.methods import METHODS as KINDS
 from gridwar_env.learn.run_folder import RunFolder
 
 SMALL = {"size": 4, "max_rounds": 10, "batch_size": 64, "eval_games": 4, "report": ()}

@@ -1,12 +1,11 @@
 import re
 
 import pytest
-from gridwar_env.learn.ppo.settings import PPOSettings
-from gridwar_env.learn.config_file import settled
-from gridwar_env.learn.methods import METHODS
-from gridwar_env.learn.run_folder import RunFolder
 
-from gridwar_env.learn.config_file import load_config
+from gridwar_env.learn.config_file import load_config, settled
+from gridwar_env.learn.methods import METHODS
+from gridwar_env.learn.ppo.settings import PPOSettings
+from gridwar_env.learn.run_folder import RunFolder
 from tests.paths import ROOT
 
 

@@ -3,7 +3,6 @@ from contextlib import closing
 import numpy as np
 import pytest
 import torch
-from gridwar_env.learn.distill.optimizer import _orthogonalised
 
 import gridwar_env as gw
 from gridwar_env.agents.load import load
@@ -12,6 +11,7 @@ from gridwar_env.agents.neural.policy import choose_by_network
 from gridwar_env.game.games import cells_of, grids_of, headers_of
 from gridwar_env.learn.distill.labels import Positions, Search, label
 from gridwar_env.learn.distill.leaves import Leaves
+from gridwar_env.learn.distill.optimizer import _orthogonalised
 from gridwar_env.learn.distill.self_play import SelfPlay
 from gridwar_env.learn.distill.value import DISCOUNT, Moment, td_targets
 from gridwar_env.learn.methods import make_learner

@@ -73,7 +73,8 @@ def updated(config):
 )
 def test_it_learns_to_beat_random(tmp_path, settings):
     config = KINDS[settings["method"]](
- opponent="random", size=4, num_envs=64, batch_size=256, **settings)
+        opponent="random", size=4, num_envs=64, batch_size=256, **settings
+    )
     with closing(make_learner(config)) as learner:
         untrained = stored_agent("untrained", learner.export())
     train(config, tmp_path)

@@ -1,9 +1,9 @@
 import pytest
-from gridwar_env.learn.ppo.opponent_pool import League, Mix
 
 from gridwar_env.agents.load import load
 from gridwar_env.learn.methods import make_learner
 from gridwar_env.learn.ppo.learner import CRITIC_FIRST
+from gridwar_env.learn.ppo.opponent_pool import League, Mix
 from tests.evaluation.results import AGENTS
 from tests.learn.runs import tiny
 from tests.paths import FORMATS
@@ -77,7 +77,9 @@ def test_an_agent_named_twice_has_twice_the_share_and_does_not_skip_the_curricul
 
 
 def test_new_weights_do_not_build_a_rival_again():
-    learner = make_learner(tiny("league", mix=(f"{AGENTS}:Wrapped",), max_rounds=2, snapshot_every=10**6))
+    learner = make_learner(
+        tiny("league", mix=(f"{AGENTS}:Wrapped",), max_rounds=2, snapshot_every=10**6)
+    )
     learner.update(0)
     players = list(learner._env._simulator.opponents._mix)
     learner.update(0)

@@ -10,7 +10,6 @@ from contextlib import closing
 import numpy as np
 import pytest
 import torch
-from gridwar_env.learn.ppo.settings import PPOSettings
 
 import gridwar_env as gw
 from gridwar_env.agents.neural.policy import stored_agent
@@ -22,6 +21,7 @@ from gridwar_env.agents.value.inputs import INPUTS, ROWS
 from gridwar_env.game.rules import Rules
 from gridwar_env.learn.config_file import load_config
 from gridwar_env.learn.methods import make_learner
+from gridwar_env.learn.ppo.settings import PPOSettings
 from gridwar_env.learn.run_folder import RunFolder
 from gridwar_env.learn.td.gradient import Backpropagation, set_targets
 from gridwar_env.learn.td.learner import first_weights
@@ -166,8 +166,8 @@ def test_a_long_game_stays_within_its_room():
     ],
 )
 def test_what_it_cannot_do_is_refused_before_anything_is_written(tmp_path, change, message):
+    narrow = {} if "start_from" in change and "method" in change else {"width": 32}
     with pytest.raises(ValueError, match=message):
-        narrow = {} if "start_from" in change and "method" in change else {"width": 32}
         gw.train(tmp_path / "run", **narrow | change)
     assert not list(tmp_path.iterdir())
 

@@ -20,9 +20,9 @@ class AnyEnv:
         self.env = {
             "aec": lambda: gw.env(**options),
             "parallel": lambda: gw.parallel_env(**options),
-            "single": lambda: gymnasium.make("GridWar-v0", **versus).unwrapped,
+            "single": lambda: gymnasium.make("GridWar-v1", **versus).unwrapped,
             "batch": lambda: gw.BatchEnv(COUNT, **options),
-            "vector": lambda: gymnasium.make_vec("GridWar-v0", COUNT, **versus),
+            "vector": lambda: gymnasium.make_vec("GridWar-v1", COUNT, **versus),
             "sb3": lambda: GridWarVecEnv(COUNT, **versus),
         }[kind]()
 

@@ -25,7 +25,7 @@ def encoder(size, function=three_planes):
 @pytest.mark.parametrize("fog", [None, 1])
 def test_an_encoder_sees_what_the_board_observation_does(kind, fog):
     options = {"size": 4, "max_rounds": 40 if kind in KINDS[:3] else 2, "fog": fog}
-    own, board = AnyEnv(kind, observation=encoder(4), **options), AnyEnv(kind, **options)
+    own, board = (AnyEnv(kind, observation=each, **options) for each in (encoder(4), "board"))
     for mine, theirs in [
         (own.reset(), board.reset()),
         *((own.hold(), board.hold()) for _ in range(36)),

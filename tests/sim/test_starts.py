@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import gridwar_env as gw
+from gridwar_env.game.games import headers_of
 from tests.boards import drawn, future, mid_game, snapshot
 from tests.sim.envs import BATCHED, COUNT, KINDS, AnyEnv
 
@@ -78,7 +79,7 @@ def test_each_env_gets_its_own_start_and_then_restarts_from_the_option(kind):
 
 
 def test_a_partial_reset_takes_each_envs_own_start():
-    envs = gymnasium.make_vec("GridWar-v0", 3, opponent="hold", start=marked(50))
+    envs = gymnasium.make_vec("GridWar-v1", 3, opponent="hold", start=marked(50))
     envs.reset(seed=0)
     starts = gw.GameBatch.of([marked(units) for units in (60, 70, 80)])
     envs.reset(options={"start": starts, "reset_mask": np.array([False, False, True])})
@@ -108,6 +109,34 @@ def test_a_later_start_keeps_its_rule_values_but_for_those_that_the_env_was_give
     env.set_start(None)
     env.reset(seed=0)
     assert env.games[0].rules.defender_strength == 1
+
+
+def test_a_level_keeps_its_fog_its_round_limit_and_its_tiebreak(kind):
+    level, env = marked(50, fog=1, max_rounds=7, tiebreak="territory"), AnyEnv(kind, size=4)
+    env.env.set_start(level)
+    seen = env.reset()
+    assert env.games[0].rules == level.rules
+    assert not seen[:, 6].all()  # the plane of visible cells
+    env.env.set_start(None)
+    assert env.reset()[:, 6].all()
+    assert env.games[0].rules == gw.Game(4).rules
+
+
+@pytest.mark.parametrize("kind", BATCHED)
+def test_batches_with_neighbouring_seeds_share_only_first_games(kind):
+    def seeds_played(seed):
+        (env := AnyEnv(kind, size=2, max_rounds=1)).reset(seed)
+        first = headers_of(env.games)["seed"].tolist()
+        assert first == [seed + env_id for env_id in range(COUNT)]
+        later = set()
+        for _ in range(40):
+            env.hold()
+            later.update(headers_of(env.games)["seed"].tolist())
+        return later - set(first)
+
+    one, other = seeds_played(0), seeds_played(1)
+    assert min(len(one), len(other)) >= 5 * COUNT
+    assert not one & other
 
 
 def test_an_afterstate_starts_at_a_cell_that_chance_picks():
@@ -146,7 +175,7 @@ def test_a_bad_start_is_refused_and_the_games_go_on(kind):
 
 
 def test_a_game_from_a_start_is_recorded_from_there(tmp_path):
-    env = gymnasium.make("GridWar-v0", start=mid_game(size=4, moves=20), replays=tmp_path)
+    env = gymnasium.make("GridWar-v1", start=mid_game(size=4, moves=20), replays=tmp_path)
     env.reset(seed=0)
     while not env.step(2)[2]:
         pass
@@ -174,12 +203,3 @@ def test_an_envs_games_follow_it_and_only_copies_of_them_can_be_played(kind):
     assert (live.active == before).all()
     env.hold()
     assert (live.active != before).any()
-
-
-def test_games_from_an_env_that_skipped_the_front_are_whole():
-    env, games = gw.BatchEnv(4), gw.GameBatch(4, seed=0)
-    env.reset(seed=0)
-    for _ in range(300):
-        env.step([2] * 4)
-        games.step([2] * 4)
-    assert (env.games.observe()[0] == games.observe()[0]).all()
