@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Train the defaults for five minutes on each of three seeds, and test each policy on fresh games.
+# Train ppo with its defaults for five minutes on each of three seeds, and test each policy on fresh games.
 # It rewrites training/results/, and needs runs/default-seed-N to be free.
 set -euo pipefail
 cd "$(dirname "$0")/.."
