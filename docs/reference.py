@@ -35,10 +35,10 @@ INTRODUCTION = """\
 ```python
 import gridwar_env as gw
 
-help(gw.match)  # the text of this page, with every option
+print(gw.match.__doc__)  # Play two agents against each other...
 ```
 
-The names on this page are public, with the options, keys and flags that the manual gives them. They
+`help(gw.match)` shows the same text as this page, with every option. The names here are public, with the options, keys and flags that the manual gives them. They
 [keep working](development.md#what-stays-compatible) in later releases. Every other module and
 attribute is private. The package is typed. The examples assume `import gridwar_env as gw` and
 `import numpy as np`.
@@ -159,7 +159,12 @@ def docstring(thing: Any) -> str:
     if inspect.isclass(thing) and not options:
         options = (inspect.getdoc(thing.__init__) or "").partition(_OPTIONS.lstrip())[2]
     text, heading, example = text.partition("\n\nExample:\n")
-    return text + f"\n\nArgs:\n{options}" * bool(options) + heading + example
+    if options:
+        before, _, arguments = text.partition("\n\nArgs:\n")
+        own, gap, after = arguments.partition("\n\n")
+        rows = "\n".join(filter(None, (own, options)))
+        text = f"{before}\n\nArgs:\n{rows}{gap}{after}"
+    return text + heading + example
 
 
 def _described(thing: Any, more_attributes: dict[str, str]) -> Iterator[str]:

@@ -127,11 +127,9 @@ def with_help_of(declaration: Any) -> Callable[[Result], Result]:
             inspect.cleandoc(function.__doc__ or ""),
             inspect.signature(function).parameters,
         )
-        rows = "".join(
-            f"\n    {field.name}: {field.metadata['help']}"
-            for field in dataclasses.fields(declaration)
-            if field.name in names and field.metadata and f"\n    {field.name}:" not in own
-        )
+        helps = {each.name: each.metadata.get("help") for each in dataclasses.fields(declaration)}
+        missing = (name for name in names if helps.get(name) and f"\n    {name}:" not in own)
+        rows = "".join(f"\n    {name}: {helps[name]}" for name in missing)
         function.__doc__ = f"{own}\n\nOptions:{rows}"
         return function
 

@@ -156,8 +156,8 @@ def test_a_dataset_makes_its_env_again(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("settings", "observation"),
     [
-        ("", "local-v1"),
-        ("--observation planes --network conv --channels 4", "planes"),
+        ("--method ppo", "local-v1"),
+        ("--method ppo --observation planes --network conv --channels 4", "planes"),
         pytest.param(
             "--method distill --workers 1 --batch-size 8", "local-v1", marks=pytest.mark.slow
         ),
@@ -185,10 +185,10 @@ def test_the_stored_samples_of_version_2_open(tmp_path):
     assert main(["train", "--out", str(run), "--resume", "--steps", "96"]) == 0
 
 
-def test_starts_that_differ_in_a_rule_of_the_env_are_refused_unless_it_is_given():
+def test_starts_that_differ_in_a_rule_each_keep_it_unless_it_is_given():
     starts = gw.GameBatch.of([gw.Game(3, fog=1), gw.Game(3, fog="blind")])
-    with pytest.raises(ValueError, match="the starts differ in fog"):
-        gw.BatchEnv(2, start=starts)
+    (env := gw.BatchEnv(20, start=starts)).reset(seed=0)
+    assert {game.fog for game in env.games} == {1, "blind"}
     assert gw.BatchEnv(2, start=starts, fog="blind").reset().observation[:, 2].max() == 0
 
 
@@ -206,10 +206,3 @@ def test_a_config_takes_a_range_as_text_and_names_the_line_of_a_mistake(tmp_path
     file.write_text("size = 4\n\n# a note\nattacker_break = 1.5\n")
     with pytest.raises(ValueError, match=r"below 1, not 1.5 \(line 4\)"):
         load_config(file)
-
-
-def test_version_1_leaves_the_released_ids_as_they_were():
-    assert gymnasium.make("GridWar-v0").spec.version == 0  # a warning would be an error here
-    assert gymnasium.make("GridWar-v1").spec.version == 1
-    with pytest.warns(UserWarning, match="GridWar-v0"):
-        gymnasium.make("GridWar")

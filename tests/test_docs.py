@@ -52,6 +52,7 @@ def close_all(listeners):
         listener.close()
 
 
+@pytest.mark.filterwarnings("ignore::FutureWarning")  # torch's exporter warns of its own code
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_prints_what_its_comments_say(name, tmp_path, monkeypatch):
     """Each `print` ends in a comment with its first output, in which `...` stands for any text."""

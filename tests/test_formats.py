@@ -10,6 +10,7 @@ import pytest
 
 import gridwar_env as gw
 from gridwar_env.cli import main
+from gridwar_env.game.rules import Rules
 from tests.evaluation.results import SMALL, untimed
 from tests.paths import FORMATS
 
@@ -34,6 +35,7 @@ def test_a_stored_match_follows_from_its_records(tmp_path):
     stored = json.loads((FORMATS / "match-v1" / "match.json").read_text())
     assert result.new_games == 0
     found = json.loads(json.dumps(untimed(result)))
+    stored["rules"] = Rules().rule_options() | stored["rules"]
     changed = [key for key, value in untimed(stored).items() if found[key] != value]
     assert changed == ["score_interval", "contrast_interval"]  # the method is another
 

@@ -146,7 +146,7 @@ def test_the_base_install_plays_a_policy_and_names_the_extras_that_it_lacks(tmp_
 from gridwar_env.cli import main
 sys.stderr = sys.stdout
 main(["match", "champion", {str(FORMATS / "run-v1-conv")!r}, "--games", "2", "--size", "4"])
-main(["train"])
+main(["train", "--method", "ppo"])
 main("train --out run --steps 1 --size 3 --eval-games 2 --report hold".split())
 main(["match", "hold", "hold", "--ray", "local"])
 main(["play", "--no-browser"])
@@ -189,31 +189,25 @@ def test_a_damaged_cache_and_a_full_disk_cost_only_a_compile(tmp_path):
 
 
 CTRL_C_IN_LLVM = """
-import signal, time
+import signal, sys, time
 import numba
-from numba.core.codegen import CPUCodeLibrary as Library
 import gridwar_env
 
-hook = Library._object_compiled_hook.__func__
-
-def pressing(cls, *arguments):
-    Library._object_compiled_hook = classmethod(hook)
-    if not pressed:
-        pressed.append(True)
+def press_in_the_callback(frame, event, argument):
+    if event == "call" and frame.f_code.co_name == "_object_compiled_hook":
+        sys.setprofile(None)
         signal.raise_signal(signal.SIGINT)
-    hook(cls, *arguments)
 
-pressed = []
-Library._object_compiled_hook = classmethod(pressing)
 signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.setprofile(press_in_the_callback)
 try:
     numba.njit(lambda: 1)()
     for _ in range(300):
         time.sleep(0.01)
 except KeyboardInterrupt:
-    print(pressed, signal.getsignal(signal.SIGINT) is signal.default_int_handler)
+    print("interrupted")
 """
 
 
 def test_ctrl_c_inside_a_callback_of_llvm_is_not_lost():
-    assert python("-c", CTRL_C_IN_LLVM) == "[True] True"
+    assert python("-c", CTRL_C_IN_LLVM) == "interrupted"

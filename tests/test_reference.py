@@ -32,7 +32,7 @@ def really_taken(thing):
     function = thing.__init__ if inspect.isclass(thing) else getattr(thing, "__func__", thing)
     if declaration := inspect.getclosurevars(function).nonlocals.get("declaration"):
         function = declaration.__init__
-    bound = inspect.getargs(function.__code__)
+    bound = inspect.getargs(inspect.unwrap(function).__code__)
     assert (bound.varargs, bound.varkw) == (None, None)
     return [name for name in bound.args if name not in ("self", "cls")]
 

@@ -10,6 +10,7 @@ from gridwar_env.game.rules import DEFAULT_SIZE, RuleOptions, largest_batch
 from gridwar_env.game.streams import Seed
 from gridwar_env.options import Share, Text, checked_fields, option
 from gridwar_env.parallel.workers import MAX_WORKERS
+from gridwar_env.tasks import with_task_rules
 
 DEFAULT_MINUTES = 5.0
 SELF = "self"  # names the learner, as the playout policy or in the mix of td
@@ -86,6 +87,7 @@ class Settings(RuleOptions):
     def check_each(self) -> None:
         """Check each setting alone. A file must pass this, whatever flags come after it."""
         checked_fields(type(self), vars(self))
+        with_task_rules(vars(self), "train")
         whole_number("num_envs", self.num_envs, 1, largest_batch(self.rules))
 
     def check(self) -> None:

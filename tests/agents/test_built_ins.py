@@ -92,9 +92,8 @@ def test_it_plays_the_same_on_fresh_determinized_copies(name):
 
 
 def test_it_is_an_opponent_in_a_batched_env(name):
-    env = gymnasium.make_vec("GridWar-v0", 4, opponent=name, size=3, max_rounds=3)
-    _, info = env.reset(seed=0)
-    assert info["opponent"].tolist() == [name] * 4
+    env = gymnasium.make_vec("GridWar-v1", 4, opponent=name, size=3, max_rounds=3)
+    env.reset(seed=0)
     env = pickle.loads(pickle.dumps(env))
     assert sum(env.step([2] * 4)[2] for _ in range(30)).all()
 

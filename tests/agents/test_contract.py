@@ -101,11 +101,14 @@ def in_a_batch(given):
 
 
 def as_opponent(given, envs=4, seed=0, change=lambda env: env):
-    env = gymnasium.make_vec("GridWar-v0", envs, opponent=given, **SMALL)
+    env = gymnasium.make_vec("GridWar-v1", envs, opponent=given, autoreset_mode="Disabled", **SMALL)
     seen = [env.reset(seed=seed)[0]]
     for step in range(12):
         env = change(env) if step == 5 else env
-        seen.append(env.step(np.full(envs, 2))[0])
+        observations, _, ended, *_ = env.step(np.full(envs, 2))
+        seen.append(observations)
+        if ended.any():
+            seen[-1] = env.reset(seed=seed + 100 * step, options={"reset_mask": ended})[0]
     return np.array(seen)
 
 
@@ -237,7 +240,8 @@ def test_a_move_is_at_most_five_files_below_a_match(form):
 
     batched = type("Batched", (), {"act_batch": staticmethod(act)})()
     gw.match(gw.policy_agent(act) if form == "network" else batched, "hold", **OPTIONS)
-    own = {Path(name).name for name in files if name.startswith(PACKAGE)} - {"stopwatch.py"}
+    own = {Path(name).name for name in files if name.startswith(PACKAGE)}
+    own -= {"options.py", "stopwatch.py"}  # they only pass a call on
     assert "referee.py" in own
     assert len(own) <= 5
 

@@ -87,13 +87,13 @@ def test_a_match_and_its_workers_tell_them_apart(write):
 
 
 def test_an_envs_mix_tells_them_apart(write):
-    env = gymnasium.make_vec("GridWar-v0", 16, opponent=list(specs := write("in a move")), **SMALL)
+    env = gymnasium.make_vec("GridWar-v0", 16, opponent=list(write("in a move")), **SMALL)
     _, info = env.reset(seed=0)
     has_moved = False
     for _ in range(8):
         env.step([0] * 16)
         has_moved |= (env.games.units == 0).any(axis=(1, 2))
-    assert has_moved.tolist() == [name == specs[0] for name in info["opponent"]]
+    assert has_moved.tolist() == (info["opponent_index"] == 0).tolist()
     assert 0 < has_moved.sum() < 16
 
 

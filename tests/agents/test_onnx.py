@@ -89,7 +89,7 @@ def test_the_metadata_or_the_spec_names_the_options(saved, metadata, options):
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (model_of(observation=None), "names no observation.*model.onnx:observation=local"),
+        (model_of(observation=None), "'planes' has the shape.*fits observation='local'"),
         (model_of(observation="locl"), "Did you mean 'local'"),
         (model_of(fractions="half"), "fractions must be numbers"),
         (model_of(gridwar_version="2"), "upgrade GridWar"),

@@ -32,7 +32,7 @@ def test_a_policys_logits_make_the_agent_that_its_name_does(source, sample):
 
 def test_a_torch_module_plays_with_its_current_weights_and_never_a_masked_action(games):
     agent = gw.policy_agent(network := torch.nn.Linear(232, 9).double(), fractions=(0.5, 1))
-    observations, masks = games.observe(fractions=(0.5, 1))
+    observations, masks = games.observe("local", fractions=(0.5, 1))
     for _ in range(2):
         logits = network(torch.tensor(observations).double()).detach().numpy()
         expected = np.where(masks, logits, -np.inf).argmax(axis=1)
@@ -71,7 +71,7 @@ def test_a_torch_module_plays_in_evaluation_mode_and_is_left_as_it_was(games, ki
     before, agent = state(), gw.policy_agent(functions.get(kind, network))
     found = agent.act_batch(games, range(60))
     assert (state(), getattr(network, "noise", 9)) == (before, 9)
-    observations, masks = games.observe()
+    observations, masks = games.observe("local")
     logits = network.eval()(torch.tensor(observations)).detach().numpy()
     assert (found == np.where(masks, logits, -np.inf).argmax(axis=1)).all()
 
@@ -84,7 +84,7 @@ def test_an_sb3_model_plays_as_under_its_normaliser_or_is_refused(
     env = VecNormalize(GridWarVecEnv(4, observation="local", size=4), norm_obs=scales)
     options = {"buffer_size": 99} if algorithm is DQN else {"n_steps": 16, "n_epochs": 1}
     model = algorithm("MlpPolicy", env, seed=0, **options).learn(64)
-    observations, _ = games.observe()
+    observations, _ = games.observe("local")
     expected, _ = model.predict(env.normalize_obs(observations), deterministic=True)
     assert (expected != model.predict(observations, deterministic=True)[0]).any() == scales
     model.save(path := tmp_path / "model.zip")
@@ -144,7 +144,7 @@ def test_a_logit_of_minus_infinity_rules_an_action_out(games):
 def test_an_sb3_model_plays_as_it_predicts(algorithm, games):
     options = {"buffer_size": 1} if algorithm is DQN else {}
     model = algorithm("MlpPolicy", gymnasium.make("GridWarLocal-v0"), seed=0, **options)
-    observations, masks = games.observe()
+    observations, masks = games.observe("local")
     masking = {"action_masks": masks} if algorithm is MaskablePPO else {}
     expected, _ = model.predict(observations, deterministic=True, **masking)
     model.policy.set_training_mode(True)

@@ -111,10 +111,11 @@ def _without_boxes(value):
 
 @pytest.mark.parametrize("mode", AutoresetMode)
 def test_truncated_games_are_saved_as_the_sync_env_saves_them(mode, tmp_path):
-    saved = []
-    for which in range(2):
-        folder = tmp_path / str(which)
-        env = native_and_sync("GridWar-v1", mode, max_episode_steps=7, replays=folder)[which]
+    saved, folders = [], (tmp_path / "native", tmp_path / "sync")
+    native = make_vec("GridWar-v1", autoreset_mode=mode, max_episode_steps=7, replays=folders[0])
+    makers = followers(native, partial(make, "GridWar-v1", max_episode_steps=7, replays=folders[1]))
+    sync = gymnasium.vector.SyncVectorEnv(makers, autoreset_mode=mode)
+    for env, folder in zip((native, sync), folders, strict=True):
         episodes(env, 0)
         env.close()
         saved.append(sorted(path.read_text() for path in folder.iterdir()))

@@ -166,6 +166,8 @@ def test_stored_records_open_whole():
     assert {game.ending for game in games} == {"conquest", "round_limit", "forfeit"}
     assert [from_line(to_line(game)) for game in games] == games
     games, _ = read_records(path := FORMATS / "records-v3.jsonl")
-    assert b"".join(map(to_line, games)) == path.read_bytes()
+    for game, stored in zip(games, map(json.loads, path.read_bytes().splitlines()), strict=True):
+        rules = Rules().rule_options() | stored["rules"]
+        assert json.loads(to_line(game)) == stored | {"rules": rules}
     assert all(game.match_seed and sum(game.cells) == 16 for game in games)
     assert any(sum(game.masked) for game in games)

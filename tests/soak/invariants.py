@@ -96,7 +96,7 @@ def _flaw(game, cells, last, owners, queue, reached, totals):
         if (game.owned[player], game.supplied[player], game.pending) != (owned, supplied, pending):
             return 4
     is_conquest = min(game.owned[0], game.owned[1]) == 0
-    if game.keeps_front and not is_conquest and not _front_is_true(cells, cols):
+    if not is_conquest and not _front_is_true(cells, cols):
         return 5
 
     leader = -1 if game.owned[0] == game.owned[1] else int(game.owned[1] > game.owned[0])
