@@ -21,7 +21,7 @@ import gridwar_env as gw
 PATH = "runs/recurrent.safetensors"
 ENVS, ROLLOUT, ENVS_IN_MINIBATCH = 512, 32, 64
 LEARNING_RATE, GAMMA, LAMBDA, CLIP, ENTROPY = 2e-3, 0.98, 0.8, 0.2, 0.005
-INPUTS, HIDDEN, MEMORY, ACTIONS = 311, 128, 32, 5
+INPUTS, HIDDEN, MEMORY, ACTIONS = 232, 128, 32, 5
 
 
 class Network(nn.Module):
@@ -66,7 +66,7 @@ class Agent:
         self.states[env_ids] = 0
 
     def act_batch(self, games: gw.GameBatch, env_ids: NDArray[np.intp]) -> Tensor:
-        observations, masks = (torch.as_tensor(each)[None] for each in games.observe("local-v1"))
+        observations, masks = (torch.as_tensor(each)[None] for each in games.observe("local"))
         starts = torch.zeros(1, len(games), dtype=torch.bool)
         policy, _, self.states[env_ids] = self.network(
             observations, masks, starts, self.states[env_ids]
@@ -90,8 +90,9 @@ def train(updates: int, seed: int, memory: bool) -> Network:
     optimizer = torch.optim.Adam(network.parameters(), LEARNING_RATE)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, updates)
     envs = gymnasium.make_vec(
-        "GridWarLocal-v1",
+        "GridWar-v1",
         ENVS,
+        observation="local",
         fog="blind",
         opponent="greedy",
         strict=True,

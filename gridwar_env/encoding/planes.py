@@ -19,7 +19,7 @@ from gridwar_env.encoding.scales import (
 from gridwar_env.game.activation import force_to_take
 from gridwar_env.game.fog import BLIND, is_visible
 from gridwar_env.game.grid import col_of, index_of, neighbour, row_of
-from gridwar_env.game.moves import DIRECTIONS, mirrored_col
+from gridwar_env.game.moves import DIRECTIONS, DOWN, mirrored_col
 from gridwar_env.game.state import BOTH, Cells, Header, enemy_of, is_to_move
 
 BOARD_PLANES = 8
@@ -45,11 +45,12 @@ def _write_cells(
     rows, cols = signed(header.rows), signed(header.cols)
     area, scale = rows * cols, units_scale(header) if is_all else np.float32(UNITS_SCALE)
     progress, rules = game_progress(header), rule_values(header)
-    for row in range(rows):
-        for start in range(0, cols, step):
-            left = min(start, cols - step)
-            place = row * cols + mirrored_col(header, player, left + player * (step - 1))
-            index = index_of(header, row, left)
+    for start in range(0, cols, step):
+        left = min(start, cols - step)
+        col = mirrored_col(header, player, left + player * (step - 1))
+        top, stride = index_of(header, 0, left), signed(header.offsets[DOWN])
+        for row in range(rows):
+            place, index = row * cols + col, top + row * stride
             units, owner, supplied, pending, steps, kind = read_cells(zero, cells, index, player)
             own, units = equal(owner, np.float32(player)), scale * np.sqrt(units)
             units = squashed(units) if is_all else units
