@@ -38,7 +38,8 @@ import gridwar_env as gw
 print(gw.match.__doc__)  # Play two agents against each other...
 ```
 
-`help(gw.match)` shows the same text as this page, with every option. The names here are public, with the options, keys and flags that the manual gives them. They
+`help(gw.match)` shows the same text as this page, with every option.
+The names here are public, with the options, keys and flags that the manual gives them. They
 [keep working](development.md#what-stays-compatible) in later releases. Every other module and
 attribute is private. The package is typed. The examples assume `import gridwar_env as gw` and
 `import numpy as np`.

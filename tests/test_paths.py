@@ -14,6 +14,7 @@ SPECS = {
     "12:00:sample=true": "there/12:00:sample=true",
     "fast": "there/fast",
     "greedy": "greedy",
+    "Champion-v1": "Champion-v1",
     "~/run": "~/run",
 }
 
@@ -49,6 +50,13 @@ def test_a_configs_map_is_found_beside_it():
     Path("there/map.txt").write_text("x o2\nx o")
     Path("there/mine.toml").write_text("map = 'map.txt'")
     assert load_config(Path("there/mine.toml")).size == 2
+
+
+@pytest.mark.parametrize("given", [r"x o\nx o", r"x o\rx o", "train:3", "last_stand"])
+def test_a_maps_text_or_name_is_no_path(given):
+    for folder in ("there", "."):
+        Path(folder, "mine.toml").write_text(f'map = "{given}"')
+    assert load_config(Path("there/mine.toml")) == load_config(Path("mine.toml"))
 
 
 def test_a_folder_that_no_option_can_hold_is_named():

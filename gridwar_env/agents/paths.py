@@ -29,7 +29,8 @@ def spec_beside(file: Path, spec: str) -> str:
     if exists(file.parent / spec) or exists(file.parent / target):
         return path_beside(file, spec)
     if not source:  # a word that names no file may be a built-in's name, mistyped
-        return spec if target.isidentifier() and not exists(target) else path_beside(file, spec)
+        is_word = re.fullmatch(r"[\w-]+", target) and not exists(target)
+        return spec if is_word else path_beside(file, spec)
     items = spec.removeprefix(target).lstrip(" :").split(",") if options else []
     items = [_option_beside(file, item) for item in items]
     own = path_beside(file, source) if source.endswith(".py") else source

@@ -33,7 +33,7 @@ class VectorOptions(VersusOptions, Batched):
 
 
 class GridWarGymVector(ManyGamesEnv, VersusEnv, VectorEnv[Observations, Any, Any]):
-    """The Gymnasium vector env. It steps as `SyncVectorEnv` would, in one batch.
+    """The Gymnasium vector env. It has the interface of `SyncVectorEnv`, in one batch.
 
     Args:
         num_envs: The number of games, `n`.

@@ -12,8 +12,7 @@ from gridwar_env.agents.paths import path_beside, spec_beside
 from gridwar_env.checks import InputError, known_keys, one_of, prefixed
 from gridwar_env.encoding.kinds import KINDS
 from gridwar_env.files import PathLike, as_path, check_version, read_text
-from gridwar_env.game.maps.choice import NAMES as MAP_NAMES
-from gridwar_env.game.maps.choice import as_map
+from gridwar_env.game.maps.choice import as_map, names_a_file
 from gridwar_env.game.rules import RANGED, RULE_NAMES, Rules
 from gridwar_env.game.typed_options import typed_range
 from gridwar_env.learn.methods import METHODS, AllSettings, refuse_other_methods
@@ -81,7 +80,7 @@ def _beside(file: Path, key: str, value: Any) -> Any:
         return tuple(_beside(file, key, each) for each in value)
     if not isinstance(value, str) or value in (SELF, ""):
         return value
-    if key == "map" and value.partition(":")[0] not in MAP_NAMES:
+    if key == "map" and names_a_file(value):
         return path_beside(file, value)
     return spec_beside(file, value) if key in _AGENT_KEYS else value
 

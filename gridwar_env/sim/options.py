@@ -30,7 +30,9 @@ class LearningOptions(RuleOptions):
     fractions: Sequence[float] = option(
         WHOLE_STACKS, "The shares of a stack that an action can send."
     )
-    observation: str | Encoder = option(DEFAULT, f"One of {', '.join(map(repr, KINDS))}.")
+    observation: str | Encoder = option(
+        DEFAULT, f"{', '.join(map(repr, KINDS))}, or in an env an Encoder of your own."
+    )
     reward: Reward = option("outcome", "'outcome', 'shaped', or a dict of weights for its parts.")
     shaping: float = option(
         DEFAULT_SHAPING, "The weight of the change in the lead, in the shaped reward."

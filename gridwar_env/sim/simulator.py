@@ -147,7 +147,10 @@ class Simulator(OwnsArrays):
             raise InputError(f"to record starts of {rounds} rounds, make the env with max_rounds=")
         if headers_of(starts)["fog"].any() and not self.games._rules.fog:
             if self._weights[:, UNITS].any():
-                raise InputError("the starts have fog, under which a reward has no part 'units'")
+                raise InputError(
+                    "the starts have fog, under which neither reward nor reward_parts has the part "
+                    "'units': make the env with fog="
+                )
             self.games._rules = dataclasses.replace(self.rules, fog=start._rules.fog)
             self.opponents.follow_rules()
         return starts

@@ -23,7 +23,7 @@ class TaskScore:
 
     Attributes:
         score: The mean over the runs and the task's opponents, from 0 to 1.
-        interval: The 95% interval: over the runs if there are several, and else over the games.
+        interval: The 95% interval: over the runs if there are several, and else over the seeds.
         runs: The names of the row's agents.
         scores: Each run's score against each opponent, in the shape (runs, opponents).
         notes: What a reader must know, such as that the runs were trained on other rules.

@@ -44,6 +44,14 @@ class Map(str):
         return SETS.index(name), int(levels or MOST_LEVELS)
 
 
+def _is_a_maps_text(given: str) -> bool:
+    return "\n" in given or "\r" in given
+
+
+def names_a_file(given: str) -> bool:
+    return not _is_a_maps_text(given) and given.partition(":")[0] not in NAMES
+
+
 def as_map(given: object) -> Map:
     if isinstance(given, Map):
         return given
@@ -51,7 +59,7 @@ def as_map(given: object) -> Map:
         return _read(Path(given))
     if not isinstance(given, str) or not given.strip():
         raise InputError(f"map must be a name, a file or a map's text, not {shown(given)}")
-    if "\n" in given or "\r" in given:
+    if _is_a_maps_text(given):
         return Map.typed(given, "the map")
     if given in SHIPPED:
         return _read(Path(__file__).parent / "shipped" / f"{given}.txt", given)
