@@ -56,6 +56,7 @@ RETURNED = {
     "task score": TaskScore,
 }
 NEVER_BUILT = (gw.Agent, gw.BatchAgent, gw.Policy, gridwar_env.jax.GridWar)  # by users
+NEVER_BUILT += (GridWarAEC, GridWarParallel)
 
 
 def arguments(label, function):
