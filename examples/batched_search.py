@@ -45,8 +45,8 @@ def main(games: int = 200, worlds: int = 16, moves: int = 24, seed: int = 0) -> 
         actions = np.zeros(games, int)  # an env whose first game is over just holds
         to_move = live.games[playing]  # type: ignore[attr-defined]
         actions[playing] = search(to_move, worlds, moves, int(generator.integers(2**32)))
-        _, rewards, terminated, _, _ = envs.step(actions)
-        outcomes += rewards * playing
+        _, _, terminated, _, info = envs.step(actions)
+        outcomes += info["outcome"] * playing
         playing &= ~terminated
     wins, draws, losses = ((outcomes == each).sum() for each in (1, 0, -1))
     score = (outcomes.mean() + 1) / 2

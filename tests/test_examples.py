@@ -1,6 +1,7 @@
 """The examples that need only the `dev` extra, at tiny budgets. `make examples` runs all, whole."""
 
 import importlib
+import re
 
 import pytest
 import torch
@@ -24,7 +25,8 @@ def test_an_example_trains_and_its_agent_plays(name, tmp_path, monkeypatch, caps
     example, path = importlib.import_module(f"examples.{name}"), str(tmp_path / "policy.zip")
     with torch.random.fork_rng():
         example.main(games=2, path=path, **TINY[name])
-    assert "%" in capsys.readouterr().out
+    score = re.search(r"[Aa]gainst .*?: ([\d.]+)%", capsys.readouterr().out)[1]
+    assert float(score) in (0, 25, 50, 75, 100)  # of two games
     assert gw.match(example.Agent(path), "greedy", games=2, max_rounds=2).forfeits == {}
 
 
@@ -47,4 +49,5 @@ def test_the_search_finds_a_capture_from_either_seat_and_plays_whole_games(capsy
     games = gw.GameBatch.of([drawn("[x9] o1 \n x. o."), drawn("x1 [o9] \n x. o.")])
     assert batched_search.search(games, worlds=2, moves=2, seed=0).tolist() == [2, 2]
     batched_search.main(games=2, worlds=1, moves=1)
-    assert "%" in capsys.readouterr().out
+    score, wins, draws, losses = map(float, re.findall(r"[\d.]+", capsys.readouterr().out))
+    assert (wins + draws + losses, score) == (2, 50 * wins + 25 * draws)
