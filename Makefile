@@ -86,7 +86,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/has-site: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --disable-pip-version-check furo myst-parser "sphinx>=7.3"
+	$(BIN)/pip install --quiet --disable-pip-version-check -e . furo myst-parser "sphinx>=7.3"
 	touch $@
 
 # pip picks the build of torch by its own settings, and uv installs the rest several times as fast.

@@ -5,6 +5,8 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+import gridwar_env as gw
+
 project = "GridWar"
 extensions = ["myst_parser"]
 root_doc = "README"
@@ -24,6 +26,11 @@ html_copy_source = False
 html_show_copyright = False
 html_theme_options: dict[str, Any] = {"top_of_page_buttons": []}
 
+PLAYER = (
+    '<iframe src="game.html" title="champion plays expectimax" '
+    'style="width: 100%; height: 620px; border: 0; border-radius: 10px"></iframe>'
+)
+
 
 def _add_navigation(app: Any, name: str, source: list[str]) -> None:
     """The sidebar is the README's table of pages. Pages of results are reached by links alone."""
@@ -37,15 +44,24 @@ def _add_navigation(app: Any, name: str, source: list[str]) -> None:
         source[0] = f"---\norphan: true\n---\n{source[0]}"
 
 
+def _add_player(app: Any, name: str, source: list[str]) -> None:
+    """In the site, the README's animation becomes a game that a visitor can step through."""
+    if name == root_doc:
+        source[0] = re.sub(r'<img src="docs/pictures/champion.gif".*', PLAYER, source[0])
+
+
 def _manual(app: Any) -> str:
     return (Path(app.srcdir) / "README.md").read_text().partition("\n## Manual\n")[2]
 
 
-def _add_index(app: Any, error: Exception | None) -> None:
+def _add_index_and_game(app: Any, error: Exception | None) -> None:
     if error is None:
         shutil.copy(Path(app.outdir) / "README.html", Path(app.outdir) / "index.html")
+        game = gw.Replay.load(Path(__file__).parent / "pictures" / "champion.json")
+        game.save_html(Path(app.outdir) / "game.html")
 
 
 def setup(app: Any) -> None:
     app.connect("source-read", _add_navigation)
-    app.connect("build-finished", _add_index)
+    app.connect("source-read", _add_player)
+    app.connect("build-finished", _add_index_and_game)

@@ -45,6 +45,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         file = first_game(Path(folder))
         replay = gw.Replay.load(file)
+        replay.save(PICTURES / "champion.json")  # the site opens with it
         replay.save_gif(PICTURES / "champion.gif", frames=240, seconds=19)
         games = ((step, replay.game(step)) for step in range(len(replay) // 3, len(replay)))
         large = (step for step, game in games if game.player == 0 and game.units[game.active] > 6)

@@ -32,7 +32,8 @@ assert util.find_spec("torch") is None, "the base install has torch"
 assert resources.files("gridwar_env").joinpath("py.typed").is_file()
 END
     "$bin/gridwar" train --out td --steps 100000 --report
-    "$bin/gridwar" match champion-v1 td --games 20
+    "$bin/gridwar" match champion-v1 td --games 20 --replays games
+    "$bin/gridwar" replay games/000001-*.json --html game.html
 
     "$bin/gridwar" benchmark td --task standard | grep "front_goal (baseline)"
 
@@ -53,7 +54,7 @@ END
     "$bin/python" - "$(grep -o 'http[^ ]*' address)" <<'END'
 import sys, urllib.request
 get = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
-for path, expected in (("", "<canvas"), ("main.js", "import"), ("api/setup", "champion")):
+for path, expected in (("", "<canvas"), ("main.js", "import"), ("board.js", "draw"), ("api/setup", "champion")):
     assert expected in get(f"{sys.argv[1].rstrip('/')}/{path}").read().decode(), path
 END
     kill "$viewer" && viewer=

@@ -151,6 +151,8 @@ main("train --out run --steps 1 --size 3 --eval-games 2 --report hold".split())
 main(["match", "hold", "hold", "--ray", "local"])
 main(["play", "--no-browser"])
 import gridwar_env as gw
+gw.Replay(gw.Game(), []).save("game.json")
+main("replay game.json --html game.html".split())
 print(gw.Game()._repr_png_()[1:4])
 try:
     gw.env(render_mode="human")
@@ -160,6 +162,7 @@ except ImportError as error:
     printed = python("-c", WITHOUT_EXTRAS + code, cwd=tmp_path)
     assert "Saved in run" in printed
     assert "2 games" in printed
+    assert "Wrote game.html" in printed
     assert "training by the method 'ppo' needs the 'train' extra" in printed
     assert "the viewer needs the 'viewer' extra" in printed
     assert "b'PNG'\nrender_mode=\"human\" needs the 'viewer' extra" in printed

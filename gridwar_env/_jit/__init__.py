@@ -41,7 +41,7 @@ IS_COMPILED = not numba.config.DISABLE_JIT
 _changing_the_cache_folder = threading.Lock()  # Numba's CACHE_DIR is process-wide
 
 _PACKAGE = Path(__file__).parent.parent
-_KERNEL_FOLDERS = ("_jit", "game", "encoding", "agents", "sim", "learn/td")
+_KERNEL_FOLDERS = ("_jit", "game", "encoding", "agents", "replays", "sim", "learn/td")
 
 # Without its runtime (`_nrt`), Numba does not count references to the arrays that it passes.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}

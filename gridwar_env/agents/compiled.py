@@ -152,7 +152,7 @@ class CompiledPlayer(Player):
         return Move(self._direction(game, self.rngs, self._workspace))
 
     def action_values(self, game: Game) -> ActionValues:
-        workspace = self._new_workspace()  # the viewer asks while a move is being searched
+        workspace = self._new_workspace()  # so that asking leaves no trace
         choice = self._direction(game, self.rngs[:1].copy(), workspace)
         values = self.agent.parts[1].values(workspace.own if game.fog else workspace)
         scores = {way: values[way] for way in game.legal_directions() if values}

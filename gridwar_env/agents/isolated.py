@@ -13,11 +13,13 @@ from typing import Any
 import numpy as np
 from loky.backend import get_context
 
-from gridwar_env.agents.agent import Agent, Player
+from gridwar_env.agents.agent import ActionValues, Agent, Player
+from gridwar_env.agents.handle import Handle
 from gridwar_env.agents.protocol import way_of
 from gridwar_env.agents.python import ObjectPlayer
-from gridwar_env.agents.user_code import AgentError, blamed_on, checked_answer
+from gridwar_env.agents.user_code import AgentError, blamed_on, checked_answer, copy_of, explained
 from gridwar_env.checks import InputError
+from gridwar_env.game.game import Game
 from gridwar_env.game.games import Games
 from gridwar_env.parallel.processes import ending, init_subprocess, starting_processes
 from gridwar_env.parallel.stopwatch import BEAT, OutOfTime, Stopwatch
@@ -40,15 +42,18 @@ class IsolatedPlayer(ObjectPlayer):
     _process: Any = None
 
     def close(self) -> None:
-        if self._process is not None:
-            with ending(self._process.pid):
+        process, self._process = self._process, None  # a thread that awaits a move closes it too
+        if process is not None:
+            with ending(process.pid):
                 self._pipe.close()
-                self._process.join(GRACE)
-            self._process.join()
-            self._process = None
+                process.join(GRACE)
+            process.join()
 
     def _new_object(self) -> None:
         """The object is built in the child."""
+
+    def _explained(self, world: Game) -> ActionValues | None:
+        return self._call(0, "explain", world)
 
     def _call(self, env_id: int, method: str, *arguments: Any) -> Any:
         if self._process is None:
@@ -106,6 +111,24 @@ def _seed_global_generators(seed: int) -> None:
         torch.manual_seed(seed)
 
 
+def _explained_aside(name: str, own: object, world: Game) -> ActionValues | None:
+    """Ask a copy, and rewind the global generators, so that the agent's next move is the same."""
+    generators: list[tuple[Any, Any]] = [
+        (random.setstate, random.getstate()),
+        (np.random.set_state, np.random.get_state()),  # noqa: NPY002
+    ]
+    if torch := sys.modules.get("torch"):
+        generators.append((torch.set_rng_state, torch.get_rng_state()))
+    if hasattr(own, "explain") and not isinstance(own, Handle):  # ours change nothing
+        with contextlib.suppress(Exception):  # the viewer checks that it still repeats its moves
+            own = copy_of(own)
+    try:
+        return explained(name, own, world)
+    finally:
+        for restore, state in generators:
+            restore(state)
+
+
 def _serve(pipe: Connection, agent: Agent, parent: int) -> None:
     init_subprocess(parent)
     multiprocessing.current_process().daemon = False  # the agent may start processes too
@@ -133,6 +156,8 @@ def _answer(
         _seed_global_generators(int(np.ravel(arguments[-1])[0]))
     count = len(arguments[1]) if method == "act_batch" else 1
     try:
+        if method == "explain":
+            return _DONE, (_explained_aside(agent.name, own, *arguments), 0.0)
         with blamed_on(f"{agent.name}, in {method},"):
             answer, seconds = watch.timed(getattr(own, method, lambda *_: None), *arguments)
             checked = checked_answer(agent.name, method, answer, count, agent.fractions)

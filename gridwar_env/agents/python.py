@@ -144,12 +144,16 @@ class ObjectPlayer(PythonPlayer):
         return super().move(game) if self.agent.is_batched else self._act(game, 0)
 
     def action_values(self, game: Game) -> ActionValues | None:
-        return explained(self.agent.name, self._objects[0], game, int(self.rngs["seed"][0]))
+        seed, draws = self.rngs[0].item()
+        return self._explained(game.determinize(_world_seed(seed, draws + 1)))  # its next world
 
     def close(self) -> None:
         with _borrowing:
             if self._loan and vars(self._objects[0]).get(_BORROWER) == self._loan:
                 del vars(self._objects[0])[_BORROWER]
+
+    def _explained(self, world: Game) -> ActionValues | None:
+        return explained(self.agent.name, self._objects[0], world)
 
     def _choose(self, games: Games, rows: EnvIds, env_ids: EnvIds) -> Actions:
         worlds = pooled((len(rows), games._states.shape[1]), games._states.dtype)

@@ -99,14 +99,15 @@ def as_array(given: Any) -> Any:
     return np.asarray(given) if hasattr(given, "__array__") or isinstance(given, list) else given
 
 
-def explained(name: str, agent: object, game: Game, seed: int) -> ActionValues | None:
-    """What the agent's `explain` says of a determinized copy, if it has that method."""
+def explained(name: str, agent: object, game: Game) -> ActionValues | None:
+    """What the agent's `explain` says of a game that it may play on, if it has that method."""
     if not (explain := getattr(agent, "explain", None)):
         return None
+    ways = game.legal_directions()
     with blamed_on(f"{name}, in explain,"):
-        given = explain(game.determinize(seed))
-        ways = game.legal_directions() if isinstance(given, Mapping) else []
-        scores = {way: float(given[way]) for way in ways if way in given}
+        given = explain(game)
+        known = [way for way in ways if isinstance(given, Mapping) and way in given]
+        scores = {way: float(given[way]) for way in known}
     if not scores or not all(map(math.isfinite, scores.values())):
         raise AgentError(
             f"{name}'s explain must return a finite number for a legal direction or more, as in "

@@ -179,17 +179,17 @@ class Referee:
         columns = *results, masked, self._seeds, self._seats[0]
         rows = zip(env_ids.tolist(), *(each[env_ids].tolist() for each in columns), strict=True)
         for env_id, winner, cells, rounds, moves, held, seed, seat in rows:
-            (names, versions, times), cause, recording = by_seat[seat], None, None
+            (names, versions, times), cause, forfeit, recording = by_seat[seat], None, None, None
             if env_id in self._forfeits:
                 side, cause = self._forfeits[env_id]
-                winner, ending = 1 - (seat ^ side), "forfeit"
+                winner, ending, forfeit = 1 - (seat ^ side), "forfeit", (seat ^ side, cause)
             elif winner == NOBODY:
                 winner, ending = None, "round_limit"
             else:
                 ending = "tiebreak" if min(cells) else "conquest"
             if pairing.recorded:
                 course = self._starts[env_id], self._log[env_id], games[env_id]
-                recording = recording_of(*course, names, f"A forfeit: {cause}" if cause else "")
+                recording = recording_of(*course, names, forfeit)
             yield GameRecord(
                 *(rules, timeout, names, versions, seed, winner, ending, cause, rounds),
                 moves=tuple(moves),

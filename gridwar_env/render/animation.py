@@ -7,18 +7,15 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageColor
 
-from gridwar_env.game.game import Game
 from gridwar_env.game.terrain import Terrain
 from gridwar_env.render import style
-from gridwar_env.render.picture import Names, picture
 
 _SHORTEST_MS, _LAST_MS = 20, 2500  # browsers slow a shorter frame down
 
 
-def gif_of(games: Iterable[Game], names: Names, seconds_each: float) -> bytes:
+def gif_of(pictures: Iterable[Image.Image], seconds_each: float) -> bytes:
     first, *rest = (
-        picture(game, names).quantize(palette=_palette(), dither=Image.Dither.NONE)
-        for game in games
+        each.quantize(palette=_palette(), dither=Image.Dither.NONE) for each in pictures
     )
     each = max(_SHORTEST_MS, 10 * round(100 * seconds_each))
     durations = [each] * len(rest) + [max(each, _LAST_MS)]

@@ -14,6 +14,7 @@ from gridwar_env.checks import one_line
 from gridwar_env.game.game import Game
 from gridwar_env.game.terrain import Terrain
 from gridwar_env.render import style
+from gridwar_env.render.words import amount, labels_for, totals_of, whole
 
 Pixels = NDArray[np.uint8]
 Names = tuple[str, str]
@@ -25,11 +26,11 @@ _SMALLEST_FOR_NUMBERS, _SMALLEST_FOR_GRID = 20, 10  # a cell's side, in pixels
 _SMOOTHING = 4
 
 
-def picture(game: Game, names: Names = SIDE_NAMES) -> Image.Image:
+def picture(game: Game, names: Names = SIDE_NAMES, forfeit: int | None = None) -> Image.Image:
     image = Image.new("RGB", (WIDTH, HEIGHT), style.BACKGROUND)
     board = _board(game, BOARD // max(game.shape))
     image.paste(board, (MARGIN + (BOARD - board.width) // 2, HEADER + (BOARD - board.height) // 2))
-    _write_header(image, game, names)
+    _write_header(image, game, names, forfeit)
     return image
 
 
@@ -54,7 +55,8 @@ def tiled(frames: Sequence[Pixels]) -> Pixels:
 
 def _board(game: Game, side: int) -> Image.Image:
     owner, supplied = game.owner, game.supplied
-    looks = owner, supplied.astype(np.intp), style.shades(game)
+    shades = np.searchsorted(style.shade_limits(game.rules), game.units)
+    looks = owner, supplied.astype(np.intp), shades
     cells = Image.fromarray(style.COLOURS[looks])
     board = cells.resize((side * cells.width, side * cells.height), Image.Resampling.NEAREST)
     draw = ImageDraw.Draw(board)
@@ -75,7 +77,7 @@ def _board(game: Game, side: int) -> Image.Image:
         units, dark = game.units, style.NEEDS_DARK_TEXT[looks]
         for row, col in np.argwhere(units > 0).tolist():
             colour = style.BACKGROUND if dark[row, col] else style.TEXT
-            board.paste(colour, (col * side, row * side), _number(_label(units[row, col]), side))
+            board.paste(colour, (col * side, row * side), _number(amount(units[row, col]), side))
     if game.active and not game.over:
         top, left = (side * each for each in game.active)
         inset = side // 10
@@ -97,14 +99,6 @@ def _outline(draw: ImageDraw.ImageDraw, land: NDArray[np.bool_], side: int, colo
     for beside, (left, top, right, bottom) in strips:
         for y, x in (np.argwhere(land & ~beside) * side).tolist():
             draw.rectangle((x + left, y + top, x + right, y + bottom), colour)
-
-
-def _label(units: float) -> str:
-    if units >= 1000:
-        return f"{units / 1000:.0f}k" if units < 1e6 else f"{units:.0e}".replace("+0", "")
-    if units < 0.095:
-        return f"{max(units, 0.01):.2f}"[1:]
-    return f"{units:.0f}" if units >= 9.95 else f"{units:.1f}".removesuffix(".0")
 
 
 @cache
@@ -134,7 +128,8 @@ def _sign(kind: Terrain, side: int, spread: float) -> Pixels:
 @lru_cache(maxsize=2048)
 def _number(text: str, side: int) -> Image.Image:
     mask = Image.new("L", (side, side))
-    font = _font(round(min(0.2 * side + 5, 0.3 * side + 3)), bold=side >= 40)
+    size = min(0.2 * side + 5, 0.3 * side + 3, 1.6 * side / len(text))
+    font = _font(round(size), bold=side >= 40)
     ImageDraw.Draw(mask).text((side / 2, side * 0.53), text, 255, font, "mm")
     return mask
 
@@ -148,24 +143,28 @@ def _font(size: int, bold: bool = False) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(str(Path(get_data_path(), "fonts", "ttf", name)), size)
 
 
-def _write_header(image: Image.Image, game: Game, names: Names) -> None:
-    draw = ImageDraw.Draw(image)
+def _write_header(image: Image.Image, game: Game, names: Names, forfeit: int | None) -> None:
+    draw, totals = ImageDraw.Draw(image), totals_of(game)
+    labels, font = _fitted(names, 0.4 * BOARD)
     for player, (x, anchor) in enumerate(((MARGIN, "ls"), (WIDTH - MARGIN, "rs"))):
-        name = _fitted(names[player], _font(18, bold=True), 0.37 * BOARD)
-        draw.text((x, 30), name, style.SIDES[player], _font(18, bold=True), anchor)
-        stacks = game.units[game.owner == player]
-        totals = f"{len(stacks):,} cells, {stacks.sum():,.0f} units"
-        draw.text((x, 52), totals, style.FAINT_TEXT, _font(13), anchor)
+        draw.text((x, 30), labels[player], style.SIDES[player], font, anchor)
+        held = f"{totals.cells[player]:,} cells, {whole(totals.units[player])} units"
+        draw.text((x, 52), held, style.FAINT_TEXT, _font(13), anchor)
     draw.text((WIDTH / 2, 30), f"Round {game.round}", style.TEXT, _font(16), "ms")
-    if game.over:
-        result = "Draw" if game.winner is None else f"{SIDE_NAMES[game.winner]} wins"
-        colour = style.TEXT if game.winner is None else style.SIDES[game.winner]
-        draw.text((WIDTH / 2, 52), result, colour, _font(15, bold=True), "ms")
+    if forfeit is not None:
+        result, colour = f"{SIDE_NAMES[forfeit]} forfeits", style.SIDES[forfeit]
+    elif game.winner is not None:
+        result, colour = f"{SIDE_NAMES[game.winner]} wins", style.SIDES[game.winner]
+    else:
+        result, colour = "Draw" * game.over, style.TEXT
+    draw.text((WIDTH / 2, 52), result, colour, _font(15, bold=True), "ms")
 
 
 @lru_cache(maxsize=16)
-def _fitted(name: str, font: ImageFont.FreeTypeFont, width: float) -> str:
-    text = one_line(name[:80])
-    while font.getlength(text) > width:
-        text = text[:-2] + "…"
-    return text
+def _fitted(names: Names, width: float) -> tuple[list[str], ImageFont.FreeTypeFont]:
+    """The names' labels, and the largest font in which both fit."""
+    labels = [one_line(labels_for(names)[name]) for name in names]
+    for size in range(18, 0, -1):
+        if max(map((font := _font(size, bold=True)).getlength, labels)) <= width:
+            break
+    return labels, font

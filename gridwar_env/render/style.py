@@ -6,7 +6,7 @@ The sides are blue and orange, which every common kind of colour blindness tells
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env.game.game import Game
+from gridwar_env.game.rules import Rules
 from gridwar_env.game.terrain import Terrain
 
 SHADES = 16
@@ -38,10 +38,10 @@ COLOURS: NDArray[np.uint8] = np.array(
 NEEDS_DARK_TEXT = COLOURS @ (0.21, 0.72, 0.07) > 128
 
 
-def shades(game: Game) -> NDArray[np.uint8]:
-    """Each cell's shade. The scale grows with the board and the reinforcement, as stacks do."""
-    level = np.log1p(game.units / game.rules.reinforcement / 2) / np.log1p(sum(game.shape))
-    return np.ceil(np.minimum(level, 1) * (SHADES - 1)).astype(np.uint8)
+def shade_limits(rules: Rules) -> NDArray[np.float64]:
+    """The largest stack of each shade but the last. They grow with the board, as stacks do."""
+    levels = np.arange(SHADES - 1) / (SHADES - 1)
+    return 2 * rules.reinforcement * np.expm1(levels * np.log1p(sum(rules.shape)))
 
 
 def as_json() -> dict[str, object]:

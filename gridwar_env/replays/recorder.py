@@ -14,17 +14,27 @@ from gridwar_env.game.game import Game, game_at
 from gridwar_env.game.games import Games, log_moves
 from gridwar_env.game.playback import step_of
 from gridwar_env.game.state import BOTH, EnvIds, Seats
-from gridwar_env.replays.replay_file import MAX_TEXT, Recording, encode
+from gridwar_env.replays.replay_file import FORFEIT, MAX_TEXT, Recording, encode
 
 Folder = str | os.PathLike[str]
 
 
 def recording_of(
-    start: Game, log: Records, end: Game, names: Sequence[str], note: str
+    start: Game,
+    log: Records,
+    end: Game,
+    names: Sequence[str],
+    forfeit: tuple[int, str] | None = None,
 ) -> Recording:
-    """Make a recording. `log` holds the moves from `start` to `end`, and then unused room."""
+    """Make a recording. `log` holds the moves from `start` to `end`, and then unused room.
+
+    A `forfeit` is the player who failed, and the cause.
+    """
     left, right = (name[:MAX_TEXT] for name in names)
-    return Recording(start, log[: step_of(end)].copy(), (left, right), note)
+    recording = Recording(start, log[: step_of(end)].copy(), (left, right))
+    if forfeit:
+        return recording._replace(note=FORFEIT + forfeit[1], forfeit=forfeit[0])
+    return recording
 
 
 def outcome_for(player: int, winner: int | None) -> str:
@@ -82,7 +92,7 @@ class Recorder:
     def save(self, env_ids: EnvIds) -> None:
         for env_id in self._unsaved.keys() & env_ids.tolist():
             (start, names, seat), end = self._unsaved[env_id], game_at(self._games, env_id)
-            recording = recording_of(start, self._games._log[env_id], end, names, "")
+            recording = recording_of(start, self._games._log[env_id], end, names)
             if end.over:
                 self._folder.add(recording, outcome_for(seat, end.winner))
             elif len(recording.moves):

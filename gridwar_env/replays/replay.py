@@ -1,6 +1,5 @@
 """A recorded game."""
 
-import base64
 import os
 from collections.abc import Iterable
 from typing import Self
@@ -9,13 +8,14 @@ import numpy as np
 
 from gridwar_env._jit import Records
 from gridwar_env.checks import InputError, real_number, shown, whole_number
-from gridwar_env.files import as_path, read_bytes, write_atomically
+from gridwar_env.files import as_path, write_atomically
 from gridwar_env.game.game import Game, at_decision
 from gridwar_env.game.move_log import MOVE, longest_game
 from gridwar_env.game.moves import Direction, Move, given_move
 from gridwar_env.game.playback import play_back
 from gridwar_env.options import checked_fields
 from gridwar_env.replays import replay_file
+from gridwar_env.replays.page import framed, page_of
 from gridwar_env.replays.replay_file import Recording
 
 DEFAULT_FRAMES, DEFAULT_SECONDS = 200, 16.0
@@ -24,7 +24,7 @@ MAX_SECONDS = 600
 
 
 class Replay:
-    """A recorded game. `len(replay)` is its number of moves.
+    """A recorded game. `len(replay)` is its number of moves. A notebook shows it as a player.
 
     Args:
         start: The game before the first move.
@@ -51,7 +51,7 @@ class Replay:
     ) -> None:
         rules = at_decision(start).rules
         first, logged = replay_file.as_start(start), _logged(moves, longest_game(rules))
-        texts = checked_fields(Recording, {"names": names, "note": note})
+        texts = checked_fields(Recording, {"names": names, "note": note, "forfeit": None})
         self._recording = Recording(first, logged, **texts)
         self._recording.end()  # refuses an illegal move
 
@@ -65,8 +65,7 @@ class Replay:
         Raises:
             ValueError: For a file that is damaged, too large, or of a newer version.
         """
-        content = read_bytes(as_path("a replay", path), "the replay", replay_file.MAX_BYTES)
-        return cls._of(replay_file.decode(content, f"the replay {path}"))
+        return cls._of(replay_file.read(as_path("a replay", path)))
 
     @classmethod
     def _of(cls, recording: Recording) -> Self:
@@ -126,24 +125,38 @@ class Replay:
             frames: The most positions to show.
             seconds: About how long the animation runs.
         """
-        write_atomically(as_path("a GIF", path), self._gif(frames, seconds))
+        from gridwar_env.render.animation import gif_of  # Pillow would slow every start
+        from gridwar_env.render.picture import picture
+
+        file, frames = as_path("a GIF", path), whole_number("frames", frames, 2, MAX_FRAMES)
+        seconds = real_number("seconds", seconds, 0, MAX_SECONDS, above=True)
+        steps = np.unique(np.linspace(0, len(self), frames).round().astype(int))
+        game, (_, moves, names, _, forfeit) = self.game(0), self._recording
+        pictures = (
+            picture(play_back(game, moves[:step]), names, forfeit if step == len(self) else None)
+            for step in steps
+        )
+        write_atomically(file, gif_of(pictures, seconds / len(steps)))
+
+    def save_html(self, path: str | os.PathLike[str]) -> None:
+        """Write one HTML file that plays the game in a browser, with no server and no network.
+
+        Args:
+            path: The file, which is replaced if it exists.
+
+        Raises:
+            ValueError: For a game of more than 2,000,000 moves.
+        """
+        write_atomically(as_path("a page", path), page_of(self._recording))
 
     def __repr__(self) -> str:
         return f"<Replay of {' against '.join(self.names)}, {len(self):,} moves>"
 
     def _repr_html_(self) -> str:
-        gif = base64.b64encode(self._gif(DEFAULT_FRAMES // 2, DEFAULT_SECONDS / 1.6)).decode()
-        return f'<img alt="A replay" src="data:image/gif;base64,{gif}">'
-
-    def _gif(self, frames: int, seconds: float) -> bytes:
-        from gridwar_env.render.animation import gif_of  # Pillow would slow every start
-
-        frames = whole_number("frames", frames, 2, MAX_FRAMES)
-        seconds = real_number("seconds", seconds, 0, MAX_SECONDS, above=True)
-        steps = np.unique(np.linspace(0, len(self), frames).round().astype(int))
-        game, moves = self.game(0), self._recording.moves
-        positions = (play_back(game, moves[:step]) for step in steps)
-        return gif_of(positions, self.names, seconds / len(steps))
+        try:
+            return framed(page_of(self._recording))
+        except InputError as error:
+            return f"<p>This replay cannot be shown here: {error}.</p>"
 
 
 def _logged(moves: Iterable[Move], most: int) -> Records:

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import math
+from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -11,13 +13,14 @@ from gridwar_env.checks import (
     InputError,
     known_keys,
     listed,
+    one_of,
     prefixed,
     real_number,
     shown,
     text,
     whole_number,
 )
-from gridwar_env.files import check_version, json_object
+from gridwar_env.files import check_version, json_object, read_bytes
 from gridwar_env.game.game import Game, seed_of
 from gridwar_env.game.move_log import MOVE, longest_game
 from gridwar_env.game.playback import play_back
@@ -25,9 +28,10 @@ from gridwar_env.game.rules import IN_HEADER, RANGED, RULE_NAMES, Rules, as_boar
 from gridwar_env.game.streams import MAX_SEED
 from gridwar_env.options import checked_fields
 
-FORMAT, VERSION = "gridwar-replay", 2
+FORMAT, VERSION = "gridwar-replay", 3
 MAX_BYTES = 2**25
 MAX_TEXT = 5000  # characters in a name, or in the note
+FORFEIT = "A forfeit: "  # a match's note, before the cause
 
 _LETTERS = b"HURDL"  # by direction
 _DIRECTIONS = bytes(_LETTERS.index(byte) if byte in _LETTERS else 255 for byte in range(256))
@@ -41,6 +45,7 @@ class Recording(NamedTuple):
     moves: Records
     names: Annotated[tuple[str, str], listed, 2, 2, text, MAX_TEXT]
     note: Annotated[str, text, MAX_TEXT] = ""
+    forfeit: Annotated[int | None, one_of, (0, 1)] = None  # the player who lost by failing
 
     def game(self, step: int) -> Game:
         return play_back(self.start.copy(), self.moves[:step])
@@ -62,6 +67,7 @@ def encode(recording: Recording) -> bytes:
         "version": VERSION,
         "names": recording.names,
         "note": recording.note,
+        "forfeit": recording.forfeit,
         "options": _options_of(start.rules),
         "seed": seed_of(start),
         "position": _position_of(start),
@@ -76,24 +82,49 @@ def encode(recording: Recording) -> bytes:
     return content
 
 
+def read(path: Path) -> Recording:
+    return decode(read_bytes(path, "the replay", MAX_BYTES), f"the replay {path}")
+
+
 def decode(content: bytes, what: str) -> Recording:
+    entry = entry_of(content, what)
+    with prefixed(f"{what} is damaged: "):
+        return recording_in(entry)
+
+
+def entry_of(content: bytes, what: str) -> dict[str, Any]:
+    """A replay's JSON, of which only the format and the version are checked."""
     entry = json_object(content, what)
     if entry.get("format") != FORMAT:
         raise InputError(f'{what} is not a GridWar replay: it lacks "format": "{FORMAT}"')
     check_version(entry.get("version"), VERSION, what)
-    with prefixed(f"{what} is damaged: "):
-        return _recording(entry)
+    if entry["version"] < 3:
+        entry["forfeit"] = None
+    return entry
 
 
-def _recording(entry: dict[str, Any]) -> Recording:
+def recording_in(entry: dict[str, Any]) -> Recording:
     rules = Rules(**_fields("option", entry["options"], _OPTIONS, _MAY_LACK))
     seed = whole_number("seed", entry["seed"], 0, MAX_SEED)
     moves = _moves(entry["moves"], entry["fractions"], longest_game(rules))
     start = _start(rules, seed, entry["position"])
     recording = Recording(start, moves, **checked_fields(Recording, entry))
-    if _summary(recording.end()) != entry["end"]:
+    if _summary(end := recording.end()) != entry["end"]:
         raise InputError("its moves do not lead to the end that it states")
+    if entry["version"] < 3 and recording.note.startswith(FORFEIT) and not end.over:
+        return recording._replace(forfeit=_blamed(recording, end.player))
     return recording
+
+
+def _blamed(recording: Recording, mover: int) -> int:
+    """Who forfeited, where only the note says so. Its cause names the agent near its start."""
+
+    def place(player: int) -> tuple[float, int]:
+        name = recording.names[player]
+        found = recording.note.find(name, len(FORFEIT))
+        return math.inf if found < 0 else found, -len(name)
+
+    return min((mover, 1 - mover), key=place)
 
 
 def _fields(

@@ -15,11 +15,12 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from gridwar_env.checks import InputError, flag, one_of
-from gridwar_env.game.game import seed_of
-from gridwar_env.game.games import headers_of
 from gridwar_env.game.rules import Rules, as_flag
 from gridwar_env.render import style
+from gridwar_env.render.words import labels_for
 from gridwar_env.replays import replay_file
+from gridwar_env.replays.listing import Listing
+from gridwar_env.replays.page import about, page_of
 from gridwar_env.replays.replay_file import Recording
 from gridwar_env.viewer import form
 from gridwar_env.viewer.agent_view import view_of
@@ -32,15 +33,17 @@ from gridwar_env.viewer.session import Session
 from gridwar_env.viewer.sessions import Sessions
 
 PAGE = Path(__file__).parent / "page"
+_SHARED = ("gridwar_env.render", "page")  # what a saved page draws with too
 
 
 class _Routes:
     """The handlers. Games run on worker threads, so that a slow agent delays only its own game."""
 
-    def __init__(self, lineup: Lineup, replay: Recording | None) -> None:
-        self._lineup, self._replay, self._sessions = lineup, replay, Sessions()
+    def __init__(self, lineup: Lineup, replays: Listing | None, sessions: Sessions) -> None:
+        self._lineup, self._replays, self._sessions = lineup, replays, sessions
 
     async def setup(self, _: Request) -> Response:
+        listed = self._replays.games if self._replays else []
         return _json(
             {
                 "agents": self._lineup.names,
@@ -51,7 +54,8 @@ class _Routes:
                 },
                 "first_map": self._lineup.first_map,
                 "stand_in": self._lineup.stand_in,
-                "has_replay": self._replay is not None,
+                "replays": [each._asdict() for each in listed],
+                "labels": list(labels_for(n for each in listed for n in each.names).items()),
                 "rules": form.FIELDS,
                 "max_replay_bytes": replay_file.MAX_BYTES,
                 "style": style.as_json(),
@@ -60,8 +64,8 @@ class _Routes:
 
     async def new_game(self, request: Request) -> Response:
         given = await command_of(request)
-        if (replay := self._replay) and given.get("replay"):
-            return await self._opened(lambda: self._replaying(replay))
+        if (replays := self._replays) and "replay" in given:
+            return await self._opened(lambda: self._replaying(replays.recording(given["replay"])))
         lineup = self._lineup
         return await self._opened(lambda: Session(form.unplayed(given, lineup), Credits(), lineup))
 
@@ -78,8 +82,14 @@ class _Routes:
     async def save(self, request: Request) -> Response:
         with self._sessions.using(request.path_params["key"]) as session:
             recording = await run_in_threadpool(session.recording)
-        content = await run_in_threadpool(replay_file.encode, recording)
+            content = await run_in_threadpool(replay_file.encode, recording)
+            session.is_unsaved &= len(recording.moves) < session.timeline.length
         return Response(content, media_type="application/json")
+
+    async def export(self, request: Request) -> Response:
+        with self._sessions.using(request.path_params["key"]) as session:
+            page = await run_in_threadpool(lambda: page_of(session.recording()))
+        return Response(page, media_type="application/octet-stream")
 
     async def close(self, request: Request) -> Response:
         self._sessions.close(request.path_params["key"])
@@ -91,13 +101,15 @@ class _Routes:
             return _json(await run_in_threadpool(self._answer, session, name, given))
 
     def _answer(self, session: Session, command: str, given: dict[str, Any]) -> dict[str, Any]:
-        one_of("the command", command, ("seek", "advance", "move", "action_values"))
+        one_of("the command", command, ("seek", "advance", "back", "move", "action_values"))
         step = session.timeline.checked(given.get("step"))
         plan = checked_plan(given.get("plan"), session.lineup)
         if command == "action_values":
             return view_of(session, step, plan)
         if command == "advance":
             step = session.advance(step, flag("whole_round", given.get("whole_round")), plan)
+        elif command == "back":
+            step = session.back(step, flag("whole_round", given.get("whole_round")))
         elif command == "move":
             step = session.move(step, given.get("direction"), plan.fraction)
         parting = session.comparison and session.comparison.parting()
@@ -111,17 +123,11 @@ class _Routes:
     async def _opened(self, opening: Callable[[], Session]) -> Response:
         self._sessions.make_room()
         session = await run_in_threadpool(opening)
-        start = session.timeline.start
-        about = {
-            "key": self._sessions.add(session),
-            "is_replay": session.timeline.sealed,
-            "agents": session.lineup.names,
-            "names": session.opened.names,
-            "note": session.opened.note,
-            "seed": str(seed_of(start)),
-            "odds": headers_of(start)["odds"][0].tolist(),
-        }
-        return _json(about | start.rules.rule_options())
+        agents, key = session.lineup.names, self._sessions.add(session)
+        opened = {"key": key, "is_replay": session.timeline.sealed, "agents": agents}
+        return _json(
+            opened | about(session.opened, [*agents, *session.timeline.credits.all_names()])
+        )
 
 
 def _json(content: dict[str, Any], status: int = 200) -> Response:
@@ -135,8 +141,8 @@ async def _refused(_: Request, error: Exception) -> Response:
     return _json({"error": str(error)}, 400)
 
 
-def make_app(lineup: Lineup, replay: Recording | None = None) -> Starlette:
-    routes = _Routes(lineup, replay)
+def make_app(lineup: Lineup, replays: Listing | None, sessions: Sessions) -> Starlette:
+    routes = _Routes(lineup, replays, sessions)
     return Starlette(
         routes=[
             Route("/api/setup", routes.setup),
@@ -144,9 +150,10 @@ def make_app(lineup: Lineup, replay: Recording | None = None) -> Starlette:
             Route("/api/games", routes.new_game, methods=["POST"]),
             Route("/api/games/{key}", routes.close, methods=["DELETE"]),
             Route("/api/games/{key}/replay", routes.save),
+            Route("/api/games/{key}/page", routes.export),
             Route("/api/games/{key}/fork", routes.fork, methods=["POST"]),
             Route("/api/games/{key}/{command}", routes.command, methods=["POST"]),
-            Mount("/", StaticFiles(directory=PAGE, html=True)),
+            Mount("/", StaticFiles(directory=PAGE, packages=[_SHARED], html=True)),
         ],
         middleware=[Middleware(OwnPageOnly)],
         exception_handlers=dict.fromkeys((HTTPException, InputError, ClientDisconnect), _refused),

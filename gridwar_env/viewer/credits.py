@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import headers_of
+from gridwar_env.render.words import AND
 
 HUMAN = "human"
 UNNAMED = "unnamed"
-_AND = " + "
 
 Spell = tuple[int, str]  # a side's move count when a mover took over, and that mover's name
 
@@ -44,10 +44,13 @@ class Credits:
         spells = self._spells[seat][: self._begun(seat, count)]
         return list(dict.fromkeys(name for _, name in spells))
 
+    def all_names(self) -> list[str]:
+        return [each for spells in self._spells for _, name in spells for each in name.split(AND)]
+
     def joined(self, seat: int, count: int) -> str:
         """`names` joined by " + ", without repeats. A name from a replay may already be joined."""
-        parts = _AND.join(self.names(seat, count)).split(_AND)
-        return _AND.join(dict.fromkeys(parts))
+        parts = AND.join(self.names(seat, count)).split(AND)
+        return AND.join(dict.fromkeys(parts))
 
     def until(self, game: Game) -> "Credits":
         return Credits(

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import visible_to
-from gridwar_env.render.style import shades
+from gridwar_env.render.words import Totals, totals_of
 from gridwar_env.viewer.credits import moves_by
 from gridwar_env.viewer.plan import Plan
 from gridwar_env.viewer.previews import preview
-from gridwar_env.viewer.timeline import Timeline, Totals, totals_of
+from gridwar_env.viewer.timeline import Timeline
 
 CHART_POINTS = 200
 
@@ -72,7 +72,6 @@ def _cells(game: Game, visible: NDArray[np.bool_]) -> dict[str, str]:
         "supplied": game.supplied,
         "pending": game.pending,
         "visible": visible,
-        "shade": shades(game) * visible,
         "units": (game.units * visible).astype(np.dtype("<f4")),
     }
     return {name: base64.b64encode(grid.tobytes()).decode() for name, grid in grids.items()}

@@ -3,16 +3,12 @@
 import copy
 from collections.abc import Sequence
 
-from gridwar_env.agents.agent import FIRST, Player, agent_seeds
 from gridwar_env.agents.load import load
 from gridwar_env.agents.registry import BUILT_INS, is_built_in
 from gridwar_env.agents.spec import parse_spec
 from gridwar_env.checks import InputError, shown
-from gridwar_env.game.game import Game
-from gridwar_env.game.games import headers_of
 from gridwar_env.game.maps.choice import NAMES as MAP_NAMES
 from gridwar_env.game.maps.choice import as_map
-from gridwar_env.game.state import Seats
 
 FIRST_CHOICES = ("champion", "expectimax")
 
@@ -41,12 +37,6 @@ class Lineup:
                 "name it on the command line, as in `gridwar play AGENT`"
             )
         return name
-
-    def seated(self, name: str, game: Game, seat: Seats) -> Player:
-        """A new player for one game, with the seed that a match would give it."""
-        player = load(self.offered(name)).player(game)
-        player.reset(FIRST, agent_seeds(headers_of(game)["seed"], seat))
-        return player
 
 
 def _is_built_in_spec(name: str) -> bool:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridwar_env.viewer.timeline import Timeline
+from gridwar_env.viewer.timeline import Timeline, same_moves
 
 
 class Parting(NamedTuple):
@@ -26,7 +26,7 @@ class Comparison:
             both = self._fork, self.original
             first, last = self._same_until, min(each.length for each in both)
             ours, theirs = (each.moves(last)[first:] for each in both)
-            if len(differing := np.flatnonzero(ours != theirs)):
+            if len(differing := np.flatnonzero(~same_moves(ours, theirs))):
                 step = first + int(differing[0])
                 _, game = self._fork.around(step)
                 self._parting = Parting(step, *(each.credits.next_mover(game) for each in both))

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, NamedTuple
 
-from gridwar_env.checks import InputError, one_of, positive_number, shown, whole_number
+from gridwar_env.checks import InputError, listed, one_of, positive_number, shown, whole_number
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import grids_of
 from gridwar_env.game.rules import MAX_ROUNDS
@@ -11,7 +11,7 @@ from gridwar_env.viewer.lineup import Lineup
 
 SIGHTS = {"human": None, "all": None, "left": 0, "right": 1}
 NOT_ON_OFFER = ""  # in a replay, the side stays with whoever played it
-_DEFAULTS = {"helps_in_rear": False, "helps_in_round": 0, "fraction": 1, "sight": "human"}
+_DEFAULTS = {"helps_in_rear": False, "helps_in_round": [0, 0], "fraction": 1, "sight": "human"}
 FRONT_DEPTH = 2  # a stack that is more steps than this from the enemy is in the rear
 
 
@@ -19,7 +19,9 @@ class Plan(NamedTuple):
     agents: tuple[str | None, ...]  # by player, with `None` for a human
     helper: str  # the bot that moves for a human
     helps_in_rear: Flag
-    helps_in_round: Annotated[int, whole_number, 0, MAX_ROUNDS]
+    helps_in_round: Annotated[
+        tuple[int, int], listed, 2, 2, whole_number, 0, MAX_ROUNDS
+    ]  # by player
     fraction: Annotated[float, positive_number, 1]  # the share of a stack that a human sends
     sight: Annotated[str, one_of, tuple(SIGHTS)]  # whose view the page shows under fog
 
@@ -36,8 +38,8 @@ class Plan(NamedTuple):
         if agent := self.agents[game.player]:
             return agent
         in_rear = grids_of(game, "front_distance")[0][game.active] > FRONT_DEPTH
-        is_helped = self.helps_in_round == game.round or (in_rear and self.helps_in_rear)
-        return self.helper if is_helped else None
+        is_finished = self.helps_in_round[game.player] == game.round
+        return self.helper if is_finished or (in_rear and self.helps_in_rear) else None
 
 
 def checked_plan(given: Any, lineup: Lineup) -> Plan:

@@ -1,68 +1,90 @@
 """The agents of one game, each with the internal state that its earlier moves there gave it."""
 
 import threading
+from functools import partial
 
 import numpy as np
 
-from gridwar_env.agents.agent import Player
-from gridwar_env.game.playback import play_back
-from gridwar_env.viewer.lineup import Lineup
+from gridwar_env.agents.agent import FIRST, Agent, Player, agent_seeds
+from gridwar_env.agents.load import load
+from gridwar_env.game.games import headers_of
+from gridwar_env.parallel.stopwatch import Stopwatch
+from gridwar_env.viewer.onlooker import Onlooker
+from gridwar_env.viewer.rehearsal import Checkpoint, Rehearsal, Seated
 from gridwar_env.viewer.timeline import Timeline
 
 SEATS = (np.zeros(1, np.int8), np.ones(1, np.int8))
-
-Seated = tuple[str, int]  # an agent's name and its seat
-Checkpoint = tuple[int, int]  # a step, and how many random numbers the agent had drawn by then
+_NO_HURRY = 365 * 86_400.0  # seconds for a move
 
 
 class Players:
-    def __init__(self, timeline: Timeline, lineup: Lineup) -> None:
-        self._timeline, self._lineup = timeline, lineup
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self._agents: dict[str, Agent] = {}  # loaded once, as a run may still be training
+        self._loading = threading.Lock()
         self._playing: dict[Seated, Player] = {}
-        self._onlookers: dict[Seated, Player] = {}
-        self._seating: dict[Seated, threading.Lock] = {}
-        self._checkpoints: dict[Seated, list[Checkpoint]] = {}
+        self._onlookers: dict[Seated, Onlooker] = {}
+        self._checkpoints: dict[tuple[Seated, str], list[Checkpoint]] = {}  # with the version
 
-    def playing(self, name: str, seat: int) -> Player:
-        """The player that makes the new moves for this agent and seat."""
-        if player := self._playing.get((name, seat)):  # no lock: it runs thousands of times a round
-            return player
-        with self._seating.setdefault((name, seat), threading.Lock()):
-            if (name, seat) not in self._playing:
-                self._playing[name, seat] = self._caught_up(name, seat)
-        return self._playing[name, seat]
+    def playing(self, who: Seated) -> Player:
+        """The player that makes the new moves. Only the thread that plays may call this."""
+        if not (player := self._playing.get(who)):
+            player = self._playing[who] = self._new_player(who)
+            self._catch_up(who, player)
+        return player
 
-    def looking_back(self, name: str, seat: int) -> Player:
-        """A player to show an earlier step's action values, without waiting for it to catch up."""
-        if player := self._playing.get((name, seat)) or self._onlookers.get((name, seat)):
-            return player
-        player = self._lineup.seated(name, self._timeline.start.copy(), SEATS[seat])
-        return self._onlookers.setdefault((name, seat), player)
+    def onlooker(self, who: Seated) -> Onlooker:
+        new = Onlooker(self._timeline, who, partial(self._new_player, who), self._points(who))
+        return self._onlookers.setdefault(who, new)
 
     def checkpoint(self) -> None:
-        """Save the built-in agents' RNG positions between moves, so that a fork catches up fast."""
-        for seated, player in list(self._playing.items()):
-            if not player.has_memory:
-                point = self._timeline.length, int(player.rngs["draws"][0])
-                self._checkpoints.setdefault(seated, []).append(point)
+        """Note how far each generator has got, so that a fork or a view catches up fast."""
+        for who, player in list(self._playing.items()):
+            point = Checkpoint(self._timeline.length, int(player.rngs["draws"][0]))
+            self._points(who).append(point)
 
     def inherit(self, original: "Players") -> None:
-        for seated, points in list(original._checkpoints.items()):
-            self._checkpoints[seated] = [p for p in points if p[0] <= self._timeline.length]
+        for key, points in list(original._checkpoints.items()):
+            self._checkpoints[key] = [each for each in points if each.step <= self._timeline.length]
 
-    def _caught_up(self, name: str, seat: int) -> Player:
-        """A new player that decides its earlier moves again, to restore the agent's memory."""
-        timeline, length = self._timeline, self._timeline.length
-        table = timeline.start.copy()
-        player = self._lineup.seated(name, table, SEATS[seat])
-        if name in timeline.credits.names(seat, length):
-            first, draws = (self._checkpoints.get((name, seat)) or [(0, 0)])[-1]
-            player.rngs["draws"] = draws
-            game = play_back(timeline.start.copy(), timeline.moves(first))
-            for step in range(first, length):
-                if game.player == seat and timeline.credits.next_mover(game) == name:
-                    table._states[:] = game._states
-                    player.play_turns(SEATS[seat], 1)
-                play_back(game, timeline.moves(step + 1))
-        player.sit(timeline.head)
+    def dismiss(self, who: Seated) -> None:
+        """Drop a player, as a failed move leaves its memory unlike that of any step."""
+        if player := self._playing.pop(who, None):
+            player.close()
+
+    def close(self) -> None:
+        for who in list(self._playing):
+            self.dismiss(who)
+        for onlooker in list(self._onlookers.values()):
+            onlooker.close()
+
+    def _agent(self, name: str) -> Agent:
+        if name not in self._agents:
+            with self._loading:
+                self._agents[name] = self._agents.get(name) or load(name)
+        return self._agents[name]
+
+    def _points(self, who: Seated) -> list[Checkpoint]:
+        return self._checkpoints.setdefault((who, self._agent(who.name).version), [])
+
+    def _new_player(self, who: Seated) -> Player:
+        """A player as a match makes it. A class gets a process, so it shares no global state."""
+        game = self._timeline.start.copy()
+        player = self._agent(who.name).player(game, Stopwatch(_NO_HURRY))
+        try:
+            player.reset(FIRST, agent_seeds(headers_of(game)["seed"], SEATS[who.seat]))
+        except BaseException:
+            player.close()
+            raise
         return player
+
+    def _catch_up(self, who: Seated, player: Player) -> None:
+        timeline, points = self._timeline, self._points(who)
+        start = points[-1] if points and not player.has_memory else Checkpoint()
+        if not timeline.has_moved(*who, timeline.length):
+            start = Checkpoint(timeline.length)
+        rehearsal = Rehearsal(timeline, who, player, start)
+        while rehearsal.step < timeline.length:
+            rehearsal.advance()
+        points.append(rehearsal.checkpoint)
+        player.sit(timeline.head)

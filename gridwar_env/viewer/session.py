@@ -13,6 +13,7 @@ from gridwar_env.viewer.lineup import Lineup
 from gridwar_env.viewer.parting import Comparison
 from gridwar_env.viewer.plan import Plan
 from gridwar_env.viewer.players import SEATS, Players
+from gridwar_env.viewer.rehearsal import Seated
 from gridwar_env.viewer.timeline import Timeline
 
 SECONDS_AT_ONCE = 0.2  # a request returns after this long, so that a pause takes effect
@@ -26,7 +27,8 @@ class Session:
     ) -> None:
         self.timeline, self.lineup = Timeline(recording, credits, sealed), lineup
         self.opened = recording._replace(moves=self.timeline.moves(len(recording.moves)))
-        self.players = Players(self.timeline, lineup)
+        self.players = Players(self.timeline)
+        self.is_unsaved = False  # whether a human has moved since it was last saved
         self._playing = threading.Lock()
 
     def advance(self, step: int, whole_round: bool, plan: Plan) -> int:
@@ -41,14 +43,15 @@ class Session:
             game, deadline = timeline.head, time.monotonic() + SECONDS_AT_ONCE
             first_round = game.round
             while not game.over and game.round == first_round and (name := plan.mover(game)):
-                seat = game.player
-                player = self.players.playing(name, seat)
-                most = player.moves_at_once if whole_round and plan.agents[seat] else 1
-                made = player.play_turns(SEATS[seat], most, first_round)
-                timeline.credits.add(game, seat, made, name)
+                self._play(
+                    Seated(name, game.player), whole_round and bool(plan.agents[game.player])
+                )
                 if not whole_round or time.monotonic() > deadline:
                     break
         return timeline.length
+
+    def back(self, step: int, whole_round: bool) -> int:
+        return self.timeline.round_before(step) if whole_round else max(step - 1, 0)
 
     def move(self, step: int, direction: Any, fraction: float) -> int:
         with self._turn_at(step):
@@ -56,6 +59,7 @@ class Session:
             seat = game.player
             game.move(direction, fraction)
             self.timeline.credits.add(game, seat, 1, HUMAN)
+            self.is_unsaved = True
         return self.timeline.length
 
     def fork(self, step: int) -> "Session":
@@ -63,6 +67,7 @@ class Session:
         recording = Recording(timeline.start, timeline.moves(step), ("", ""))
         fork = Session(recording, timeline.credits.until(timeline.around(step)[1]), self.lineup)
         fork.players.inherit(self.players)
+        fork.is_unsaved = self.is_unsaved
         original = self.comparison.original if self.comparison else timeline
         fork.comparison = Comparison(fork.timeline, original)
         return fork
@@ -75,6 +80,20 @@ class Session:
         _, end = timeline.around(step)
         left, right = (timeline.credits.joined(s, moves_by(end, s))[:MAX_TEXT] for s in (0, 1))
         return Recording(timeline.start, timeline.moves(step), (left, right))
+
+    def _play(self, who: Seated, plays_on: bool) -> None:
+        """Let an agent make one move, or as many as it has in a row in this round."""
+        game = self.timeline.head
+        before = moves_by(game, who.seat)
+        try:
+            player = self.players.playing(who)
+            player.play_turns(SEATS[who.seat], player.moves_at_once if plays_on else 1, game.round)
+        except BaseException:
+            self.players.dismiss(who)
+            raise
+        finally:
+            if made := moves_by(game, who.seat) - before:
+                self.timeline.credits.add(game, who.seat, made, who.name)
 
     @contextmanager
     def _turn_at(self, step: int) -> Iterator[None]:

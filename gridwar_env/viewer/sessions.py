@@ -1,6 +1,7 @@
 """The open games. Only the server's own thread calls this."""
 
 import secrets
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,16 +28,17 @@ class Sessions:
         self._closing: list[_Entry] = []  # closed, but counted while an agent still thinks
 
     def make_room(self) -> None:
-        """Make room for a game by dropping long-idle games, or raise if there are none."""
+        """Close long-idle games until there is room, but none with unsaved moves, or raise."""
         self._closing = [entry for entry in self._closing if entry.requests]
         while len(self._entries) + len(self._closing) >= MAX_GAMES:
             stale = time.monotonic() - IDLE_SECONDS
-            idle = {key: e.used_at for key, e in self._entries.items() if not e.requests}
+            spare = {key: e for key, e in self._entries.items() if not e.session.is_unsaved}
+            idle = {key: e.used_at for key, e in spare.items() if not e.requests}
             if not idle or min(idle.values()) > stale:
                 raise HTTPException(
                     429, f"{MAX_GAMES} games are open or thinking, which is the limit: close a tab"
                 )
-            del self._entries[min(idle, key=idle.__getitem__)]
+            self.close(min(idle, key=idle.__getitem__))
 
     def add(self, session: Session) -> str:
         self.make_room()
@@ -45,8 +47,12 @@ class Sessions:
         return key
 
     def close(self, key: str) -> None:
-        if (entry := self._entries.pop(key, None)) and entry.requests:
-            self._closing.append(entry)
+        if entry := self._entries.pop(key, None):
+            self._closing += [entry] * bool(entry.requests)
+            _dismiss(entry.session)
+
+    def unsaved(self) -> list[Session]:
+        return [each.session for each in list(self._entries.values()) if each.session.is_unsaved]
 
     @contextmanager
     def using(self, key: str) -> Iterator[Session]:
@@ -58,3 +64,10 @@ class Sessions:
         finally:
             entry.requests -= 1
             entry.used_at = time.monotonic()
+            if key not in self._entries:  # the request may have seated an agent since
+                _dismiss(entry.session)
+
+
+def _dismiss(session: Session) -> None:
+    """End its agents' processes, which can take a moment."""
+    threading.Thread(target=session.players.close, daemon=True).start()

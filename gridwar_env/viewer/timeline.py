@@ -2,31 +2,23 @@
 
 import bisect
 import threading
-from typing import NamedTuple
+from typing import Any
 
 from gridwar_env._jit import Records
 from gridwar_env.checks import whole_number
 from gridwar_env.game.game import Game
-from gridwar_env.game.games import headers_of, log_moves
+from gridwar_env.game.games import log_moves
+from gridwar_env.game.moves import HOLD
 from gridwar_env.game.playback import play_back, step_of
+from gridwar_env.render.words import totals_of
 from gridwar_env.replays.replay_file import Recording
-from gridwar_env.viewer.credits import Credits
+from gridwar_env.viewer.credits import Credits, moves_by
 
 
-class Totals(NamedTuple):
-    """A position's totals. `cells`, `units` and `supply` have a value for each player."""
-
-    step: int
-    round: int
-    cells: list[int]
-    units: list[float]
-    supply: list[int]
-
-
-def totals_of(game: Game) -> Totals:
-    header = headers_of(game)[0]
-    units = header.units.clip(0).round(1).tolist()
-    return Totals(step_of(game), game.round, header.owned.tolist(), units, header.supplied.tolist())
+def same_moves(ours: Any, theirs: Any) -> Any:
+    """Compare moves, or arrays of them. A hold sends nothing, whatever its share."""
+    way = ours["direction"]
+    return (way == theirs["direction"]) & ((way == HOLD) | (ours["fraction"] == theirs["fraction"]))
 
 
 class Timeline:
@@ -75,6 +67,17 @@ class Timeline:
                 self._cursor = self.start.copy()
             before = play_back(self._cursor, self.moves(earlier)).copy()
         return before, play_back(before.copy(), self.moves(step))
+
+    def has_moved(self, name: str, seat: int, step: int) -> bool:
+        """Whether `name` made any of that side's moves before `step`."""
+        return name in self.credits.names(
+            seat, moves_by(self.around(min(step, self.length))[1], seat)
+        )
+
+    def round_before(self, step: int) -> int:
+        """The last step before this one at which a round begins, or else 0."""
+        place = bisect.bisect_left(self.rounds, step, key=lambda totals: totals.step)
+        return self.rounds[max(place - 1, 0)].step
 
     def next_round(self, step: int) -> int:
         """The step at which the next round begins, or else the last step."""

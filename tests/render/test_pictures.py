@@ -9,12 +9,14 @@ from gymnasium.wrappers import RecordVideo
 from moviepy import VideoFileClip
 from pettingzoo.test import render_test
 from PIL import Image
+from PIL.ImageSequence import Iterator
 from stable_baselines3.common.vec_env import VecVideoRecorder
 
 import gridwar_env as gw
-from gridwar_env.render import picture, style
+from gridwar_env.render import picture, style, words
 from gridwar_env.sb3 import GridWarVecEnv
 from tests.boards import drawn, mid_game
+from tests.paths import FORMATS
 
 SHAPE = (picture.HEIGHT, picture.WIDTH, 3)
 
@@ -66,11 +68,41 @@ def test_only_supplied_land_has_dots_and_an_outline():
     assert supplied[27, 27].min() > 150
 
 
-def test_a_notebook_gets_a_picture_of_a_game_and_a_gif_of_a_replay():
+def test_a_notebook_gets_a_picture_of_a_game():
     game = gw.Game(seed=0)
     assert (np.array(Image.open(io.BytesIO(game._repr_png_()))) == picture.pixels(game)).all()
-    page = gw.Replay(game, [(0, 1.0)], ("<b>\n" * 500, ""))._repr_html_()
-    assert ("image/gif" in page, "<b>" in page) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"experiments/december/bots/my_bot.py:{name}" for name in ("Old", "New")],
+        [f"runs/sweep_{group}/learning_rate_0.001/seed1/policy.safetensors" for group in "ab"],
+        ["W" * 40 + middle + "W" * 40 for middle in "01"],
+        ["a/b" * 20, "a/b" * 21],
+        ["x\n" * 2500, "y" * 5000],
+    ],
+    ids=["class", "folder", "one word", "prefix", "longest"],
+)
+def test_two_long_names_get_short_labels_that_differ_and_fit(names):
+    labels, font = picture._fitted(tuple(names), 200)
+    assert labels[0] != labels[1]
+    assert max(map(len, labels)) <= 26
+    assert max(map(font.getlength, labels)) <= 200
+
+
+def test_a_forfeits_gif_ends_with_its_result(tmp_path):
+    replay = gw.Replay.load(FORMATS / "replay-v1-forfeit.json")
+    replay.save_gif(tmp_path / "game.gif", frames=2)
+    with Image.open(tmp_path / "game.gif") as gif:
+        results = [np.ptp(np.array(each.convert("L"))[38:56, 220:324]) for each in Iterator(gif)]
+    assert (results[0], results[1] > 100) == (0, True)
+
+
+def test_a_total_is_rounded_once():
+    for units, shown in ((12.46, "12"), (12.5, "13"), (13.5, "14")):
+        totals = words.totals_of(drawn(f"[x{units}] o1\nx. o."))
+        assert words.whole(totals.units[0]) == shown
 
 
 def test_pettingzoos_render_test():

@@ -91,9 +91,11 @@ def test_a_match_saves_its_games_by_outcome_and_plays_the_same(tmp_path, workers
 
 def test_a_forfeit_is_saved_up_to_its_last_move(tmp_path):
     gw.match(f"{AGENTS}:Faulty:fault=raises", "hold", games=2, max_rounds=2, replays=tmp_path)
-    notes = [replay.note for name, replay in replays_in(tmp_path).items() if "loss" in name]
-    assert notes
-    assert all("A forfeit" in note and "KeyError" in note for note in notes)
+    losses = [replay for name, replay in replays_in(tmp_path).items() if "loss" in name]
+    assert losses
+    for replay in losses:
+        assert ("A forfeit" in replay.note, "KeyError" in replay.note) == (True, True)
+        assert replay._recording.forfeit == 1 - replay.names.index("hold")
 
 
 def test_a_usual_start_is_stored_as_its_seed(tmp_path):

@@ -74,17 +74,36 @@ def test_the_stored_replays_still_open():
     usual, custom = gw.Replay.load(STORED), gw.Replay.load(FORMATS / "replay-v1-position.json")
     assert (usual.names, usual.game().winner) == (("greedy", "random"), 0)
     assert (custom.game(0).round, custom.moves[0].fraction, custom.note) == (3, 0.25, "A note")
+    assert gw.Replay.load(FORMATS / "replay-v3.json")._recording.forfeit == 1
+
+
+@pytest.mark.parametrize(
+    ("names", "cause", "loser"),
+    [
+        (["a.py:Bot", "greedy"], "a.py:Bot, in act, raised ValueError: greedy", 0),
+        (["greedy", "a.py:Bot"], "the process of a.py:Bot crashed", 1),
+        (["a.py:Bot", "a.py:Bot2"], "a.py:Bot2, in reset, raised KeyError", 1),
+        (["a.py:Bot", "a.py:Bot"], "a.py:Bot took more than 1 s in act", 0),  # it is to move
+    ],
+)
+def test_an_older_forfeit_is_read_from_its_note(tmp_path, names, cause, loser):
+    entry = json.loads((FORMATS / "replay-v1-forfeit.json").read_text())
+    entry |= {"names": names, "note": f"A forfeit: {cause}"}
+    (file := tmp_path / "game.json").write_text(json.dumps(entry))
+    gw.Replay.load(file).save(file)
+    assert json.loads(file.read_text())["forfeit"] == loser
 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 3}, "format version 3, .* upgrade GridWar"),
+        ({"version": 4}, "format version 4, .* upgrade GridWar"),
         ({"format": None}, "not a GridWar replay"),
         ({"seed": -1}, "damaged: seed must be"),
         ({"seed": 1}, "damaged: move .* cannot be played"),
         ({"names": ["a"]}, "damaged: names must list"),
         ({"note": 1}, "damaged: note must be text"),
+        ({"version": 3, "forfeit": 2}, "damaged: forfeit must be one of"),
         ({"moves": "HHH"}, "damaged: its moves do not lead to the end that it states"),
         ({"moves": "HH☃"}, "damaged: move 3 is '☃'"),
         ({"moves": "H" * 5000}, "damaged: moves must be text of at most"),

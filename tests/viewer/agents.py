@@ -1,5 +1,6 @@
 """Users' agents for the viewer's tests."""
 
+import random
 import time
 
 import gridwar_env as gw
@@ -24,10 +25,49 @@ class Holder:
 
 
 class Unrepeatable:
-    """All its instances share one count, which no `reset` restores."""
+    def act(self, game):
+        return gw.Move(game.legal_directions()[-1], 1 - random.SystemRandom().random())
 
-    made = 0
+    def explain(self, game):
+        return {gw.Direction.HOLD: 1}
+
+
+SHARED = random.Random()
+
+
+class Dreamer:
+    """It has a memory, and both its methods draw from the generator that `source` names."""
+
+    def __init__(self, source="own"):
+        self.source = source
+
+    def reset(self, seed):
+        self.moves, self.own = 0, random.Random(seed)
+        SHARED.seed(seed)
 
     def act(self, game):
-        Unrepeatable.made += 1
-        return gw.Move(game.legal_directions()[-1], 1 / Unrepeatable.made)
+        self.moves += 1
+        ways = game.legal_directions()
+        return gw.Move(ways[(self.moves + self._draw()) % len(ways)])
+
+    def explain(self, game):
+        self._draw()
+        self.moves += 100
+        return {gw.Direction.HOLD: self.moves}
+
+    def _draw(self):
+        return {"own": self.own, "global": random, "module": SHARED}[self.source].randrange(1000)
+
+
+class Close(Holder):
+    def explain(self, game):
+        return {way: 598 + way / 100 for way in game.legal_directions()}
+
+
+class Sleepy(Holder):
+    def act(self, game):
+        time.sleep(0.02)
+        return super().act(game)
+
+    def explain(self, game):
+        return {gw.Direction.HOLD: 1}

@@ -1,10 +1,12 @@
 """A real viewer on a port of its own, and a real browser to use it with."""
 
 import json
+import os
 import re
 import signal
 import subprocess
 import sys
+import tempfile
 from contextlib import contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
@@ -17,8 +19,11 @@ PATIENCE_MS = 120_000  # a bot may have to be compiled first
 
 
 @contextmanager
-def viewer(*arguments, port=0):
-    """Runs a `gridwar` command that serves the viewer, and gives its address."""
+def viewer(*arguments, port=0, data=None):
+    """Runs a `gridwar` command that serves the viewer, and gives its address.
+
+    `data` stands for the user's data folder.
+    """
     command = [
         sys.executable,
         "-m",
@@ -27,9 +32,13 @@ def viewer(*arguments, port=0):
         f"--port={port}",
         "--no-browser",
     ]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as run:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with (
+        tempfile.TemporaryDirectory() as spare,
+        subprocess.Popen(
+            command, env=os.environ | {"XDG_DATA_HOME": str(data or spare)}, **pipes
+        ) as run,
+    ):
         try:
             line = run.stdout.readline()
             assert line, run.stderr.read()
@@ -135,8 +144,8 @@ class Tab:
         side = self["board"].bounding_box()["width"] / size
         self["board"].click(position={"x": (col + 0.5) * side, "y": (row + 0.5) * side})
 
-    def save(self, path):
+    def save(self, path, button="save"):
         with self.page.expect_download() as download:
-            self["save"].click()
+            self[button].click()
         download.value.save_as(path)
         return path

@@ -68,6 +68,7 @@ def test_a_replay_shows_its_own_agents(tab, tmp_path, saved):
     assert tab.chosen == names
     tab["overlay"].check()
     tab.shows("decision-note", "runs/gone is not on offer")
+    tab.shows("decision-note", "--agents")
     assert tab["moves"].locator(".scored").count() == 0
     tab[("left", "right")[start.player]].select_option("champion")
     tab.shows("decision-note", "champion, which did not make this move")
@@ -145,12 +146,46 @@ def test_a_fork_and_its_original_each_keep_their_players(tab, saved):
     assert tab.chosen == ["hold", "random"]
 
 
+def test_a_fork_keeps_a_takeover_and_its_fog(tab):
+    tab.set_up("hold", "hold", size=4, max_rounds=1, fog="blind").play_out()
+    tab.fork(2)
+    tab.shows("source", "Choose who plays")
+    tab["right"].select_option("Human")
+    tab.shows("left-totals", "? units")
+    for line, chosen in (("The original", "hold"), ("A fork", "Human")):
+        tab["back"].click()
+        tab.shows("source", line)
+        assert tab.chosen == ["hold", chosen]
+    tab.shows("left-totals", "? units")
+
+
+def test_an_original_keeps_the_view_through_its_fog(tab):
+    tab.set_up("hold", "hold", size=4, fog="blind")["step"].click()
+    tab.shows("round", "Round 2")
+    tab["sight"].select_option("left")
+    tab.fork(2)
+    tab["sight"].select_option("all")
+    tab["back"].click()
+    tab.shows("source", "The original")
+    tab.shows("right-totals", "? units")
+
+
+def test_a_hold_with_another_share_is_the_same_move(tab):
+    tab.set_up("Human", "Human", size=2)["move-hold"].click()
+    tab.shows("steps", "1 / 1")
+    tab.fork(0)
+    tab["fraction"].fill("50")
+    tab["move-hold"].click()
+    tab.shows("steps", "1 / 1")
+    expect(tab["source-text"]).to_have_text("A fork, with no move unlike the original's so far.")
+
+
 def test_an_earlier_step_highlights_the_move_that_was_made(tab, saved):
     tab.set_up("random", SAMPLING, size=3, max_rounds=2).play_out()
     tab["overlay"].check()
     for step, move in enumerate(saved().moves[:10]):
         tab.seek(step)
-        tab.shows("decision-note", ": ")
+        tab.shows("decision-note", ": its")
         chosen = tab["moves"].locator(".chosen").get_attribute("id")
         assert chosen == f"move-{move.direction.name.lower()}"
 

@@ -1,11 +1,14 @@
 """What the page shows is in view, true and up to date."""
 
+import itertools
 from urllib.parse import urlsplit
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import gridwar_env as gw
+from gridwar_env.render import words
 from tests.boards import drawn
 from tests.viewer.driver import HERE, viewer
 
@@ -124,3 +127,94 @@ def test_a_tiebreak_is_given_as_the_reason_and_a_file_is_named_after_its_game(ta
     with tab.page.expect_download() as download:
         tab["save"].click()
     assert download.value.suggested_filename == "gridwar-hold-vs-hold-3x3-seed7-step9.json"
+
+
+def test_no_key_press_is_dropped_while_the_server_is_slow(tab):
+    tab.set_up("hold", "hold", size=4, max_rounds=3).play_out()
+    tab["every-action"].check()
+    tab.page.evaluate("""() => {
+      const real = fetch;
+      const wait = () => new Promise((resolve) => setTimeout(resolve, 40));
+      window.fetch = (...request) => wait().then(() => real(...request));
+    }""")
+    tab["time"].click(position={"x": 1, "y": 5})
+    tab.shows("steps", "0 / 48")
+    expect(tab["time"]).to_be_focused()
+    for key, step in (("ArrowRight", 10), ("n", 20), ("b", 10), ("ArrowLeft", 0)):
+        for _ in range(10):
+            tab.page.keyboard.press(key)
+        expect(tab["steps"]).to_have_text(f"{step} / 48")
+
+
+def test_back_goes_to_the_start_of_a_round(tab):
+    tab.set_up("hold", "hold", size=4, max_rounds=3).play_out()
+    tab.seek(20)
+    for step in (16, 0):
+        tab["step-back"].click()
+        expect(tab["steps"]).to_have_text(f"{step} / 48")
+    expect(tab["step-back"]).to_be_disabled()
+
+
+@pytest.mark.parametrize(("width", "height"), [(390, 800), (730, 600), (920, 600), (1100, 600)])
+def test_no_control_covers_another_on_the_largest_board(tab, tmp_path, width, height):
+    tab.page.set_viewport_size({"width": width, "height": height})
+    tab.set_up("hold", "hold", size=100)
+    tab["steps"].evaluate("counter => counter.textContent = '1,000,000 / 1,000,000'")
+    parts = tab["transport"].locator("button, input, span").all()
+    boxes = [each.bounding_box() for each in (*parts, tab.page.locator("aside"))]
+    for one, other in itertools.combinations(boxes, 2):
+        assert any(
+            max(one[at], other[at]) >= min(one[at] + one[length], other[at] + other[length])
+            for at, length in (("x", "width"), ("y", "height"))
+        )
+    assert not tab["steps"].evaluate(IS_CUT)
+
+
+def test_a_phone_shows_the_largest_board_in_its_whole_width_and_zooms(tab):
+    tab.page.set_viewport_size({"width": 390, "height": 800})
+    tab.set_up("hold", "hold", size=100)
+    assert tab["board"].bounding_box()["width"] > 360
+    for _ in range(4):
+        tab["zoom-in"].click()
+    expect(tab["zoom-in"]).to_be_disabled()
+    tab.click_cell(0, 0, 6)
+    tab.shows("cell", "(47, 47) Left")
+    tab["board"].drag_to(tab["board"], target_position={"x": 60, "y": 183}, steps=4)
+    tab.click_cell(0, 0, 6)
+    tab.shows("cell", "(47, 49) Left")
+    for _ in range(4):
+        tab.page.keyboard.press("-")
+    tab.click_cell(99, 99, 100)
+    tab.shows("cell", "(99, 99) Right")
+
+
+def test_a_zoomed_board_follows_a_humans_stack(tab):
+    tab.set_up("hold", "hold", size=40)["rear"].evaluate("box => box.checked = false")
+    tab["zoom-in"].click()
+    tab.choose("Human", "Human")
+    game = gw.Game(40, 0)
+    for step in range(4):
+        tab.shows("steps", f"{step} / {step}")
+        tab.shows("state", "Your move")
+        frame = tab["board"].evaluate("""canvas => {
+          const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+          const at = new Uint32Array(data.buffer).indexOf(0xffffffff);
+          const scale = canvas.clientWidth / canvas.width;
+          return { x: scale * (at % canvas.width) + 8, y: scale * at / canvas.width + 8 };
+        }""")
+        tab["board"].click(position=frame)  # the active cell, which holds
+        tab.shows("cell", f"{game.active}")
+        game.move(gw.Direction.HOLD)
+
+
+def test_the_page_and_the_pictures_write_amounts_alike(tab):
+    numbers = [0, 0.001, 0.094, 0.095, 0.25, 2.5, 9.94, 9.95, 10.5, 999.4, 999.5, 1500, 12_500]
+    numbers += np.exp(np.random.default_rng(0).uniform(-6, 35, 500)).tolist()
+    written = tab.page.evaluate(
+        """async (numbers) => {
+          const { amount, whole } = await import("./words.js");
+          return numbers.map((each) => [amount(each), whole(each)]);
+        }""",
+        numbers,
+    )
+    assert written == [[words.amount(each), words.whole(each)] for each in numbers]

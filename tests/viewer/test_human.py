@@ -55,6 +55,104 @@ def test_whatever_would_drop_a_humans_moves_asks_first(tab, tmp_path):
     tab.shows("steps", "0 / 0")
 
 
+def fork_again(tab, _):
+    tab.seek(1)
+    tab["fork"].click()
+
+
+@pytest.mark.parametrize("way", ["Escape", "Enter", "script"])
+def test_only_an_explicit_choice_drops_moves(tab, tmp_path, way):
+    hold(tab.set_up("Human", "Human", size=4), 2)
+    tab["reset"].click()
+    tab["discard"].click()  # an earlier answer must not count again
+    tab.shows("steps", "0 / 0")
+    hold(tab, 2)
+    tab.fork(1)
+    hold(tab, 2)
+    game = tab.page.locator("body").get_attribute("data-game")
+    for drop in (*DROPS.values(), fork_again):
+        drop(tab, tmp_path)
+        expect(tab["keep"]).to_be_focused()
+        with tab.page.expect_request(lambda sent: sent.method == "DELETE") as closed:
+            if way == "script":
+                tab["unsaved"].evaluate("dialog => dialog.close()")
+            else:
+                tab.page.keyboard.press(way)
+        assert game not in closed.value.url
+        assert tab.page.locator("body").get_attribute("data-game") == game
+    assert len(gw.Replay.load(tab.save(tmp_path / "fork.json"))) == 3
+
+
+@pytest.mark.parametrize(("tabs", "saves"), [(1, 1), (2, 0)], ids=["save", "discard"])
+def test_the_keyboard_alone_answers_the_question(tab, tabs, saves):
+    keys, downloads = tab.set_up("Human", "Human", size=4).page.keyboard, []
+    tab.page.on("download", downloads.append)
+    keys.press("Space")
+    tab.shows("steps", "1 / 1")
+    while not tab["reset"].evaluate("button => button === document.activeElement"):
+        keys.press("Tab")
+    keys.press("Enter")
+    expect(tab["keep"]).to_be_focused()
+    for key in ["Tab"] * tabs + ["Enter"]:
+        keys.press(key)
+    tab.shows("steps", "0 / 0")
+    keys.press("Space")
+    tab.shows("steps", "1 / 1")
+    assert [len(gw.Replay.load(each.path())) for each in downloads] == [1] * saves
+
+
+@pytest.mark.parametrize("lost", ["the reply", "the reply and the server", "the request"])
+def test_a_move_is_made_once_whatever_is_lost(tab, lost):
+    def lose(route):
+        if lost != "the request":
+            route.fetch()
+        route.abort()
+
+    tab.set_up("Human", "Human", size=4).page.route("**/move", lose, times=1)
+    if lost == "the reply and the server":
+        tab.page.route("**/seek", lambda route: route.abort(), times=1)
+    tab["move-hold"].click()
+    if lost != "the reply":
+        tab.shows("error", "does not answer")
+        tab["move-hold"].click()
+    tab.shows("steps", "1 / 1")
+    expect(tab["error"]).to_be_hidden()
+    hold(tab, 1)
+    tab["reset"].click()
+    tab.shows("unsaved-text", "not saved 2 moves")
+
+
+def test_finishing_a_round_leaves_the_other_persons_stacks_alone(tab):
+    game = gw.Game(4, 0)
+    first = game.player
+    tab.set_up("Human", "Human", size=4)["helper"].select_option("hold")
+    tab["finish"].click()
+    for step in range(16):
+        if game.player != first:
+            tab.shows("steps", f"{step} / {step}")
+            tab.shows("state", f"Your move, {('Left', 'Right')[game.player]}")
+            tab["move-hold"].click()
+        game.move(gw.Direction.HOLD)
+    tab.shows("round", "Round 2")
+    assert tab[("left-credit", "right-credit")[1 - first]].inner_text() == "Played by human"
+
+
+def test_space_holds_after_a_box_was_ticked(tab):
+    tab.set_up("Human", "Human", size=4)
+    for step, box in enumerate(("rear", "numbers"), 1):
+        tab[box].press("Space")
+        tab.page.keyboard.press("Space")
+        tab.shows("steps", f"{step} / {step}")
+        expect(tab[box]).not_to_be_checked()
+
+
+def test_an_earlier_step_says_how_to_play_from_it(tab):
+    hold(tab.set_up("Human", "Human", size=4), 2)
+    tab["step-back"].click()
+    tab.shows("cell", "press Fork here")
+    expect(tab["fork"]).to_be_enabled()
+
+
 def test_saved_moves_are_dropped_without_a_question(tab, tmp_path):
     hold(tab.set_up("Human", "Human", size=4), 2)
     tab["reset"].click()

@@ -191,6 +191,9 @@ def test_a_helper_plays_the_rear_stacks_and_the_rest_of_a_round(tab, tmp_path):
             assert columns <= {2, 3, 4, 5}
             tab["rear"].uncheck()
     assert columns - {2, 3, 4, 5}
+    other = "Right" if "Left" in tab["decision-title"].inner_text() else "Left"
+    tab["finish"].click()
+    tab.shows("state", f"Your move, {other}")
     tab["finish"].click()
     tab.shows("round", "Round 2")
     tab.shows("state", "Your move")
@@ -259,7 +262,7 @@ def test_a_damaged_replay_is_refused_and_the_game_stays(tab, tmp_path):
     file = tab.save(tmp_path / "saved.json")
     file.write_bytes(file.read_bytes()[:-20])
     tab["file"].set_input_files(file)
-    tab.shows("error", "The file is not a JSON object, or is cut short")
+    tab.shows("error", "the file is not a JSON object, or is cut short")
     tab["step"].click()
     tab.shows("steps", "8 / 8")
 
@@ -325,8 +328,9 @@ def test_a_human_plays_on_a_rectangle_with_terrain_and_drawn_rules(tab):
         tab.click_cell(row, col, 10)
         tab.shows("cell", f"({row}, {col})")
         tab.shows("cell", text)
-    tab.shows("odds-to-dislodge", "2.67")
-    tab.shows("gained", f"{gw.Game(seed=0, reinforcement=(2, 3)).rules.reinforcement:.3g}")
+    drew = gw.Game(seed=0, reinforcement=(2, 3)).rules.reinforcement
+    for rule in ("A defender has 4 times", "More than 2.67 to 1", f"grow by {drew:.3g}."):
+        tab.shows("rules-text", rule)
     tab["reinforcement"].fill("1,5")
     tab["reinforcement"].press("Enter")
     tab.shows("error", "ambiguous")

@@ -2,10 +2,12 @@
 
 import socket
 import time
+from types import SimpleNamespace
 
 import pytest
 from starlette.exceptions import HTTPException
 
+import gridwar_env as gw
 from gridwar_env.cli import main
 from gridwar_env.replays.replay_file import MAX_BYTES
 from gridwar_env.viewer import sessions
@@ -99,17 +101,34 @@ def test_the_open_games_are_bounded(address):
 
 def test_only_a_silent_game_gives_up_its_place(monkeypatch):
     games = sessions.Sessions()
-    busy, silent, *_ = (games.add(object()) for _ in range(sessions.MAX_GAMES))
+
+    def game(is_unsaved=False):
+        return SimpleNamespace(is_unsaved=is_unsaved, players=SimpleNamespace(close=list))
+
+    unsaved = games.add(game(is_unsaved=True))
+    busy, silent, *_ = (games.add(game()) for _ in range(sessions.MAX_GAMES - 1))
     later = time.monotonic() + sessions.IDLE_SECONDS + 1
     monkeypatch.setattr(time, "monotonic", lambda: later)
     with games.using(busy):
-        games.add(object())
+        games.add(game())
     with (
         games.using(busy),
+        games.using(unsaved),
         pytest.raises(HTTPException, match="no longer open"),
         games.using(silent),
     ):
         pass
+
+
+def test_a_humans_unsaved_game_outlives_the_server(tmp_path):
+    with viewer("play", data=tmp_path) as address:
+        for moves, is_saved in ((2, False), (3, True), (0, False)):
+            game = f"/api/games/{request(address, '/api/games', GAME)[1]['key']}"
+            for step in range(moves):
+                request(address, f"{game}/move", {"step": step, "plan": PLAN, "direction": 0})
+            if is_saved:
+                request(address, f"{game}/replay", method="GET")
+    assert [len(gw.Replay.load(file)) for file in tmp_path.glob("gridwar/unsaved/*")] == [2]
 
 
 def test_a_busy_port_and_an_unknown_agent_get_a_clear_message(capsys):

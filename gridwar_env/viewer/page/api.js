@@ -34,7 +34,7 @@ const noting = (game) => (error) => {
 export const setup = async () => (await request("setup")).json();
 export const newGame = (options) => post("games", JSON.stringify(options));
 export const openReplay = (file) => post("replays", file);
-export const replayOf = async (game) => (await request(`games/${game.key}/replay`).catch(noting(game))).blob();
+export const fileOf = async (game, kind) => (await request(`games/${game.key}/${kind}`).catch(noting(game))).blob();
 export const ask = (game, command, body) => post(`games/${game.key}/${command}`, JSON.stringify(body)).catch(noting(game));
 
 export function close(game) {

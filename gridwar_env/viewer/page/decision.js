@@ -1,14 +1,18 @@
 // The panel for the current move: what each direction would do, and an agent's action values.
 
-import { $, settings } from "./controls.js";
-import { shortened } from "./names.js";
-import { amount, DIRECTIONS, highlight, marks, outcome, SIDES } from "./words.js";
+import { settings } from "./controls.js";
+import { $ } from "./dom.js";
+import { amount, DIRECTIONS, highlight, labelled, marks, moversIn, SIDES } from "./words.js";
 
 const MEANINGS = {
   probability: "its probability for each move.",
   value: "the lead in worth that it expects, or for a value network the gain over holding.",
   score: "its own score for each move.",
   choice: "its move. It has no scores here.",
+};
+const UNKNOWN = {
+  strays: "Asked again, it makes other moves than it made in this game. It has changed, or draws random numbers from no seed.",
+  clock: "It searches against the clock, so no two of its searches are alike.",
 };
 
 export function makeMoveButtons(handlerFor) {
@@ -20,6 +24,18 @@ export function makeMoveButtons(handlerFor) {
     button.addEventListener("click", handlerFor(direction));
     return button;
   }));
+}
+
+function outcome(preview) {
+  if (preview.kind === "hold") return `Keep ${amount(preview.stack)}`;
+  if (preview.kind === "merge") return `Move, to make ${amount(preview.stack)}`;
+  if (preview.kind === "unseen") return `Attack an unseen stack with ${amount(preview.stack)}`;
+  const [attackers, defenders] = preview.after.map(amount);
+  if (preview.kind === "repulse") return `Fails: ${attackers} return, ${defenders} hold`;
+  const parts = [`${preview.wins ? "Wins the game" : "Takes it"} with ${attackers}`];
+  if (preview.before[1] > 0) parts.push(preview.after[1] > 0 ? `${defenders} retreat` : "wipes out all");
+  if (preview.cuts_off > 0) parts.push(`cuts off ${preview.cuts_off}`);
+  return parts.join(", ");
 }
 
 function barrier({ rows, cols, active }, direction) {
@@ -59,14 +75,18 @@ export function writeDecision(playback, actionValues) {
 }
 
 function noteOn(view, { frame, game, skipsValues }) {
-  if (!view) return skipsValues ? "Pause to see the agent's view, or show every action." : "…";
+  if (!view) return skipsValues ? "Pause to see the agent's view, or show every action." : "Asking the agent for its view.";
   if (view.error) return view.error;
-  const short = (name) => shortened(name, [...game.agents, ...game.names]);
-  if (!view.agent) return `${short(view.mover)} is not on offer here, so it has no view to show.`;
+  const isShared = moversIn(view.mover).length > 1 && !game.agents.includes(view.mover);
+  if (!view.agent && isShared) return "Several players moved for this side, so it is not known who made this move. Choose an agent above for its view.";
+  if (!view.agent) return `${labelled(game, view.mover)} is not on offer here, so its view is not known. Name it after --agents in gridwar replay.`;
+  const name = labelled(game, view.agent);
+  if (view.unknown) return `The view of ${name} is not known. ${UNKNOWN[view.unknown]}`;
+  if (view.progress !== null) return `${name} is deciding its earlier moves again, to show its view: ${Math.floor(100 * view.progress)}%`;
   const isNew = frame.step === frame.length && !game.is_replay;
   const helps = isNew && !settings.agents()[frame.player];
-  const role = helps ? ", the helper" : view.agent === view.mover ? "" : ", which did not make this move";
-  return `${short(view.agent)}${role}: ${MEANINGS[view.kind] ?? "give it a method explain(game) to show its view."}`;
+  const role = helps ? ", the helper" : view.agent === view.mover ? "" : `, which ${isShared ? "may not have made" : "did not make"} this move`;
+  return `${name}${role}: ${MEANINGS[view.kind] ?? "give it a method explain(game) to show its view."}`;
 }
 
 function hintFor({ frame, awaitsStart }) {

@@ -1,6 +1,7 @@
 // Decides whether a key is for the game, or for the control that has the focus.
 
-import { $, settings } from "./controls.js";
+import { settings } from "./controls.js";
+import { $ } from "./dom.js";
 
 const TEXT_FIELDS = "input:not([type]), [type=number]";
 let usesPointer = false;
@@ -15,19 +16,20 @@ export const focusBoard = () => $("board").focus({ preventScroll: true });
 export function isForGame({ target, key }) {
   if ($("unsaved").open) return false;
   if (target.matches("select")) return target === clicked && settings.hasHuman() && !isOpen(target);
-  return !target.matches("input:not([type=checkbox])") && !(key === " " && target.matches("button, input, summary"));
+  if (key.startsWith("Arrow") && target.matches("[type=range], [type=radio]")) return false;
+  return !target.matches(TEXT_FIELDS) && !(key === " " && target.matches("button, summary, [type=checkbox], [type=radio]"));
 }
 
 const isOpen = (list) => CSS.supports("selector(:open)") && list.matches(":open");
 
 /**
- * Returns the focus to the board after a control is used. Keyboard users keep their place, except
- * on a button, which a human player's Space would press again.
+ * Returns the focus to the board after a control is used. The time slider keeps it for its arrow keys.
+ * Keyboard users keep their place, except where a human player's Space would press the control again.
  */
 function afterUse({ target, type }) {
-  if (target.closest("dialog") || target.matches(TEXT_FIELDS)) return;
+  if (target.closest("dialog") || target.matches(`${TEXT_FIELDS}, #time`)) return;
   const isDone = type === "change" || target.closest("button, summary, [type=checkbox], [type=radio], [type=range]");
-  if (usesPointer ? isDone : settings.hasHuman() && target.matches("button")) focusBoard();
+  if (usesPointer ? isDone : settings.hasHuman() && target.matches("button, summary, [type=checkbox]")) focusBoard();
 }
 
 export function watchFocus() {

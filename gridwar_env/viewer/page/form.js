@@ -1,6 +1,6 @@
 // The fields under Game. They describe the game on show, or the one that is being opened.
 
-import { $ } from "./controls.js";
+import { $ } from "./dom.js";
 
 let ruleFields = [];
 let mapSizes = {};
@@ -64,7 +64,7 @@ export function revert(sent) {
   fitSizeToMap();
 }
 
-export function describeReplay(game) {
+export function showReplay(game) {
   ruleFields.forEach(({ name, write }) => write(game[name]));
   $("seed").value = game.seed;
   $("map").selectedIndex = $("map").length - 1;

@@ -1,46 +1,43 @@
 // Joins the controls to the playback, and the playback to what is drawn.
 
 import * as api from "./api.js";
-import { Board, ROOM_FOR_NUMBERS } from "./board.js";
-import { drawChart } from "./chart.js";
-import { $, labelControls, seatChosen, seatPlayers, seatReplay, settings } from "./controls.js";
+import { labelControls, seatChosen, seatPlayers, seatReplay, settings } from "./controls.js";
 import { makeMoveButtons, writeDecision } from "./decision.js";
+import { $, isPlainKey, on } from "./dom.js";
 import { focusBoard, isForGame, watchFocus } from "./focus.js";
 import * as form from "./form.js";
-import { writeCell, writeStatus } from "./panels.js";
+import { Listing } from "./listing.js";
+import { writePanels } from "./panels.js";
 import { Playback } from "./playback.js";
-import { mayClose, save } from "./saving.js";
+import { writeRules } from "./rules.js";
+import { mayClose, save, savePage } from "./saving.js";
+import { Scene } from "./scene.js";
 import { DIRECTIONS, HOLD, whole } from "./words.js";
 
 const MOVE_KEYS = { " ": HOLD, h: HOLD, arrowup: 1, arrowright: 2, arrowdown: 3, arrowleft: 4, w: 1, d: 2, s: 3, a: 4 };
 const KEEP_OPEN_MS = 60_000;
 
 const setup = await api.setup();
-const board = new Board($("board"), setup.style);
 const playback = new Playback(settings, redraw, mayClose);
-const on = (id, event, handler) => $(id).addEventListener(event, handler);
-let pointer = null;
-let drawn = [];
+const scene = new Scene(setup.style, redraw, clickCell);
+const listing = new Listing(setup, openListed);
+let described = null;
 let reopenReplay = null;
 
 function redraw() {
-  const { frame, running } = playback;
+  const { frame, game, other, running } = playback;
   labelControls();
-  writeStatus(playback);
+  if (playback.awaitsView) return;
+  writePanels(playback);
   if (!frame) return;
+  if (game !== described) writeRules((described = game));
+  listing.show(game.number ?? other?.game.number);
   const actionValues = settings.overlay() ? playback.actionValues : null;
   const turns = settings.everyAction() || frame.awaits_human || (settings.overlay() && !running);
-  const view = { numbers: $("numbers").checked, dots: $("dots").checked, turns, actionValues };
-  const measure = document.querySelector("#measure :checked").value;
-  const wanted = [frame, frame.length, measure, ...Object.values(view)];
-  if (wanted.some((part, place) => part !== drawn[place])) {
-    board.draw(frame, view);
-    drawChart($("chart"), frame, measure, setup.style.colours);
-    drawn = wanted;
-  }
+  const advice = settings.hasHuman() && playback.canFork && !running ? "To play from this step, press Fork here." : "";
+  scene.draw(game, frame, { turns, actionValues, advice });
   writeDecision(playback, actionValues);
-  writeCell(frame, pointer, board.room >= ROOM_FOR_NUMBERS);
-  $("board").style.cursor = moveTo(pointer) ? "pointer" : "";
+  $("board").style.cursor = moveTo(scene.pointer) ? "pointer" : "";
 }
 
 /** The human's move that a click on this cell would make. */
@@ -55,6 +52,11 @@ function moveTo(cell) {
 /** Ignores the second click of a double click, which would move the next stack. */
 const singly = (handler) => (event) => event.detail > 1 || handler(event);
 
+function clickCell(event, cell) {
+  const move = moveTo(cell);
+  if (move) singly(() => playback.move(move.direction))(event);
+}
+
 const seatToPlay = (game, before) => seatChosen(game, before, setup);
 
 async function newGame() {
@@ -68,11 +70,17 @@ async function newGame() {
 }
 
 function openReplay(opening) {
-  return playback.open(opening, (game) => {
+  return playback.open(opening, (game, before) => {
     reopenReplay = () => openReplay(opening);
-    form.describeReplay(game);
-    seatReplay(game);
+    form.showReplay(game);
+    seatReplay(game, before);
   });
+}
+
+/** Opens a game of the folder. Resolves to false if the user keeps the game on show. */
+async function openListed(number) {
+  const opened = await openReplay(async () => ({ ...(await api.newGame({ replay: number })), number }));
+  return opened !== false || Boolean(playback.error);
 }
 
 /**
@@ -104,10 +112,13 @@ function openFile(file) {
 function pressed(event) {
   const { frame } = playback;
   const key = event.key.toLowerCase();
-  if (!frame || !isForGame(event) || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (key === "p") toggle();
-  else if (key === "n") $("step").click();
-  else if (!settings.hasHuman()) return;
+  if (!frame || !isForGame(event) || !isPlainKey(event) || event.defaultPrevented) return;
+  const watches = !settings.hasHuman() || playback.game.is_replay;
+  const way = { n: 1, b: -1, ...(watches && { arrowright: 1, arrowleft: -1 }) }[key];
+  if (key === "p" || (key === " " && watches)) toggle();
+  else if (way) (event.repeat && playback.isStepping) || playback.step(way);
+  else if (key === "[" || key === "]") listing.step(key === "]" ? 1 : -1);
+  else if (watches) return;
   else if (key === "f") event.repeat || playback.finishRound();
   else if (/^[1-4]$/.test(key)) {
     $("fraction").value = 25 * key;
@@ -116,26 +127,26 @@ function pressed(event) {
     const isLegal = frame.moves.some(({ direction }) => direction === MOVE_KEYS[key]);
     if (!event.repeat && (isLegal || playback.awaitsStart)) playback.move(MOVE_KEYS[key]);
   } else return;
-  if (event.target.matches("select")) focusBoard();
+  // A player's next key may be Space, which any other control would take.
+  if (!watches && !event.target.matches("#time")) focusBoard();
   event.preventDefault();
 }
 
-for (const [name, colour] of Object.entries(setup.style.colours)) {
-  document.documentElement.style.setProperty(`--${name}`, colour);
-}
 form.fillForm(setup);
-seatPlayers({ agents: setup.agents, names: [] }, { ...settings.players(), agents: setup.first_choices });
+seatPlayers({ agents: setup.agents, names: [], labels: [] }, { ...settings.players(), agents: setup.first_choices });
 makeMoveButtons((direction) => singly(() => playback.move(direction)));
 watchFocus();
 
 on("start", "click", toggle);
-on("step", "click", () => playback.step());
+on("step", "click", () => playback.step(1));
+on("step-back", "click", () => playback.step(-1));
 on("reset", "click", reset);
 on("fork", "click", () => playback.fork(playback.frame.step, seatToPlay));
-on("back", "click", () => playback.swap((game) => seatPlayers(game, game.players)));
+on("back", "click", () => playback.swap());
 on("finish", "click", singly(() => playback.finishRound()));
 on("time", "input", () => playback.seek(Number($("time").value)));
 on("save", "click", () => save(playback.game).catch((error) => playback.fail(error)));
+on("export", "click", () => savePage(playback.game, playback.frame).catch((error) => playback.fail(error)));
 on("open", "click", () => $("file").click());
 on("file", "change", async () => {
   if ($("file").files.length) await openFile($("file").files[0]);
@@ -152,30 +163,14 @@ on("game", "change", newGame);
 for (const id of ["left", "right", "helper", "rear", "fraction", "sight"]) {
   on(id, "input", () => playback.frame && playback.refresh());
 }
-for (const id of ["speed", "every-action", "numbers", "dots", "overlay", "measure"]) on(id, "input", redraw);
+on("overlay", "input", redraw);
 
-on("board", "pointermove", (event) => {
-  pointer = playback.frame && board.cellAt(event, playback.frame);
-  redraw();
-});
-on("board", "pointerleave", () => {
-  pointer = null;
-  redraw();
-});
-on("board", "click", singly((event) => {
-  const move = playback.frame && moveTo(board.cellAt(event, playback.frame));
-  if (move) playback.move(move.direction);
-}));
 addEventListener("keydown", pressed);
 addEventListener("beforeunload", (event) => playback.hasUnsaved && event.preventDefault());
 addEventListener("pagehide", () => playback.close());
 addEventListener("pageshow", (event) => event.persisted && location.reload());
-new ResizeObserver(() => {
-  drawn = [];
-  redraw();
-}).observe($("stage"));
-setInterval(() => playback.thinkingSince !== null && writeStatus(playback), 250);
+setInterval(() => playback.thinkingSince !== null && redraw(), 250);
 setInterval(() => playback.keepOpen(), KEEP_OPEN_MS);
 
-if (setup.has_replay) openReplay(() => api.newGame({ replay: true }));
+if (setup.replays.length) openListed(0);
 else newGame();

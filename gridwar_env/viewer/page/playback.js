@@ -3,6 +3,7 @@
 import * as api from "./api.js";
 
 const SLOW_ROUND_MS = 1000;
+const VIEW_SECONDS = 0.3; // a new frame waits so long for the agent's view, so that they show together
 const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
 const stillOpen = (game) => api.ask(game, "seek", { step: 0, plan: game.players }).then(() => game);
 
@@ -12,7 +13,8 @@ export class Playback {
   actionValues = null;
   other = null; // a fork's original, or an original's fork, with the step at which it was left
   running = false;
-  helpsInRound = 0;
+  wantedStep = null; // where the slider is, until that frame has come
+  awaitsView = false;
   error = null;
   isLost = false; // whether the error is that the server no longer has the game
   #intent = 0; // counts the user's commands: the reply to an earlier one is dropped
@@ -21,6 +23,7 @@ export class Playback {
   #thinking = null; // the request in which an agent plays. A game has one at a time.
   #valuing = null;
   #seeking = null;
+  #steps = []; // those asked for and not yet made: 1 forwards, and −1 back
 
   /** `settings` reads the controls, `changed` redraws, and `mayClose` asks about unsaved moves. */
   constructor(settings, changed, mayClose) {
@@ -29,16 +32,15 @@ export class Playback {
 
   /**
    * Shows the game that `opening` returns, and keeps `other` open. `adopt` sets the controls for
-   * it.
-   * Resolves to true, to false if it failed or was declined, or to undefined if a later call took
-   * its place.
+   * it. Resolves to true, to false if it failed or was declined, or to undefined if a later call
+   * took its place.
    */
   open(opening, adopt, { step = 0, other = null } = {}) {
     const number = ++this.#openings;
     const superseded = () => number !== this.#openings;
     const work = async () => {
       const before = this.#games;
-      let game = null;
+      let [game, chosen] = [null, null];
       try {
         game = await opening();
         game.unsaved ??= []; // the steps at which a human moved
@@ -46,16 +48,20 @@ export class Playback {
         const allowed = await this.mayClose(before.filter((each) => each !== game && each !== other?.game), game.unsaved);
         if (superseded()) return;
         if (!allowed) return this.#abandon();
+        chosen = this.settings.players();
         adopt(game, this.game);
         game.players ??= this.settings.players();
-        const frame = await api.frameAfter(game, "seek", { step, plan: this.settings.plan(0) });
+        game.finishers ??= game.players.agents;
+        game.helpsInRound ??= [0, 0]; // by player
+        const frame = await api.frameAfter(game, "seek", { step, plan: this.settings.plan(game.helpsInRound) });
         if (superseded()) return;
         this.#thinking = this.#valuing = null;
-        Object.assign(this, { game, other, helpsInRound: 0 });
+        Object.assign(this, { game, other });
         this.#show(frame);
         return true;
       } catch (error) {
         if (superseded()) return;
+        if (chosen && this.game) this.settings.seat(this.game, chosen);
         this.fail(error);
         return this.#abandon();
       } finally {
@@ -66,18 +72,23 @@ export class Playback {
     return (this.#opening = work().finally(this.changed));
   }
 
-  /** A new fork takes the place of an earlier one. */
+  /** A new fork takes the place of an earlier one. Newly chosen agents are for the fork alone. */
   fork(step, adopt) {
     const { game } = this;
+    game.players = { ...this.settings.players(), agents: game.players.agents };
     const other = game.isFork ? this.other : { game, step };
     const unsaved = game.isFork ? game.unsaved.filter((each) => each < step) : [];
-    const opening = async () => ({ ...(await api.ask(game, "fork", { step })), isFork: true, unsaved });
+    const opening = async () => ({ ...(await api.ask(game, "fork", { step })), isFork: true, forkedAt: step, unsaved });
     return this.open(opening, adopt, { step, other });
   }
 
   /** Switches between a fork and its original. */
-  swap(adopt) {
+  swap() {
     const { game, step } = this.other;
+    const adopt = (_, left) => {
+      left.players = this.settings.players();
+      this.settings.seat(game, game.players);
+    };
     return this.open(() => stillOpen(game), adopt, { step, other: { game: this.game, step: this.frame.step } });
   }
 
@@ -88,7 +99,12 @@ export class Playback {
   /** Whether the game is over, and the chosen players differ from the players who finished it. */
   get hasNewPlayers() {
     const { frame, game, settings } = this;
-    return frame.over && !game.is_replay && settings.agents().some((name, side) => name !== game.players.agents[side]);
+    return frame.over && !game.is_replay && settings.agents().some((name, side) => name !== game.finishers[side]);
+  }
+
+  get canFork() {
+    const { frame, game } = this;
+    return !frame.over && (frame.step < frame.length || game.is_replay);
   }
 
   /** Whether a human is playing, and the game is paused before an agent's move. */
@@ -124,31 +140,41 @@ export class Playback {
       this.#seeking = asked.catch(() => {});
       const frame = await asked;
       if (current()) this.#show(frame);
-    });
+    }, step);
   }
 
   /** Reloads the frame after the plan changes, which affects who moves and each move's preview. */
   refresh() {
     return this.#command(this.running, async (current) => {
-      const frame = await this.#frame("seek");
-      if (!current()) return;
-      this.#show(frame);
+      await this.#fetch("seek", {}, current);
       await this.#run(current);
     });
   }
 
   start() {
     return this.#command(true, async (current) => {
-      if (this.frame.ended) {
-        const frame = await this.#frame("seek", { step: 0 });
-        if (current()) this.#show(frame);
-      }
+      if (this.frame.ended) await this.#fetch("seek", { step: 0 }, current);
       await this.#run(current);
     });
   }
 
-  step() {
-    return this.#command(false, (current) => this.#advance(current));
+  get isStepping() {
+    return this.#steps.length > 0;
+  }
+
+  /** Goes on by an action or a round, or back for a `way` of −1. Quick presses queue up. */
+  step(way) {
+    if (this.isStepping) return this.#steps.push(way);
+    const [steps, sought] = [[way], this.wantedStep];
+    const done = this.#command(false, async (current) => {
+      if (sought !== null) await this.#fetch("seek", { step: sought }, current);
+      for (; current() && steps.length; steps.shift()) {
+        if (steps[0] < 0) await this.#fetch("back", { whole_round: !this.settings.everyAction() }, current);
+        else if (!this.frame.ended && !this.frame.awaits_human) await this.#advance(current);
+      }
+    });
+    this.#steps = steps;
+    return done.finally(() => steps.splice(0));
   }
 
   move(direction) {
@@ -157,14 +183,14 @@ export class Playback {
     const { frame } = this;
     return this.#command(true, async (current) => {
       if (this.frame !== frame) return this.#run(current); // it was meant for a game that has gone
-      await this.#play("move", { direction }, current, () => true);
+      await this.#play("move", { direction }, current, () => true).catch((error) => this.#recover(error, current));
       await this.#run(current);
     });
   }
 
   finishRound() {
     if (!this.frame.awaits_human) return;
-    this.helpsInRound = this.frame.totals.round;
+    this.game.helpsInRound[this.frame.player] = this.frame.totals.round;
     this.running = true;
     return this.refresh();
   }
@@ -177,21 +203,27 @@ export class Playback {
   /** Fetch the agent's view of the frame on show, and of any that replaces it meanwhile. */
   askForValues() {
     const { game, frame } = this;
-    if (!frame || frame.over || this.#valuing || this.actionValues || !this.settings.overlay() || this.skipsValues) return;
+    const isAnswered = this.actionValues && typeof this.actionValues.progress !== "number";
+    if (!frame || this.#valuing || isAnswered || !this.#wantsValues) return;
     const request = api.ask(game, "action_values", { step: frame.step, plan: this.#plan() })
       .catch((error) => ({ error: error.message }))
       .then((actionValues) => {
         if (this.#valuing !== request) return;
         this.#valuing = null;
         if (this.frame !== frame) return this.askForValues();
-        this.actionValues = actionValues;
+        Object.assign(this, { actionValues, awaitsView: false });
         this.changed();
+        if (typeof actionValues.progress === "number") sleep(0.02).then(() => this.askForValues());
       });
     this.#valuing = request;
   }
 
   get thinkingSince() {
     return this.#thinking?.since ?? null;
+  }
+
+  get #wantsValues() {
+    return !this.frame.over && this.settings.overlay() && !this.skipsValues;
   }
 
   get #games() {
@@ -203,14 +235,15 @@ export class Playback {
    */
   #abandon() {
     this.#intent++;
-    this.running = false;
+    Object.assign(this, { running: false, wantedStep: null });
     return false;
   }
 
-  async #command(running, work) {
+  async #command(running, work, wantedStep = null) {
     const intent = ++this.#intent;
     const current = () => intent === this.#intent;
-    Object.assign(this, { running, error: null, isLost: false });
+    Object.assign(this, { running, wantedStep, error: null, isLost: false });
+    this.#steps = [];
     this.changed();
     try {
       await this.#opening;
@@ -218,6 +251,7 @@ export class Playback {
     } catch (error) {
       if (current()) this.fail(error);
     }
+    if (current()) this.wantedStep = null;
     this.askForValues();
     this.changed();
   }
@@ -257,8 +291,10 @@ export class Playback {
     await this.#thinking?.settled;
     if (!current()) return null;
     const [game, asked] = [this.game, this.#frame(command, body)];
-    if ((body.step ?? this.frame.step) >= this.frame.length && !game.is_replay) game.players = this.settings.players();
-    if (command === "move") game.unsaved.push(this.frame.step);
+    if ((body.step ?? this.frame.step) >= this.frame.length && !game.is_replay) {
+      Object.assign(game, { players: this.settings.players(), finishers: this.settings.agents() });
+    }
+    if (command === "move" && !game.unsaved.includes(this.frame.step)) game.unsaved.push(this.frame.step);
     const thinking = { since: performance.now(), settled: asked.catch(() => {}) };
     this.#thinking = thinking;
     try {
@@ -271,6 +307,16 @@ export class Playback {
     }
   }
 
+  /** After a move fails, the server may have played it and lost only the reply. */
+  async #recover(error, current) {
+    const { game, frame: { step } } = this;
+    if (!current()) return;
+    const { length } = await this.#frame("seek").catch(() => Promise.reject(error));
+    if (length > step) return this.#fetch("seek", { step: length }, current);
+    game.unsaved = game.unsaved.filter((each) => each < step);
+    throw error;
+  }
+
   /** Handles a reply that came after a pause: the timeline grows, and the board stays as it is. */
   #lengthen({ length, history, parting }) {
     if (length <= this.frame.length) return;
@@ -280,16 +326,29 @@ export class Playback {
     this.changed();
   }
 
+  async #fetch(command, body, current) {
+    const frame = await this.#frame(command, body);
+    if (current()) this.#show(frame);
+  }
+
   #frame(command, body = {}) {
     return api.frameAfter(this.game, command, { step: this.frame.step, plan: this.#plan(), ...body });
   }
 
   #plan() {
-    return this.settings.plan(this.helpsInRound);
+    return this.settings.plan(this.game.helpsInRound);
   }
 
   #show(frame) {
+    const hadView = Boolean(this.actionValues);
     Object.assign(this, { frame, actionValues: null });
+    if (!this.#wantsValues) this.awaitsView = false;
+    else if (hadView) {
+      const wait = (this.awaitsView = sleep(VIEW_SECONDS).then(() => {
+        if (this.awaitsView === wait) this.awaitsView = false;
+        this.changed();
+      }));
+    }
     this.askForValues();
     this.changed();
   }

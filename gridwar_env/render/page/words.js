@@ -1,4 +1,4 @@
-// How directions, amounts and outcomes are written.
+// How directions, amounts, names and scores are written.
 
 export const HOLD = 0;
 export const DIRECTIONS = [
@@ -12,27 +12,32 @@ export const SIDES = ["Left", "Right"];
 export const TERRAIN = ["plain", "mountain", "fort", "city"];
 export const MOUNTAIN = 1;
 const WON_VALUE = 1e6; // a search counts a win as far more than any lead
-const COMPACT = new Intl.NumberFormat("en", { notation: "compact" });
+const LARGE = [["T", 1e12], ["B", 1e9], ["M", 1e6], ["k", 1e3]];
 
 export const whole = (number) => Math.round(number).toLocaleString("en");
 export const counted = (number, noun) => `${whole(number)} ${noun}${Math.round(number) === 1 ? "" : "s"}`;
 
 export function amount(units) {
-  if (units >= 999.5) return COMPACT.format(units).replace("K", "k");
-  if (units >= 9.95 || units === 0) return String(Math.round(units));
-  return String(Number(Math.max(units, 0.01).toFixed(units < 0.095 ? 2 : 1)));
+  for (const [suffix, unit] of LARGE) if (units >= 0.9995 * unit) return amount(units / unit) + suffix;
+  const scale = units >= 9.95 ? 1 : units >= 0.095 ? 10 : 100;
+  return String(Math.max(Math.round(units * scale), units > 0) / scale);
 }
 
-export function outcome(preview) {
-  if (preview.kind === "hold") return `Keep ${amount(preview.stack)}`;
-  if (preview.kind === "merge") return `Move, to make ${amount(preview.stack)}`;
-  if (preview.kind === "unseen") return `Attack an unseen stack with ${amount(preview.stack)}`;
-  const [attackers, defenders] = preview.after.map(amount);
-  if (preview.kind === "repulse") return `Fails: ${attackers} return, ${defenders} hold`;
-  const parts = [`${preview.wins ? "Wins the game" : "Takes it"} with ${attackers}`];
-  if (preview.before[1] > 0) parts.push(preview.after[1] > 0 ? `${defenders} retreat` : "wipes out all");
-  if (preview.cuts_off > 0) parts.push(`cuts off ${preview.cuts_off}`);
-  return parts.join(", ");
+/** A replay's name for a side lists all who moved for it. */
+export const moversIn = (name) => name.split(" + ");
+
+/** A name in short, as `labels` pairs them. */
+export function labelled({ labels }, name) {
+  const label = (part) => labels.find(([long]) => long === part)?.[1];
+  return label(name) ?? moversIn(name).map((part) => label(part) ?? part).join(" + ");
+}
+
+/** Writes numbers with the fewest digits, from `fewest` on, that tell them apart as `most` would. */
+function writerFor(numbers, write, fewest, most) {
+  const distinct = (digits) => new Set(numbers.map((number) => write(number, digits))).size;
+  let digits = fewest;
+  while (distinct(digits) < distinct(most)) digits++;
+  return (number) => write(number, digits);
 }
 
 /** For each direction that an agent scored: a label, and a share from 0 to 1 to draw. */
@@ -44,11 +49,11 @@ export function marks(actionValues) {
   const values = scores.map(([, value]) => value);
   const isOwn = actionValues?.kind === "score"; // in the agent's own unit
   const [low, high] = [Math.min(...values), Math.max(...values)];
-  return new Map(scores.map(([way, value]) => {
-    const plain = `${value < 0 ? "−" : "+"}${isOwn ? Number(Math.abs(value).toPrecision(3)) : Math.abs(value).toFixed(1)}`;
-    const label = isOwn || Math.abs(value) < WON_VALUE ? plain : value > 0 ? "win" : "loss";
-    return [Number(way), { share: high > low ? (value - low) / (high - low) : 1, label }];
-  }));
+  const sign = (value) => (value < 0 ? "−" : "+");
+  const own = (value, digits) => sign(value) + Number(Math.abs(value).toPrecision(digits));
+  const lead = (value, digits) => (Math.abs(value) < WON_VALUE ? sign(value) + Math.abs(value).toFixed(digits) : value > 0 ? "win" : "loss");
+  const write = isOwn ? writerFor(values, own, 3, 12) : writerFor(values, lead, 1, 3);
+  return new Map(scores.map(([way, value]) => [Number(way), { share: high > low ? (value - low) / (high - low) : 1, label: write(value) }]));
 }
 
 /** The move that was made here, or else the one that the agent is about to make. */

@@ -1,27 +1,34 @@
 // Draws a frame's board.
 
+import { Lens, ROOM_FOR_MARKS } from "./lens.js";
 import { amount, DIRECTIONS, highlight, HOLD, marks, MOUNTAIN } from "./words.js";
 
 // The smallest side of a cell, in CSS pixels, at which each detail is drawn.
 const ROOM_FOR_GRID = 10;
 export const ROOM_FOR_NUMBERS = 20;
-const ROOM_FOR_MARKS = 40;
 
 export class Board {
+  lens = new Lens();
+
   constructor(canvas, style) {
     Object.assign(this, { canvas, style, pen: canvas.getContext("2d") });
     this.scratch = new OffscreenCanvas(1, 1).getContext("2d");
   }
 
   /** The row and column under the pointer. */
-  cellAt(event, { rows, cols }) {
+  cellAt(event) {
+    const { top, left, rows, cols } = this.lens;
     const box = this.canvas.getBoundingClientRect();
     const place = (offset, count) => Math.min(count - 1, Math.max(0, Math.floor((cols * offset) / box.width)));
-    return [place(event.clientY - box.top, rows), place(event.clientX - box.left, cols)];
+    return [top + place(event.clientY - box.top, rows), left + place(event.clientX - box.left, cols)];
   }
 
-  draw(frame, { numbers, dots, turns, actionValues }) {
-    this.fit(frame);
+  draw(frame, { numbers, dots, turns, actionValues, shadeLimits }) {
+    this.shadeOf = (units) => {
+      let shade = 0;
+      while (units > shadeLimits[shade]) shade++;
+      return shade;
+    };
     this.drawCells(frame);
     this.drawFog(frame);
     if (dots) this.drawDots(frame);
@@ -33,16 +40,27 @@ export class Board {
     if (turns && !frame.over) this.drawDecision(frame, actionValues);
   }
 
-  /** Sizes the canvas. Cells are whole device pixels, so that their edges stay sharp. */
-  fit({ rows, cols }) {
-    const { clientWidth, clientHeight } = this.canvas.parentElement;
-    this.pixel = devicePixelRatio;
-    this.side = Math.max(1, Math.floor(Math.min(clientWidth / cols, clientHeight / rows) * this.pixel));
-    this.room = this.side / this.pixel;
-    if (this.canvas.width !== this.side * cols || this.canvas.height !== this.side * rows) {
-      Object.assign(this.canvas, { width: this.side * cols, height: this.side * rows });
+  /**
+   * Sizes the canvas. Cells are whole pixels, so that their edges stay sharp. Where that would
+   * leave much of the stage empty, they are drawn a pixel larger and scaled down.
+   */
+  fit(frame) {
+    const { canvas, lens } = this;
+    lens.fit(frame, canvas.parentElement.clientWidth, canvas.parentElement.clientHeight);
+    const exact = lens.room * devicePixelRatio;
+    const isSharp = Math.floor(exact) > 0.92 * exact;
+    this.side = isSharp ? Math.floor(exact) : Math.ceil(exact);
+    this.room = isSharp ? this.side / devicePixelRatio : lens.room;
+    this.pixel = this.side / this.room;
+    if (canvas.width !== this.side * lens.cols || canvas.height !== this.side * lens.rows) {
+      Object.assign(canvas, { width: this.side * lens.cols, height: this.side * lens.rows });
     }
-    Object.assign(this.canvas.style, { width: `${this.room * cols}px`, height: `${this.room * rows}px` });
+    Object.assign(canvas.style, { width: `${this.room * lens.cols}px`, height: `${this.room * lens.rows}px` });
+  }
+
+  /** Where a row and a column of the board are on the canvas. */
+  pointAt(row, col) {
+    return [(col - this.lens.left) * this.side, (row - this.lens.top) * this.side];
   }
 
   blank(width, height = width) {
@@ -53,27 +71,30 @@ export class Board {
   /** Fill the cells that are `marked`, with one rectangle for each run of them in a row. */
   fillRuns(frame, marked) {
     let first = 0;
-    this.eachCell(frame, (cell, x, y, row, col) => {
+    this.eachCell(frame, (cell, x, y) => {
       if (!marked(cell)) return;
-      if (col === 0 || !marked(cell - 1)) first = x;
-      if (col === frame.cols - 1 || !marked(cell + 1)) this.pen.fillRect(first, y, x + this.side - first, this.side);
+      if (x === 0 || !marked(cell - 1)) first = x;
+      if (x + this.side === this.canvas.width || !marked(cell + 1)) this.pen.fillRect(first, y, x + this.side - first, this.side);
     });
   }
 
-  eachCell({ rows, cols }, visit) {
-    for (let row = 0; row < rows; row++) {
-      for (let col = 0; col < cols; col++) visit(row * cols + col, col * this.side, row * this.side, row, col);
+  /** Visits the cells on the screen. */
+  eachCell(frame, visit) {
+    const { side, lens: { top, left, rows, cols } } = this;
+    for (let row = top; row < top + rows; row++) {
+      for (let col = left; col < left + cols; col++) visit(row * frame.cols + col, (col - left) * side, (row - top) * side, row, col);
     }
   }
 
   /** Draws a pixel for each cell and scales up: 10,000 rectangles take longer than a round. */
   drawCells(frame) {
-    const { pen, side } = this;
-    const { owner, supplied, shade } = frame.cells;
-    const image = new ImageData(frame.cols, frame.rows);
+    const { pen, side, lens: { rows, cols } } = this;
+    const { owner, supplied, units } = frame.cells;
+    const image = new ImageData(cols, rows);
     image.data.fill(255);
-    this.eachCell(frame, (cell) => image.data.set(this.style.cells[owner[cell]][supplied[cell]][shade[cell]], 4 * cell));
-    this.blank(frame.cols, frame.rows).putImageData(image, 0, 0);
+    let place = 0;
+    this.eachCell(frame, (cell) => image.data.set(this.style.cells[owner[cell]][supplied[cell]][this.shadeOf(units[cell])], 4 * place++));
+    this.blank(cols, rows).putImageData(image, 0, 0);
     pen.imageSmoothingEnabled = false;
     pen.drawImage(this.scratch.canvas, 0, 0, this.canvas.width, this.canvas.height);
     if (this.room < ROOM_FOR_GRID) return;
@@ -173,13 +194,13 @@ export class Board {
 
   drawNumbers(frame) {
     const { pen, side, style } = this;
-    const { owner, supplied, units, shade } = frame.cells;
+    const { owner, supplied, units } = frame.cells;
     this.useFont(Math.min(0.2 * this.room + 7, 0.34 * this.room + 3));
     this.eachCell(frame, (cell, x, y) => {
       if (!units[cell]) return;
-      const dark = style.needs_dark_text[owner[cell]][supplied[cell]][shade[cell]];
+      const dark = style.needs_dark_text[owner[cell]][supplied[cell]][this.shadeOf(units[cell])];
       pen.fillStyle = dark ? style.colours.background : style.colours.text;
-      pen.fillText(amount(units[cell]), x + side / 2, y + 0.53 * side);
+      pen.fillText(amount(units[cell]), x + side / 2, y + 0.53 * side, 0.9 * side);
     });
   }
 
@@ -188,7 +209,7 @@ export class Board {
     const { pen, side } = this;
     const { rows, cols } = DIRECTIONS[direction];
     const reach = Math.min(0.15 * side, 22 * this.pixel);
-    const [x, y] = [(col + 0.5 + cols / 2) * side, (row + 0.5 + rows / 2) * side];
+    const [x, y] = this.pointAt(row + 0.5 + rows / 2, col + 0.5 + cols / 2);
     pen.beginPath();
     pen.moveTo(x + cols * reach, y + rows * reach);
     pen.lineTo(x - (cols / 2 - rows) * reach, y - (rows / 2 - cols) * reach);
@@ -201,8 +222,9 @@ export class Board {
     const { pen, side, pixel, style: { colours } } = this;
     const [row, col] = frame.active;
     const inset = this.room >= ROOM_FOR_NUMBERS ? Math.min(0.08 * side, 12 * pixel) : -3 * pixel;
+    const [x, y] = this.pointAt(row, col);
     pen.beginPath();
-    pen.roundRect(col * side + inset, row * side + inset, side - 2 * inset, side - 2 * inset, Math.abs(inset));
+    pen.roundRect(x + inset, y + inset, side - 2 * inset, side - 2 * inset, Math.abs(inset));
     pen.strokeStyle = colours.active;
     pen.lineWidth = Math.min(Math.max(2, this.room / 26), 5) * pixel;
     pen.stroke();
@@ -211,14 +233,12 @@ export class Board {
     const highlighted = highlight(frame, actionValues);
     for (const { direction, preview } of frame.moves) {
       const { rows, cols } = DIRECTIONS[direction];
-      const at = (height) => [(col + cols + 0.5) * side, (row + rows + height) * side];
-      if (preview?.before) {
-        const takes = preview.kind === "capture";
-        this.drawTag(takes ? `✓ ${amount(preview.after[0])}` : "✗ fails", ...at(0.19), takes);
-      }
-      const isBright = highlighted?.direction === direction;
-      const label = scored.get(direction)?.label ?? (isBright && highlighted.label);
-      if (label) this.drawTag(label, ...at(0.82), isBright);
+      const isChosen = highlighted?.direction === direction;
+      const score = scored.get(direction)?.label ?? (isChosen && highlighted.label);
+      // One tag, at the bottom, as a terrain's sign is at the top.
+      const takes = preview?.kind === "capture";
+      const label = preview?.before ? `${takes ? "✓" : "✗"} ${score || (takes ? amount(preview.after[0]) : "fails")}` : score;
+      if (label) this.drawTag(label, ...this.pointAt(row + rows + 0.82, col + cols + 0.5), score ? isChosen : takes);
     }
   }
 
@@ -226,12 +246,12 @@ export class Board {
     const { pen, style: { colours } } = this;
     const height = Math.min(0.1 * this.room + 7, 26);
     this.useFont(height - 3);
-    const [width, tall] = [pen.measureText(text).width + 10 * this.pixel, (height + 2) * this.pixel];
+    const [width, tall] = [Math.min(pen.measureText(text).width + 10 * this.pixel, this.side), (height + 2) * this.pixel];
     pen.beginPath();
     pen.roundRect(x - width / 2, y - tall / 2, width, tall, tall / 2);
     this.paint(bright ? colours.text : colours.background, bright ? colours.background : colours.faint);
     pen.fillStyle = bright ? colours.background : colours.text;
-    pen.fillText(text, x, y + this.pixel);
+    pen.fillText(text, x, y + this.pixel, width - 4 * this.pixel);
   }
 
   paint(fill, edge) {
