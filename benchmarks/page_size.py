@@ -39,14 +39,11 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             gw.match(one, other, games=2, seed=0, replays=folder, **rules)
             replay, page = gw.Replay.load(min(Path(folder).iterdir())), Path(folder, "game.html")
-            gw.Replay(replay.game(0), []).save_html(page)  # compiles, and gives the fixed part
-            fixed, began = page.stat().st_size, time.perf_counter()
+            gw.Replay(replay.game(0), []).save_html(page)  # compiles
+            began = time.perf_counter()
             replay.save_html(page)
             seconds, size = time.perf_counter() - began, page.stat().st_size
-        print(
-            f"{name}, {replay.game()}: {len(replay):,} moves, {size / 1000:,.0f} kB, "
-            f"{(size - fixed) / len(replay):.1f} bytes a move, in {seconds:.2f} s"
-        )
+        print(f"{name}: {len(replay):,} moves, {size / 1000:,.0f} kB, in {seconds:.2f} s")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,14 @@ from gridwar_env.agents.agent import ActionValues, Agent, Player
 from gridwar_env.agents.handle import Handle
 from gridwar_env.agents.protocol import way_of
 from gridwar_env.agents.python import ObjectPlayer
-from gridwar_env.agents.user_code import AgentError, blamed_on, checked_answer, copy_of, explained
+from gridwar_env.agents.user_code import (
+    AgentError,
+    CrashError,
+    blamed_on,
+    checked_answer,
+    copy_of,
+    explained,
+)
 from gridwar_env.checks import InputError
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import Games
@@ -94,7 +101,7 @@ class IsolatedPlayer(ObjectPlayer):
                 paused = value
         except (EOFError, OSError):
             self.close()
-            raise AgentError(f"the process of {self.agent.name} crashed, or was killed") from None
+            raise CrashError(f"the process of {self.agent.name} crashed, or was killed") from None
         self.close()
         raise OutOfTime
 

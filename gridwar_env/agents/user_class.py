@@ -44,7 +44,7 @@ class UserClass:
             path = Path(getattr(module, "__file__", None) or self._source).resolve()
             digest = hashlib.sha256(bytes(path) + _fingerprint(str(path))).hexdigest()
             if self._digest not in ("", digest):
-                raise InputError("its file has changed since the evaluation began")
+                raise InputError("its file has changed since it was loaded")
             self._digest = digest
         if not callable(build := getattr(module, self._name, None)):
             hint = suggestion(self._name, dir(module))

@@ -28,6 +28,10 @@ class TooSlowError(AgentError):
     pass
 
 
+class CrashError(AgentError):
+    """Its process has ended, and its memory with it."""
+
+
 class blamed_on:
     """Turns an exception from the user's code into one that names the agent and the line.
 

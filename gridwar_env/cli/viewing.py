@@ -2,10 +2,12 @@
 
 import dataclasses
 import shlex
+import signal
 import sys
 import threading
 import webbrowser
 from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 
 import platformdirs
 
@@ -14,6 +16,8 @@ from gridwar_env.options import Declared
 from gridwar_env.replays.listing import Listing
 from gridwar_env.replays.recorder import ReplayFolder
 from gridwar_env.replays.replay_file import Recording
+
+_STOPS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]  # as Ctrl-C does
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -38,7 +42,11 @@ def view(
     listener = listen(serving.port)
     # As a daemon, so that Ctrl-C need not wait for an agent that is thinking.
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-    try:
+    with ExitStack() as end, suppress(KeyboardInterrupt):
+        end.callback(lambda: _rescue([each.recording() for each in sessions.unsaved()]))
+        for stop in _STOPS:
+            if signal.getsignal(stop) == signal.SIG_DFL:  # and not ignored, as under nohup
+                end.callback(signal.signal, stop, signal.signal(stop, signal.default_int_handler))
         thread.start()
         print(f"The viewer is at {address_of(listener)}  (Ctrl-C stops it)", flush=True)
         if not serving.no_browser:
@@ -49,15 +57,13 @@ def view(
             thread.join(0.5)
         print("gridwar: the viewer's server failed", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
-        return 0
-    finally:
-        for session in sessions.unsaved():
-            _rescue(session.recording())
+    return 0
 
 
-def _rescue(recording: Recording) -> None:
-    """Keep a human's unsaved game, which would end with the server."""
+def _rescue(unsaved: list[Recording]) -> None:
+    """Keep the humans' unsaved games, which would end with the server."""
     folder = platformdirs.user_data_path("gridwar") / "unsaved"
-    ReplayFolder(folder).add(recording, "unsaved")
-    print(f"An unsaved game is kept. To open it: gridwar replay {shlex.quote(str(folder))}")
+    for recording in unsaved:
+        ReplayFolder(folder).add(recording, "unsaved")
+    if unsaved:
+        print(f"Unsaved games are kept. To open them: gridwar replay {shlex.quote(str(folder))}")

@@ -189,7 +189,7 @@ class Referee:
                 ending = "tiebreak" if min(cells) else "conquest"
             if pairing.recorded:
                 course = self._starts[env_id], self._log[env_id], games[env_id]
-                recording = recording_of(*course, names, forfeit)
+                recording = recording_of(*course, names, versions, forfeit)
             yield GameRecord(
                 *(rules, timeout, names, versions, seed, winner, ending, cause, rounds),
                 moves=tuple(moves),

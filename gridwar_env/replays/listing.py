@@ -70,7 +70,7 @@ def _natural_order(path: Path) -> list[str]:
 def _listed(path: Path) -> Listed:
     entry = replay_file.entry_of(read_bytes(path, "the file", replay_file.MAX_BYTES), str(path))
     with prefixed(f"{path} is damaged: "):
-        names, note, forfeit = checked_fields(Recording, entry).values()
+        names, note, forfeit, _ = checked_fields(Recording, entry).values()
         if forfeit is None and note.startswith(FORFEIT):  # an older file, which does not say whose
             forfeit = replay_file.recording_in(entry).forfeit
         if not isinstance(end := entry["end"], dict):

@@ -24,14 +24,15 @@ def recording_of(
     log: Records,
     end: Game,
     names: Sequence[str],
+    versions: Sequence[str] = ("", ""),
     forfeit: tuple[int, str] | None = None,
 ) -> Recording:
     """Make a recording. `log` holds the moves from `start` to `end`, and then unused room.
 
     A `forfeit` is the player who failed, and the cause.
     """
-    left, right = (name[:MAX_TEXT] for name in names)
-    recording = Recording(start, log[: step_of(end)].copy(), (left, right))
+    texts = [(left[:MAX_TEXT], right[:MAX_TEXT]) for left, right in (names, versions)]
+    recording = Recording(start, log[: step_of(end)].copy(), texts[0], versions=texts[1])
     if forfeit:
         return recording._replace(note=FORFEIT + forfeit[1], forfeit=forfeit[0])
     return recording

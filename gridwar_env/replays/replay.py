@@ -51,7 +51,9 @@ class Replay:
     ) -> None:
         rules = at_decision(start).rules
         first, logged = replay_file.as_start(start), _logged(moves, longest_game(rules))
-        texts = checked_fields(Recording, {"names": names, "note": note, "forfeit": None})
+        texts = checked_fields(
+            Recording, Recording._field_defaults | {"names": names, "note": note}
+        )
         self._recording = Recording(first, logged, **texts)
         self._recording.end()  # refuses an illegal move
 
@@ -131,7 +133,7 @@ class Replay:
         file, frames = as_path("a GIF", path), whole_number("frames", frames, 2, MAX_FRAMES)
         seconds = real_number("seconds", seconds, 0, MAX_SECONDS, above=True)
         steps = np.unique(np.linspace(0, len(self), frames).round().astype(int))
-        game, (_, moves, names, _, forfeit) = self.game(0), self._recording
+        game, (_, moves, names, _, forfeit, _) = self.game(0), self._recording
         pictures = (
             picture(play_back(game, moves[:step]), names, forfeit if step == len(self) else None)
             for step in steps

@@ -46,6 +46,7 @@ class Recording(NamedTuple):
     names: Annotated[tuple[str, str], listed, 2, 2, text, MAX_TEXT]
     note: Annotated[str, text, MAX_TEXT] = ""
     forfeit: Annotated[int | None, one_of, (0, 1)] = None  # the player who lost by failing
+    versions: Annotated[tuple[str, str], listed, 2, 2, text, MAX_TEXT] = ("", "")  # where known
 
     def game(self, step: int) -> Game:
         return play_back(self.start.copy(), self.moves[:step])
@@ -68,6 +69,7 @@ def encode(recording: Recording) -> bytes:
         "names": recording.names,
         "note": recording.note,
         "forfeit": recording.forfeit,
+        "versions": recording.versions,
         "options": _options_of(start.rules),
         "seed": seed_of(start),
         "position": _position_of(start),
@@ -99,7 +101,7 @@ def entry_of(content: bytes, what: str) -> dict[str, Any]:
         raise InputError(f'{what} is not a GridWar replay: it lacks "format": "{FORMAT}"')
     check_version(entry.get("version"), VERSION, what)
     if entry["version"] < 3:
-        entry["forfeit"] = None
+        entry |= {"forfeit": None, "versions": ("", "")}
     return entry
 
 

@@ -28,10 +28,13 @@ def view_of(session: Session, step: int, plan: Plan) -> dict[str, Any]:
     if name == NOT_ON_OFFER or name not in session.lineup.names:
         return {"mover": mover}
 
-    values, unknown, progress = session.players.onlooker(Seated(name, game.player)).view(step)
-    view: dict[str, Any] = {"mover": mover, "agent": name, "unknown": unknown, "progress": progress}
+    who = Seated(name, game.player)
+    values, unknown, cause, progress = session.players.view(who, step)
+    view: dict[str, Any] = {"mover": mover, "agent": name, "progress": progress}
+    view |= {"unknown": unknown, "cause": cause}
     if values:
         view |= {"kind": values.kind, "scores": values.scores}
+        view["is_unconfirmed"] = session.players.is_unconfirmed(who, step)
         if values.choice is not None and (is_new or mover != name or step == timeline.length):
             view["choice"] = values.choice
     return view

@@ -83,7 +83,7 @@ class _Routes:
         with self._sessions.using(request.path_params["key"]) as session:
             recording = await run_in_threadpool(session.recording)
             content = await run_in_threadpool(replay_file.encode, recording)
-            session.is_unsaved &= len(recording.moves) < session.timeline.length
+            session.unsaved = [step for step in session.unsaved if step >= len(recording.moves)]
         return Response(content, media_type="application/json")
 
     async def export(self, request: Request) -> Response:

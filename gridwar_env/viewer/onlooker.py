@@ -8,6 +8,8 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from gridwar_env.agents.agent import ActionValues, Player
+from gridwar_env.agents.user_code import AgentError, CrashError
+from gridwar_env.checks import InputError
 from gridwar_env.viewer.rehearsal import Checkpoint, Rehearsal, Seated
 from gridwar_env.viewer.timeline import Timeline
 
@@ -19,12 +21,13 @@ _MARK_EVERY = 32
 
 class View(NamedTuple):
     values: ActionValues | None = None
-    unknown: Literal["strays", "clock"] | None = None  # why there are no values
+    unknown: Literal["changed", "clock", "fails", "strays", "varies"] | None = None  # and why
+    cause: str = ""  # of a failure
     progress: float | None = None  # of a rehearsal that is not done: ask again
 
 
 class Onlooker:
-    """It shows a view only while it repeats the agent's moves, which proves it the same agent.
+    """It gives views only for as long as it repeats the agent's moves.
 
     `checkpoints` are those of the agent that plays. Moves before the first of them come from a
     file, or from another version of the agent, so they are checked apart from the later ones.
@@ -40,9 +43,9 @@ class Onlooker:
         self._timeline, self._who, self._new_player = timeline, who, new_player
         self._checkpoints, self._marks = checkpoints, [Checkpoint()]  # the marks are its own
         self._rehearsal: Rehearsal | None = None
-        self._views: dict[int, ActionValues | None] = {}
+        self._views: dict[int, View] = {}
         self._checked = 0  # the steps that it has followed from the start
-        self._strays = {False: False, True: False}  # by `_is_live`
+        self._strays = {False: False, True: False}  # by `is_live`
         self._looking = threading.Lock()
 
     def view(self, step: int) -> View:
@@ -50,9 +53,9 @@ class Onlooker:
             return View(progress=0.0)
         try:
             return self._view(step, time.monotonic() + SECONDS_AT_ONCE)
-        except BaseException:
+        except InputError as error:
             self.close()  # its memory may be half changed
-            raise
+            return View(unknown="fails", cause=str(error))
         finally:
             self._looking.release()
 
@@ -68,15 +71,15 @@ class Onlooker:
         if step not in self._views:
             if not (rehearsal := self._follow(step, step, deadline)):
                 return self._unfinished(step, step)
-            self._views[step] = rehearsal.player.action_values(rehearsal.game)
+            self._views[step] = _view_in(rehearsal)
         goal = self._goal(step, player.has_memory)
         is_checked = self._checked >= goal or self._follow(goal, step, deadline)
-        if is_checked and not self._strays[self._is_live(step)]:
-            return View(self._views[step])
+        if is_checked and not self._strays[self.is_live(step)]:
+            return self._views[step]
         return self._unfinished(step, goal)
 
     def _unfinished(self, step: int, goal: int) -> View:
-        if self._strays[self._is_live(step)]:
+        if self._strays[self.is_live(step)]:
             return View(unknown="strays")
         return View(progress=self._rehearsal.step / goal if self._rehearsal else 0.0)
 
@@ -86,14 +89,14 @@ class Onlooker:
             return self._checkpoints[0].step
         return math.inf if self._timeline.sealed else self._timeline.length
 
-    def _is_live(self, step: int) -> bool:
+    def is_live(self, step: int) -> bool:
         return step >= self._live_from
 
     def _goal(self, step: int, has_memory: bool) -> int:
         """How many steps it must have repeated, before its view of `step` counts."""
         if not self._timeline.has_moved(*self._who, step + 1):
             return 0
-        if not self._is_live(step):
+        if not self.is_live(step):
             goal = min(max(step + 1, CHECKED_STEPS), self._live_from)
         else:
             goal = max(step + 1, self._live_from + CHECKED_STEPS * has_memory)
@@ -104,13 +107,13 @@ class Onlooker:
         rehearsal = self._before(goal, wanted)
         has_memory = rehearsal.player.has_memory
         while (step := rehearsal.step) < goal:
-            if self._strays[self._is_live(wanted)]:
+            if self._strays[self.is_live(wanted)]:
                 return None
             is_kept = has_memory and step >= wanted - KEPT_STEPS and step not in self._views
             if is_kept and rehearsal.is_due:
-                self._views[step] = rehearsal.player.action_values(rehearsal.game)
-            self._strays[self._is_live(step)] |= not rehearsal.advance()
-            if has_memory or not self._is_live(step):
+                self._views[step] = _view_in(rehearsal)
+            self._strays[self.is_live(step)] |= not rehearsal.advance()
+            if has_memory or not self.is_live(step):
                 self._checked = max(self._checked, step + 1)
                 if step >= self._marks[-1].step + _MARK_EVERY:
                     self._marks.append(rehearsal.checkpoint)
@@ -126,7 +129,7 @@ class Onlooker:
         elif rehearsal.player.has_memory:
             start = Checkpoint()
         else:
-            points = (self._is_live(wanted) and self._checkpoints) or self._marks
+            points = (self.is_live(wanted) and self._checkpoints) or self._marks
             start = points[bisect.bisect(points, (wanted, math.inf)) - 1]
         return rehearsal if start.step <= rehearsal.step <= goal else self._restart(start)
 
@@ -139,3 +142,12 @@ class Onlooker:
             player = self._new_player()
         self._rehearsal = Rehearsal(self._timeline, self._who, player, start)
         return self._rehearsal
+
+
+def _view_in(rehearsal: Rehearsal) -> View:
+    try:
+        return View(rehearsal.player.action_values(rehearsal.game))
+    except CrashError:
+        raise
+    except AgentError as error:  # it spoils only this step's view
+        return View(unknown="fails", cause=str(error))

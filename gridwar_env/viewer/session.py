@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from gridwar_env.checks import InputError
-from gridwar_env.replays.replay_file import MAX_TEXT, Recording
+from gridwar_env.replays.recorder import recording_of
+from gridwar_env.replays.replay_file import Recording
 from gridwar_env.viewer.credits import HUMAN, Credits, moves_by
 from gridwar_env.viewer.lineup import Lineup
 from gridwar_env.viewer.parting import Comparison
@@ -27,8 +28,9 @@ class Session:
     ) -> None:
         self.timeline, self.lineup = Timeline(recording, credits, sealed), lineup
         self.opened = recording._replace(moves=self.timeline.moves(len(recording.moves)))
-        self.players = Players(self.timeline)
-        self.is_unsaved = False  # whether a human has moved since it was last saved
+        seated = (Seated(name, seat) for seat, name in enumerate(recording.names))
+        self.players = Players(self.timeline, dict(zip(seated, recording.versions, strict=True)))
+        self.unsaved: list[int] = []  # the steps of a human's moves since it was last saved
         self._playing = threading.Lock()
 
     def advance(self, step: int, whole_round: bool, plan: Plan) -> int:
@@ -59,7 +61,7 @@ class Session:
             seat = game.player
             game.move(direction, fraction)
             self.timeline.credits.add(game, seat, 1, HUMAN)
-            self.is_unsaved = True
+            self.unsaved.append(step)
         return self.timeline.length
 
     def fork(self, step: int) -> "Session":
@@ -67,7 +69,8 @@ class Session:
         recording = Recording(timeline.start, timeline.moves(step), ("", ""))
         fork = Session(recording, timeline.credits.until(timeline.around(step)[1]), self.lineup)
         fork.players.inherit(self.players)
-        fork.is_unsaved = self.is_unsaved
+        if self.comparison:  # a fork replaces a fork, and leaves an original open
+            fork.unsaved = [each for each in self.unsaved if each < step]
         original = self.comparison.original if self.comparison else timeline
         fork.comparison = Comparison(fork.timeline, original)
         return fork
@@ -78,8 +81,9 @@ class Session:
         if timeline.sealed:
             return self.opened
         _, end = timeline.around(step)
-        left, right = (timeline.credits.joined(s, moves_by(end, s))[:MAX_TEXT] for s in (0, 1))
-        return Recording(timeline.start, timeline.moves(step), (left, right))
+        names = [timeline.credits.joined(seat, moves_by(end, seat)) for seat in (0, 1)]
+        versions = [self.players.version_of(Seated(name, seat)) for seat, name in enumerate(names)]
+        return recording_of(timeline.start, timeline.moves(step), end, names, versions)
 
     def _play(self, who: Seated, plays_on: bool) -> None:
         """Let an agent make one move, or as many as it has in a row in this round."""

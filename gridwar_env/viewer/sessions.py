@@ -32,7 +32,7 @@ class Sessions:
         self._closing = [entry for entry in self._closing if entry.requests]
         while len(self._entries) + len(self._closing) >= MAX_GAMES:
             stale = time.monotonic() - IDLE_SECONDS
-            spare = {key: e for key, e in self._entries.items() if not e.session.is_unsaved}
+            spare = {key: e for key, e in self._entries.items() if not e.session.unsaved}
             idle = {key: e.used_at for key, e in spare.items() if not e.requests}
             if not idle or min(idle.values()) > stale:
                 raise HTTPException(
@@ -52,7 +52,7 @@ class Sessions:
             _dismiss(entry.session)
 
     def unsaved(self) -> list[Session]:
-        return [each.session for each in list(self._entries.values()) if each.session.is_unsaved]
+        return [each.session for each in list(self._entries.values()) if each.session.unsaved]
 
     @contextmanager
     def using(self, key: str) -> Iterator[Session]:

@@ -78,7 +78,7 @@ def test_an_edit_in_mid_match_is_not_recorded_under_the_old_version(tmp_path):
     def edit(played, total):
         source.write_text(source.read_text() + "\n# edited\n")
 
-    with pytest.raises(ValueError, match="has changed since the evaluation began"):
+    with pytest.raises(ValueError, match="has changed since it was loaded"):
         gw.match(f"{source}:Careless", "hold", progress=edit, **TINY)
 
 

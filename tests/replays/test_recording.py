@@ -95,7 +95,8 @@ def test_a_forfeit_is_saved_up_to_its_last_move(tmp_path):
     assert losses
     for replay in losses:
         assert ("A forfeit" in replay.note, "KeyError" in replay.note) == (True, True)
-        assert replay._recording.forfeit == 1 - replay.names.index("hold")
+        assert replay._recording.forfeit == 1 - (seat := replay.names.index("hold"))
+        assert replay._recording.versions[seat] == "hold-v0"
 
 
 def test_a_usual_start_is_stored_as_its_seed(tmp_path):

@@ -103,7 +103,7 @@ def test_an_older_forfeit_is_read_from_its_note(tmp_path, names, cause, loser):
         ({"seed": 1}, "damaged: move .* cannot be played"),
         ({"names": ["a"]}, "damaged: names must list"),
         ({"note": 1}, "damaged: note must be text"),
-        ({"version": 3, "forfeit": 2}, "damaged: forfeit must be one of"),
+        ({"version": 3, "forfeit": 2, "versions": ["", ""]}, "damaged: forfeit must be one of"),
         ({"moves": "HHH"}, "damaged: its moves do not lead to the end that it states"),
         ({"moves": "HH☃"}, "damaged: move 3 is '☃'"),
         ({"moves": "H" * 5000}, "damaged: moves must be text of at most"),

@@ -71,3 +71,16 @@ class Sleepy(Holder):
 
     def explain(self, game):
         return {gw.Direction.HOLD: 1}
+
+
+class Unseeded(Holder):
+    def __init__(self):
+        self.mood = random.Random().random()
+
+    def explain(self, game):
+        return {gw.Direction.HOLD: 5 + self.mood}
+
+
+class Stammerer(Holder):
+    def explain(self, game):
+        return {gw.Direction.HOLD: 1 / (game.round - 2)}

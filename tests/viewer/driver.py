@@ -19,7 +19,7 @@ PATIENCE_MS = 120_000  # a bot may have to be compiled first
 
 
 @contextmanager
-def viewer(*arguments, port=0, data=None):
+def viewer(*arguments, port=0, data=None, stop=signal.SIGINT):
     """Runs a `gridwar` command that serves the viewer, and gives its address.
 
     `data` stands for the user's data folder.
@@ -43,7 +43,7 @@ def viewer(*arguments, port=0, data=None):
             line = run.stdout.readline()
             assert line, run.stderr.read()
             yield line.split()[4]
-            run.send_signal(signal.SIGINT)
+            run.send_signal(stop)
             status, said = run.wait(30), run.stderr.read().splitlines()
             # What is left to compile depends on the tests that ran before.
             complaints = [each for each in said if not each.startswith("GridWar is compiling ")]

@@ -170,6 +170,16 @@ def test_an_original_keeps_the_view_through_its_fog(tab):
     tab.shows("right-totals", "? units")
 
 
+def test_a_view_chosen_for_a_fork_leaves_a_human_in_its_fog(tab):
+    tab.set_up("Human", "Human", size=4, fog="blind")["move-hold"].click()
+    tab.shows("steps", "1 / 1")
+    tab["sight"].select_option("all")
+    tab.fork(0)
+    tab["back"].click()
+    tab.shows("source", "The original")
+    tab.shows("status", "? units")
+
+
 def test_a_hold_with_another_share_is_the_same_move(tab):
     tab.set_up("Human", "Human", size=2)["move-hold"].click()
     tab.shows("steps", "1 / 1")

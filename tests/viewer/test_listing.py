@@ -41,7 +41,7 @@ def test_the_list_has_each_games_agents_seats_result_and_rounds(tab, folder):
         result = {0: "Left won", 1: "Right won", None: "Draw"}[(end := replay.game()).winner]
         assert rows[number - 1] == [str(number), *replay.names, result, str(end.round)]
     assert rows[10][3:] == ["Unfinished", "1"]
-    assert rows[12] == ["13", "quitter.py:Quitter", "greedy", "Left forfeit", "2"]
+    assert rows[12] == ["13", "quitter.py:Quitter", "greedy", "Right won by forfeit", "2"]
     assert tab.page.locator("img").count() == 0
 
 

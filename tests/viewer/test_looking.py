@@ -138,6 +138,42 @@ def test_a_replay_by_another_agent_of_that_name_has_no_view_but_its_fork_has():
         assert table.view(own[0])["unknown"] == "strays"
 
 
+def test_a_replay_knows_which_version_of_a_class_played(tmp_path):
+    def write(score):
+        (tmp_path / "bot.py").write_text(
+            "class Bot:\n    def act(self, game): return (0, 1)\n"
+            f"    def explain(self, game): return {{0: {score}}}\n"
+        )
+
+    write(7)
+    agents = (f"{tmp_path / 'bot.py'}:Bot",) * 2
+    with Table(agents, size=2, max_rounds=2) as played:
+        played.play()
+        recording = played.session.recording()
+    with Table(agents, recording) as table:
+        assert (table.view(0)["scores"], table.view(0)["is_unconfirmed"]) == ({0: 7}, False)
+    write(8)
+    with Table(agents, recording) as table:
+        assert table.view(0)["unknown"] == "changed"
+        table.session = table.session.fork(4)
+        assert (table.view(0)["unknown"], table.view(4)["scores"]) == ("changed", {0: 8})
+    with Table(agents, recording._replace(versions=("", ""))) as table:
+        assert table.view(0)["is_unconfirmed"]
+
+
+def test_an_unseeded_class_has_no_view_even_if_it_repeats_its_moves():
+    with Table((f"{HERE / 'agents.py'}:Unseeded",) * 2, size=2) as table:
+        assert (table.view(0)["unknown"], "scores" in table.view(0)) == ("varies", False)
+
+
+def test_a_failure_to_explain_spoils_only_that_step():
+    with Table((f"{HERE / 'agents.py'}:Stammerer", "hold"), size=2, max_rounds=3) as table:
+        table.play()
+        views = [each for each in map(table.view, range(11, -1, -1)) if each["agent"] != "hold"]
+    assert [each["unknown"] for each in views] == [None, None, "fails", "fails", None, None]
+    assert "ZeroDivisionError" in views[2]["cause"]
+
+
 def test_a_search_against_the_clock_has_no_view():
     with Table(("expectimax:ms=1",) * 2, size=3) as table:
         assert (table.view(0)["unknown"], "scores" in table.view(0)) == ("clock", False)
@@ -194,7 +230,7 @@ def test_closing_a_game_ends_the_processes_of_its_classes(tab):
     tab.set_up(SLEEPY, "hold", every_action=True, size=2, max_rounds=1)["overlay"].check()
     tab.play_out()
     classes = [each for each in processes() - before if "popen_loky" in " ".join(each.cmdline())]
-    assert len(classes) == 2  # it plays in one, and shows its view in the other
+    assert len(classes) == 3  # it plays in one, and shows its view in the others
     tab.set_up("hold", "hold")
     deadline = time.monotonic() + 30
     while any(each.is_running() for each in classes):

@@ -145,6 +145,15 @@ def test_the_controls_play_step_and_switch(opened):
     tab.shows("result", "The round limit is reached, with 8 cells to 8.")
 
 
+def test_space_plays_after_a_click_on_a_control(opened):
+    tab = opened(gw.Replay(gw.Game(4, 0), [gw.Direction.HOLD] * 1000))
+    for control, state in (("step", "Playing"), ("numbers", "Paused")):
+        tab[control].click()
+        expect(tab["board"]).to_be_focused()
+        tab.page.keyboard.press("Space")
+        tab.shows("state", state)
+
+
 def test_a_forfeit_is_the_result_at_the_last_step_only(opened):
     tab = opened(GAMES["forfeit"]())
     assert tab["result"].text_content() == ""

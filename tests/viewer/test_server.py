@@ -1,5 +1,6 @@
 """What the server refuses."""
 
+import signal
 import socket
 import time
 from types import SimpleNamespace
@@ -102,10 +103,10 @@ def test_the_open_games_are_bounded(address):
 def test_only_a_silent_game_gives_up_its_place(monkeypatch):
     games = sessions.Sessions()
 
-    def game(is_unsaved=False):
-        return SimpleNamespace(is_unsaved=is_unsaved, players=SimpleNamespace(close=list))
+    def game(unsaved=()):
+        return SimpleNamespace(unsaved=unsaved, players=SimpleNamespace(close=list))
 
-    unsaved = games.add(game(is_unsaved=True))
+    unsaved = games.add(game(unsaved=[0]))
     busy, silent, *_ = (games.add(game()) for _ in range(sessions.MAX_GAMES - 1))
     later = time.monotonic() + sessions.IDLE_SECONDS + 1
     monkeypatch.setattr(time, "monotonic", lambda: later)
@@ -120,12 +121,14 @@ def test_only_a_silent_game_gives_up_its_place(monkeypatch):
         pass
 
 
-def test_a_humans_unsaved_game_outlives_the_server(tmp_path):
-    with viewer("play", data=tmp_path) as address:
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_humans_unsaved_game_outlives_the_server(tmp_path, stop):
+    with viewer("play", data=tmp_path, stop=stop) as address:
         for moves, is_saved in ((2, False), (3, True), (0, False)):
             game = f"/api/games/{request(address, '/api/games', GAME)[1]['key']}"
             for step in range(moves):
                 request(address, f"{game}/move", {"step": step, "plan": PLAN, "direction": 0})
+            request(address, f"{game}/fork", {"step": moves // 2})
             if is_saved:
                 request(address, f"{game}/replay", method="GET")
     assert [len(gw.Replay.load(file)) for file in tmp_path.glob("gridwar/unsaved/*")] == [2]

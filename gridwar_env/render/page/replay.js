@@ -92,3 +92,8 @@ on("step-back", "click", () => goTo(stepAfter(-1)));
 on("time", "input", () => goTo(Number($("time").value)));
 on("sight", "input", () => show(frame.step));
 addEventListener("keydown", pressed);
+// After a click, Space should play, and not press that control again. A key's click has no detail.
+addEventListener("click", ({ detail, target }) => {
+  const isPressed = target.closest("button, summary, label") && !target.closest("#sight-row");
+  if (detail && isPressed) setTimeout(() => $("board").focus({ preventScroll: true }));
+});

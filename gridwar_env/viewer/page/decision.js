@@ -11,7 +11,10 @@ const MEANINGS = {
   choice: "its move. It has no scores here.",
 };
 const UNKNOWN = {
-  strays: "Asked again, it makes other moves than it made in this game. It has changed, or draws random numbers from no seed.",
+  changed: "It has changed since it made this move. A fork shows its view from here on.",
+  fails: "",
+  strays: "Asked again, it makes other moves. It has changed, or has an unseeded generator, or its explain changes more than its own object.",
+  varies: "Asked twice, it gives different numbers. Seed its generators when it is reset.",
   clock: "It searches against the clock, so no two of its searches are alike.",
 };
 
@@ -81,12 +84,13 @@ function noteOn(view, { frame, game, skipsValues }) {
   if (!view.agent && isShared) return "Several players moved for this side, so it is not known who made this move. Choose an agent above for its view.";
   if (!view.agent) return `${labelled(game, view.mover)} is not on offer here, so its view is not known. Name it after --agents in gridwar replay.`;
   const name = labelled(game, view.agent);
-  if (view.unknown) return `The view of ${name} is not known. ${UNKNOWN[view.unknown]}`;
+  if (view.unknown) return `The view of ${name} is not known. ${UNKNOWN[view.unknown] || view.cause}`;
   if (view.progress !== null) return `${name} is deciding its earlier moves again, to show its view: ${Math.floor(100 * view.progress)}%`;
   const isNew = frame.step === frame.length && !game.is_replay;
   const helps = isNew && !settings.agents()[frame.player];
   const role = helps ? ", the helper" : view.agent === view.mover ? "" : `, which ${isShared ? "may not have made" : "did not make"} this move`;
-  return `${name}${role}: ${MEANINGS[view.kind] ?? "give it a method explain(game) to show its view."}`;
+  const doubt = view.is_unconfirmed && !role ? " This is its view today: the replay does not say which version of it played." : "";
+  return `${name}${role}: ${MEANINGS[view.kind] ?? "give it a method explain(game) to show its view."}${doubt}`;
 }
 
 function hintFor({ frame, awaitsStart }) {

@@ -13,7 +13,7 @@ function loserOf({ names, winner }, setup) {
 
 function resultOf({ winner, ending }) {
   if (winner === null) return ending === "over" ? "Draw" : "Unfinished";
-  return ending === "forfeit" ? `${SIDES[1 - winner]} forfeit` : `${SIDES[winner]} won`;
+  return `${SIDES[winner]} won${ending === "forfeit" ? " by forfeit" : ""}`;
 }
 
 export class Listing {

@@ -72,10 +72,11 @@ export class Playback {
     return (this.#opening = work().finally(this.changed));
   }
 
-  /** A new fork takes the place of an earlier one. Newly chosen agents are for the fork alone. */
+  /** A new fork takes the place of an earlier one. Newly chosen players are for the fork alone. */
   fork(step, adopt) {
     const { game } = this;
-    game.players = { ...this.settings.players(), agents: game.players.agents };
+    const isWatched = game.is_replay || !game.players.agents.includes(null);
+    if (isWatched) game.players.sight = this.settings.players().sight; // a player's fog never lifts unasked
     const other = game.isFork ? this.other : { game, step };
     const unsaved = game.isFork ? game.unsaved.filter((each) => each < step) : [];
     const opening = async () => ({ ...(await api.ask(game, "fork", { step })), isFork: true, forkedAt: step, unsaved });
