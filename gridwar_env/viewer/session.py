@@ -45,9 +45,15 @@ class Session:
             game, deadline = timeline.head, time.monotonic() + SECONDS_AT_ONCE
             first_round = game.round
             while not game.over and game.round == first_round and (name := plan.mover(game)):
-                self._play(
-                    Seated(name, game.player), whole_round and bool(plan.agents[game.player])
-                )
+                who = Seated(name, seat := game.player)
+                try:
+                    player = self.players.playing(who)
+                    most = player.moves_at_once if whole_round and plan.agents[seat] else 1
+                    made = player.play_turns(SEATS[seat], most, first_round)
+                except BaseException:
+                    self.players.dismiss(who)
+                    raise
+                timeline.credits.add(game, seat, made, name)
                 if not whole_round or time.monotonic() > deadline:
                     break
         return timeline.length
@@ -84,20 +90,6 @@ class Session:
         names = [timeline.credits.joined(seat, moves_by(end, seat)) for seat in (0, 1)]
         versions = [self.players.version_of(Seated(name, seat)) for seat, name in enumerate(names)]
         return recording_of(timeline.start, timeline.moves(step), end, names, versions)
-
-    def _play(self, who: Seated, plays_on: bool) -> None:
-        """Let an agent make one move, or as many as it has in a row in this round."""
-        game = self.timeline.head
-        before = moves_by(game, who.seat)
-        try:
-            player = self.players.playing(who)
-            player.play_turns(SEATS[who.seat], player.moves_at_once if plays_on else 1, game.round)
-        except BaseException:
-            self.players.dismiss(who)
-            raise
-        finally:
-            if made := moves_by(game, who.seat) - before:
-                self.timeline.credits.add(game, who.seat, made, who.name)
 
     @contextmanager
     def _turn_at(self, step: int) -> Iterator[None]:
