@@ -47,7 +47,8 @@ def _add_navigation(app: Any, name: str, source: list[str]) -> None:
 def _add_player(app: Any, name: str, source: list[str]) -> None:
     """In the site, the README's animation becomes a game that a visitor can step through."""
     if name == root_doc:
-        source[0] = re.sub(r'<img src="docs/pictures/champion.gif".*', PLAYER, source[0])
+        source[0], found = re.subn(r'<img src="docs/pictures/champion.gif".*', PLAYER, source[0])
+        assert found, "the README has no animation for the player to replace"
 
 
 def _manual(app: Any) -> str:

@@ -141,7 +141,7 @@ def test_a_replay_holds_the_drawn_rules_and_the_terrain(source, tmp_path):
     end = gw.Replay.load(file).game()
     assert (snapshot(end), end.terrain.tolist()) == (snapshot(played), played.terrain.tolist())
     assert (end.rules.reinforcement, end.fog) == (played.rules.reinforcement, "blind")
-    assert json.loads(file.read_text())["version"] == 2
+    assert json.loads(file.read_text())["version"] == 3
 
 
 def test_a_dataset_makes_its_env_again(tmp_path, monkeypatch):

@@ -84,7 +84,9 @@ def test_one_seed_gives_one_game_with_the_view_off_on_and_after_looking_back(tab
     assert len(set(games[0])) > 2
 
 
-@pytest.mark.parametrize("source", ["own", "global", "module"])
+@pytest.mark.parametrize(
+    "source", [pytest.param("own", marks=pytest.mark.slow), "global", "module"]
+)
 def test_no_generator_lets_a_view_or_a_fork_change_the_game(source):
     agents, rules = (f"{DREAMER}:source={source}", "hold"), {"size": 3, "max_rounds": 3}
     with Table(agents, **rules) as plain, Table(agents, **rules) as watched:
@@ -187,6 +189,7 @@ def test_a_class_that_does_not_repeat_itself_shows_no_numbers(tab):
     assert tab["moves"].locator(".scored").count() == 0
 
 
+@pytest.mark.slow
 def test_a_long_rehearsal_shows_its_progress(tab):
     tab.set_up(SLEEPY, "hold", size=4, max_rounds=8).play_out()
     tab.seek(
