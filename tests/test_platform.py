@@ -59,6 +59,10 @@ def test_import_compiles_nothing_and_loads_nothing_heavy(tmp_path):
     assert python("-c", COUNT_COMPILES + code, NUMBA_CACHE_DIR=str(tmp_path)) == "[] set()"
 
 
+def test_the_command_line_starts_without_torch():
+    assert python("-c", "import gridwar_env.cli, sys; print('torch' in sys.modules)") == "False"
+
+
 def test_a_second_process_and_a_new_size_compile_nothing(expected):
     assert python("-c", COUNT_COMPILES + PLAY + "play(13); print(compiles.buffer)") == "[]"
 

@@ -19,7 +19,6 @@ from gridwar_env.evaluation.setup import OnProgress, Setup
 from gridwar_env.evaluation.stats.summary import summarise
 from gridwar_env.game.streams import SELECTION
 from gridwar_env.learn.checkpoint import Arrays, Evaluation, Progress
-from gridwar_env.learn.event_log import EventLog
 from gridwar_env.learn.learner import Learner
 from gridwar_env.learn.methods import make_learner
 from gridwar_env.learn.report import refuse_forfeits
@@ -98,6 +97,9 @@ class _Run:
         stop: threading.Event,
         on_games: OnProgress,
     ) -> None:
+        # tensorboardX imports any torch that is installed, which would slow every command.
+        from gridwar_env.learn.event_log import EventLog
+
         self.config, self.folder, self.learner = config, folder, learner
         self.progress, self.stop, self.on_games = progress, stop, on_games
         self.events = EventLog(folder.tensorboard, progress.steps + 1)
