@@ -30,7 +30,7 @@ def lowers(plain: Any, *kinds: Any, result: Any = lambda *_: types.none) -> Call
     """
 
     class Typing(AbstractTemplate):  # type: ignore[misc]
-        prefer_literal = True
+        key, prefer_literal = plain, True
 
         def generic(self, given: Any, _: Any) -> Any:
             fits = len(given) == len(kinds) and all(map(isinstance, given, kinds))
@@ -49,7 +49,7 @@ def lowers(plain: Any, *kinds: Any, result: Any = lambda *_: types.none) -> Call
             value = emit(builder, *map(given, kinds, signature.args, arguments))
             return context.get_dummy_value() if value is None else value
 
-        infer_global(plain)(Typing)
+        infer_global(plain, types.Function(Typing))  # the decorator fails on NumPy 2.0's ufuncs
         lower_builtin(plain, *kinds)(generate)
 
     return register
