@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
@@ -18,7 +18,7 @@ from gridwar_env.agents.agent import FIRST, Player, agent_seeds
 from gridwar_env.agents.load import AgentLike, load
 from gridwar_env.checks import InputError, needs_extra, prefixed, shown, whole_number
 from gridwar_env.files import locked
-from gridwar_env.game.actions import checked_fractions, to_action
+from gridwar_env.game.actions import WHOLE_STACKS, checked_fractions, to_action
 from gridwar_env.game.maps.choice import as_map
 from gridwar_env.game.streams import MAX_SEED, TRAINING, hashed_seeds
 from gridwar_env.options import option, option_of, takes
@@ -40,6 +40,9 @@ class DatasetOptions(LearningOptions):
     seed: int = option(0, "Fixes the episodes. No match uses their seeds.")
     opponent: str | list[str] | Mapping[str, float] = option(
         "greedy", "The spec of the env's opponent, or a list or a dict of specs."
+    )
+    fractions: Sequence[float] = option(
+        WHOLE_STACKS, "The shares of a stack that an action can send. By default, the agent's."
     )
     seat: int | str = option_of(VersusOptions, "seat")
     reward: Reward = option_of(VersusOptions, "reward")
@@ -74,11 +77,14 @@ def record_dataset(options: DatasetOptions) -> Any:
     seed = whole_number("seed", options.seed, 0, MAX_SEED)
     folder = _folder_of(dataset_id := options.dataset_id)
     name = (loaded := load(options.agent)).name
-    fractions = checked_fractions(options.fractions)
+    stored = _storable(options)
+    if loaded.fractions != WHOLE_STACKS:
+        stored.setdefault("fractions", list(loaded.fractions))
+    fractions = checked_fractions(stored.get("fractions", WHOLE_STACKS))
     # Minari stores seeds as signed integers. The training stream keeps them apart from match seeds.
     seeds = hashed_seeds(seed, TRAINING, games) >> np.uint64(1)
     with (
-        gymnasium.make("GridWar-v1", **_storable(options)) as env,
+        gymnasium.make("GridWar-v1", **stored) as env,
         closing(loaded.player(_first_game(env))) as player,
         _claimed(dataset_id, folder),
         warnings.catch_warnings(),

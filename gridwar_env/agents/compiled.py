@@ -1,8 +1,9 @@
 """Players in compiled code. A built-in bot is a module, whose docstring begins with a summary.
 
-Its `choose` returns a legal direction, and leaves the game as it was. Under fog it gets a copy, in
-which it may draw the unseen stacks anew. A bot that reads no enemy stack beyond the active cell's
-neighbours sets `IS_SHORT_SIGHTED`, and is spared the copy. `BotOptions` declares any options.
+Its `choose` returns a legal action in the board's frame, which with whole stacks is a direction,
+and leaves the game as it was. Under fog it gets a copy, in which it may draw the unseen stacks
+anew. A bot that reads no enemy stack beyond the active cell's neighbours sets `IS_SHORT_SIGHTED`,
+and is spared the copy. `BotOptions` declares any options.
 """
 
 import sys
@@ -20,7 +21,7 @@ from gridwar_env._jit.cpu_cache import CACHE_LINE, prefetch
 from gridwar_env.agents.agent import FIRST, NO_LIMIT, ActionValues, Agent, Player
 from gridwar_env.agents.fog import FogWorkspace, in_fog
 from gridwar_env.agents.rng import Rng
-from gridwar_env.game.actions import Actions
+from gridwar_env.game.actions import Actions, Fractions, decode
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import Games
 from gridwar_env.game.move_log import record_move
@@ -46,7 +47,7 @@ _SEARCHED_AT_ONCE = 4  # games. A kernel cannot notice Ctrl-C.
 _GAMES_AHEAD = 8
 
 NoWorkspace = tuple[()]
-Values = NDArray[np.float64]  # by direction
+Values = NDArray[np.float64]  # by action, in the board's frame
 Choose = Callable[[Header, Cells, Rng, Any], int]
 
 
@@ -93,11 +94,20 @@ def compiled_agent(
 choose: Any = None  # `specialised` replaces it with each bot's `choose`
 
 
-def _decide(states: States, rngs: Records, workspace: Any, env_ids: EnvIds, out: Actions) -> None:
+def _decide(
+    states: States,
+    rngs: Records,
+    workspace: Any,
+    fractions: Fractions,
+    env_ids: EnvIds,
+    out: Actions,
+) -> None:
     for place, env_id in enumerate(env_ids):
         header, cells = unpack(states, place)
         if is_to_move(header, BOTH):
-            out[place] = mirrored(header.player, choose(header, cells, rngs[env_id], workspace))
+            action = choose(header, cells, rngs[env_id], workspace)
+            direction, _ = decode(0, action, fractions)
+            out[place] = action - direction + mirrored(header.player, direction)
 
 
 def _play_turns(
@@ -105,6 +115,7 @@ def _play_turns(
     log: Records,
     rngs: Records,
     workspace: Any,
+    fractions: Fractions,
     first: int,
     seats: Seats,
     most: int,
@@ -117,9 +128,10 @@ def _play_turns(
             prefetch(states[env_id], _GAMES_AHEAD * states.shape[1] + place)
         limit = moves + most
         while is_to_move(header, seat) and moves < limit and header.round_number <= last:
-            direction = choose(header, cells, rngs[env_id], workspace)
-            record_move(header, log, env_id, direction, 1.0)
-            play(header, cells, direction, 1.0, True)
+            action = choose(header, cells, rngs[env_id], workspace)
+            direction, fraction = decode(0, action, fractions)
+            record_move(header, log, env_id, direction, fraction)
+            play(header, cells, direction, fraction, True)
             moves += 1
     return moves
 
@@ -145,22 +157,24 @@ class CompiledPlayer(Player):
     def actions(self, games: Games, env_ids: EnvIds) -> Actions:
         # A bot tries moves on the games that it gets, which other threads may be reading.
         states, actions = games._states.copy(), np.zeros(len(env_ids), np.int64)
-        self._decide(states, self.rngs, self._workspace, env_ids, actions)
+        self._decide(states, self.rngs, self._workspace, self._fractions, env_ids, actions)
         return actions
 
     def move(self, game: Game) -> Move:
-        return Move(self._direction(game, self.rngs, self._workspace))
+        return self._move(game, self.rngs, self._workspace)
 
     def action_values(self, game: Game) -> ActionValues:
         workspace = self._new_workspace()  # so that asking leaves no trace
-        choice = self._direction(game, self.rngs[:1].copy(), workspace)
+        choice = self._move(game, self.rngs[:1].copy(), workspace).direction
         values = self.agent.parts[1].values(workspace.own if game.fog else workspace)
         scores = {way: values[way] for way in game.legal_directions() if values}
         return ActionValues(choice, "value" if values else "choice", scores)
 
-    def _direction(self, game: Game, rngs: Records, workspace: Any) -> Direction:
-        self._decide(game._states.copy(), rngs, workspace, FIRST, action := np.zeros(1, np.int64))
-        return Direction(mirrored(game.player, action.item()))
+    def _move(self, game: Game, rngs: Records, workspace: Any) -> Move:
+        action = np.zeros(1, np.int64)
+        self._decide(game._states.copy(), rngs, workspace, self._fractions, FIRST, action)
+        direction, fraction = decode(game.player, action.item(), self._fractions)
+        return Move(Direction(direction), float(fraction))
 
     def _new_workspace(self) -> Any:
         (bot, options), rules = self.agent.parts, self.games._rules
@@ -174,6 +188,10 @@ class CompiledPlayer(Player):
         return specialised(template, options.topic or topic, choose=callee)
 
     @cached_property
+    def _fractions(self) -> Fractions:
+        return np.array(self.agent.fractions)
+
+    @cached_property
     def _workspace(self) -> Any:
         return self._new_workspace()
 
@@ -183,5 +201,5 @@ class CompiledPlayer(Player):
 
     @cached_property
     def _play(self) -> Callable[[int, Seats, int, int], int]:
-        fixed = self.games._states, self.games._log, self.rngs, self._workspace
+        fixed = self.games._states, self.games._log, self.rngs, self._workspace, self._fractions
         return bound(self._kernel(_play_turns), fixed, 0, np.empty(1, np.int8), 0, 0)

@@ -115,7 +115,8 @@ def _rule(info: PrimitiveTypeInfo) -> PrimitiveConstructorSpec[Any] | None:
     for kind, (read, metavar) in _READERS.items():
         if info.type in (kind, kind | None):
             return _single(read, metavar, is_optional=info.type != kind)
-    return _widths() if get_args(info.type) == (int, ...) else None
+    items = [kind for kind in (int, Size) if get_args(info.type) == (kind, ...)]
+    return _several(*_READERS[items[0]]) if items else None
 
 
 def _single(
@@ -132,12 +133,12 @@ def _single(
     )
 
 
-def _widths() -> PrimitiveConstructorSpec[Any]:
-    """The parser of a list of layer widths, separated by spaces or commas."""
+def _several(read: Callable[[str], object], metavar: str) -> PrimitiveConstructorSpec[Any]:
+    """The parser of a list of widths or sizes, separated by spaces or commas."""
     return PrimitiveConstructorSpec(
         nargs="*",
-        metavar="[INT ...]",
-        instance_from_str=lambda words: tuple(map(_whole, re.findall("[^, ]+", " ".join(words)))),
+        metavar=f"[{metavar} ...]",
+        instance_from_str=lambda words: tuple(map(read, re.findall("[^, ]+", " ".join(words)))),
         is_instance=lambda value: isinstance(value, tuple),
-        str_from_instance=lambda value: list(map(str, value)),
+        str_from_instance=lambda value: list(map(as_flag, value)),
     )

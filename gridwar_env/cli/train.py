@@ -51,7 +51,7 @@ class _Arguments(Printing, TrainOptions):
 
 def run(arguments: Sequence[str]) -> int:
     given = parse(_Arguments, arguments, "train", __doc__, negations=True)
-    refuse_repeats(arguments, "mix", "report")
+    refuse_repeats(arguments, "mix", "report", "sizes")
     if given.resume and given.out is None:
         raise InputError("--resume needs --out, the folder of the run")
     config = settled(given.given(AllSettings), given.config, given.out if given.resume else None)
@@ -91,7 +91,8 @@ def run(arguments: Sequence[str]) -> int:
         print_json({"version": VERSION, "out": str(out), **totals, "best": best, "report": rows})
     elif finished:
         if table.rows:
-            print(f"On {config.report_games} fresh games each{modified_game(modification())}:")
+            count = "" if "size" in table.header else f"{config.report_games} "
+            print(f"On {count}fresh games{' each' * bool(count)}{modified_game(modification())}:")
             print(_readable(table).text())
         print(f"Test it further: {_test_command(config, folder)}")
     else:
@@ -101,10 +102,11 @@ def run(arguments: Sequence[str]) -> int:
 
 def _readable(report: Table) -> Table:
     rows = [
-        (name, f"{wins}-{draws}-{losses}", f"{score:.1%}", f"{low:.1%} to {high:.1%}")
-        for name, wins, draws, losses, score, low, high in report.rows
+        (name, *size, f"{wins}-{draws}-{losses}", f"{score:.1%}", f"{low:.1%} to {high:.1%}")
+        for name, wins, draws, losses, score, low, high, *size in report.rows
     ]
-    return Table(("Against", "Wins-draws-losses", "Score", "95% interval"), rows)
+    board = ("Board",) * ("size" in report.header)
+    return Table(("Against", *board, "Wins-draws-losses", "Score", "95% interval"), rows)
 
 
 def _test_command(config: Settings, folder: str) -> str:

@@ -169,8 +169,9 @@ def _notes(task: Task, run: Agent) -> Iterator[str]:
     if rules and rules != rules_of(task, "train"):
         own = "the default rules" if rules == Rules() else rules
         yield f"trained on {own}, and not on the task's training rules"
-    if settings.get("variety"):
-        yield "trained on varied rules" + ", so the test rules were not held out" * holds_out
+    if settings.get("variety") or settings.get("sizes"):
+        what = "varied rules" if settings.get("variety") else "several boards"
+        yield f"trained on {what}" + ", so the test rules were not held out" * holds_out
     if start := settings.get("start_from"):
         yield f"started from {start}" + ", which may have met the test rules" * holds_out
     if settings.get("modified"):

@@ -12,22 +12,25 @@ from gridwar_env.agents.paths import path_beside, spec_beside
 from gridwar_env.checks import InputError, known_keys, one_of, prefixed
 from gridwar_env.encoding.kinds import KINDS
 from gridwar_env.files import PathLike, as_path, check_version, read_text
+from gridwar_env.game.actions import WHOLE_STACKS
 from gridwar_env.game.maps.choice import as_map, names_a_file
 from gridwar_env.game.rules import RANGED, RULE_NAMES, Rules
 from gridwar_env.game.typed_options import typed_range
 from gridwar_env.learn.methods import METHODS, AllSettings, refuse_other_methods
 from gridwar_env.learn.resuming import check_resumes
 from gridwar_env.learn.settings import SELF, Settings
+from gridwar_env.learn.td.settings import checked_sizes
 from gridwar_env.options import checked_fields, field_names
 from gridwar_env.tasks import parse_task, with_task_rules
 
 Layer = dict[str, Any]  # some settings, which override those of earlier layers
 
-VERSION = 4
+VERSION = 5
 RUN_CONFIG = "config.toml"  # its name in a run folder
 RUN_VERSIONS = "versions.json"
 RUN_CHECKPOINTS = "checkpoints"
 MAX_FILE_BYTES = 2**20
+_TD_BEFORE_5 = {"fractions": WHOLE_STACKS, "noise": 0.15}  # the defaults of those versions
 _AGENT_KEYS = ("opponent", "start_from", "mix", "playout_policy", "report")
 
 # The parser's memory grows with the square of a key's parts: 20 kB of them take 400 MB.
@@ -61,10 +64,12 @@ def load_config(path: Path, base: Settings | None = None, later: Layer | None = 
     if "method" in later:
         table["method"] = one_of("method", later["method"], METHODS)
     with prefixed(f"in the config file {path}: "), _with_line(text):
-        check_version(table.pop("version", VERSION), VERSION, "it")
+        check_version(version := table.pop("version", VERSION), VERSION, "it")
         known_keys("key", table, field_names(AllSettings))
         method = one_of("method", table.get("method", base.method if base else "ppo"), METHODS)
         values = {key: as_setting(key, value) for key, value in table.items()} | {"method": method}
+        if version < 5 and method == "td":
+            values = _TD_BEFORE_5 | values
         # Stored runs list the settings of the other methods too, at their defaults.
         own = field_names(METHODS[method])
         values = {k: v for k, v in values.items() if k in own or v != getattr(AllSettings, k)}
@@ -113,7 +118,7 @@ def _overlaid(base: Settings | None, *layers: Layer) -> Settings:
 
 
 def _with_layer(earlier: Layer, layer: Layer) -> Layer:
-    layer = with_task_rules(layer, "train")
+    layer = _with_sizes(with_task_rules(layer, "train"), earlier)
     if "steps" in layer or "minutes" in layer:
         layer = {"steps": None, "minutes": None} | layer  # a new budget replaces the old
     if layer.get("map") is not None:
@@ -130,6 +135,15 @@ def _with_layer(earlier: Layer, layer: Layer) -> Layer:
     if rules.has_terrain and "observation" in earlier and "observation" not in layer:
         values["observation"] = KINDS[earlier["observation"]].on_terrain or earlier["observation"]
     return values
+
+
+def _with_sizes(layer: Layer, earlier: Layer) -> Layer:
+    """`size` is the first of `sizes`, and either replaces both from an earlier layer."""
+    if not (sizes := checked_sizes("sizes", layer.get("sizes", ()))):
+        return {"sizes": ()} | layer if "size" in layer and "sizes" in earlier else layer
+    if not layer.get("task") and Rules(size=layer.get("size", sizes[0])).size != sizes[0]:
+        raise InputError("give size or sizes, and not both")
+    return layer | {"size": sizes[0], "sizes": sizes}
 
 
 def as_setting(key: str, value: object) -> object:

@@ -35,7 +35,7 @@ def _name_the_methods(fields: dict[str, dataclasses.Field[object]]) -> None:
         field, owners = copy.copy(fields[name]), methods_with(name)
         parts = [f"({', '.join(owners)})"] * (len(owners) < len(METHODS)) + [field.metadata["help"]]
         if name != "method" and (other := getattr(METHODS[owners[-1]], name)) != field.default:
-            shown = ", ".join(other) if isinstance(other, tuple) else other
+            shown = ", ".join(map(str, other)) if isinstance(other, tuple) else other
             parts.append(f"Outside 'td', the default is {shown}.")
         field.metadata, fields[name] = MappingProxyType({"help": " ".join(parts)}), field
 

@@ -150,7 +150,8 @@ class RunFolder:
         rows = csv.DictReader(self.report.read_text("utf-8", "replace").splitlines())
         with suppress(KeyError, TypeError, ValueError, csv.Error):
             found = [(row["opponent"], sum(int(row[key]) for key in _COUNTS)) for row in rows]
-            return found == [(opponent, config.report_games) for opponent in config.report]
+            boards = config.distinct_boards()
+            return found == [(each, own.report_games) for own in boards for each in config.report]
         return False
 
     def save_report(self, table: Table) -> None:

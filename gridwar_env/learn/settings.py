@@ -1,10 +1,10 @@
 """The settings that training methods share. A method's own stand beside its algorithm."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
 from gridwar_env.checks import InputError, listed, positive_number, text, whole_number
-from gridwar_env.evaluation.setup import GameCount
+from gridwar_env.evaluation.setup import GameCount, RayAddress
 from gridwar_env.game.rule_checks import Size
 from gridwar_env.game.rules import DEFAULT_SIZE, RuleOptions, largest_batch
 from gridwar_env.game.streams import Seed
@@ -84,6 +84,13 @@ class Settings(RuleOptions):
             quick if self.rules.area > LARGE_AREA else {}
         )
 
+    def boards(self) -> list[Self]:
+        """The settings for each board that the run trains on."""
+        return [self]
+
+    def distinct_boards(self) -> list[Self]:
+        return list({board.size: board for board in self.boards()}.values())
+
     def check_each(self) -> None:
         """Check each setting alone. A file must pass this, whatever flags come after it."""
         checked_fields(type(self), vars(self))
@@ -128,6 +135,9 @@ class RegressionSettings(Settings):
     weight_decay: Share = option(0.1, "The weight decay of the hidden layers.")
     workers: Annotated[int | None, whole_number, 1, MAX_WORKERS] = option(
         None, "The cores to use. By default, all."
+    )
+    ray: RayAddress = option(
+        None, "Play or label on Ray: a cluster's address, 'auto', or 'local' to start one."
     )
 
 

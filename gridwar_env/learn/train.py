@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
+
 from gridwar_env.agents.load import load
 from gridwar_env.agents.neural.policy import stored_agent
 from gridwar_env.agents.neural.policy_file import PolicyData
@@ -16,7 +18,9 @@ from gridwar_env.checks import InputError
 from gridwar_env.evaluation.pairing import Pairing
 from gridwar_env.evaluation.schedule import Schedule
 from gridwar_env.evaluation.setup import OnProgress, Setup
-from gridwar_env.evaluation.stats.summary import summarise
+from gridwar_env.evaluation.stats.intervals import mean_score
+from gridwar_env.evaluation.stats.summary import MatchResult, summarise
+from gridwar_env.game.rules import as_board
 from gridwar_env.game.streams import SELECTION
 from gridwar_env.learn.checkpoint import Arrays, Evaluation, Progress
 from gridwar_env.learn.learner import Learner
@@ -45,8 +49,9 @@ def train(
     if not resume:
         folder.require_unused()
     # Loading the agents and the learner checks them and the device, before anything is written.
-    for agent in (config.opponent, *config.report):
-        load(agent, config.rules)
+    for agent in map(load, (config.opponent, *config.report)):
+        for board in config.boards():
+            load(agent, board.rules)
     has_begun = resume and folder.has_checkpoint()
     with (
         closing(make_learner(config, fresh=not has_begun)) as learner,
@@ -139,7 +144,10 @@ class _Run:
     def evaluate(self, state: Arrays, policy: PolicyData | ValueData) -> None:
         """Score the policy as it would be exported, and keep it if it is the best so far."""
         config, progress = self.config, self.progress
-        setup = Setup(games=config.eval_games, seed=config.seed, **config.rule_options())
+        setups = [
+            Setup(games=board.eval_games, seed=config.seed, **board.rule_options())
+            for board in config.distinct_boards()
+        ]
         deadline = time.monotonic() + _GRACE
 
         def watch(played: int, total: int) -> None:
@@ -147,21 +155,32 @@ class _Run:
             if self.stop.is_set() and played < total and time.monotonic() > deadline:
                 raise _Abandoned
 
-        agents = stored_agent("the learner", policy), load(config.opponent, setup.rules)
-        with Schedule({setup: None}, agents, watch) as schedule:
-            result = summarise(schedule.play([Pairing(agents, setup)], stream=SELECTION)[0])
-        refuse_forfeits(result)
-        counts = result.wins, result.draws, result.losses
-        scores = result.score, *result.score_interval
-        progress.evaluations.append(
-            Evaluation(progress.steps, round(progress.seconds, 1), *counts, *scores)
+        agents = stored_agent("the learner", policy), load(config.opponent, config.rules)
+        with Schedule(dict.fromkeys(setups), agents, watch) as schedule:
+            pairings = [Pairing(agents, setup) for setup in setups]
+            results = list(map(summarise, schedule.play(pairings, stream=SELECTION)))
+        for result in results:
+            refuse_forfeits(result)
+        progress.evaluations.append(point := _evaluation(progress, results))
+        by_board = {
+            f"eval/score_{as_board(setup.rules.shape)}": result.score
+            for setup, result in zip(setups, results, strict=True)
+        }
+        self.events.add(
+            progress.steps, {"eval/score": point.score} | (by_board if setups[1:] else {})
         )
-        self.events.add(progress.steps, {"eval/score": result.score})
-        if result.score >= self.best_score:
-            self.best_score = result.score
-            self.folder.save_best(policy, config, progress.steps, result.score)
+        if point.score >= self.best_score:
+            self.best_score = point.score
+            self.folder.save_best(policy, config, progress.steps, point.score)
         self.folder.save_checkpoint(state, progress)
         self.folder.save_curve(progress.evaluations)
+
+
+def _evaluation(progress: Progress, results: list[MatchResult]) -> Evaluation:
+    """Each board counts alike in the score, however many games it had."""
+    wins, draws, losses = np.sum([(r.wins, r.draws, r.losses) for r in results], axis=0).tolist()
+    scores = mean_score([(each.score, *each.score_interval) for each in results])
+    return Evaluation(progress.steps, round(progress.seconds, 1), wins, draws, losses, *scores)
 
 
 class _Abandoned(Exception):

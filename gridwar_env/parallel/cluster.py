@@ -8,11 +8,12 @@ from typing import Any
 
 from gridwar_env.checks import InputError
 from gridwar_env.parallel.ray_connection import connected, ray  # type: ignore[attr-defined]
+from gridwar_env.parallel.threads import Pending
 from gridwar_env.parallel.workers import RETRIES, TICK
 
 
 class Cluster:
-    """Each call of `function` gets one core."""
+    """A `Pool` in which each call of `function` gets one core."""
 
     def __init__(
         self, address: str, cores: int, function: Callable[..., Any], new_workers: bool = False
@@ -24,11 +25,7 @@ class Cluster:
         self._start = ray.remote(num_cpus=1, max_retries=RETRIES, runtime_env=own)(function).remote
         self._running: list[Any] = []
 
-    def start(self, shared: Any, jobs: list[Any]) -> Callable[[], list[Any]]:
-        """Start `function(shared, job)` for each job.
-
-        Return a function that waits for the jobs, and lists their results in order.
-        """
+    def start(self, shared: Any, jobs: list[Any]) -> Pending:
         sent_once = ray.put(shared)
         tasks = [self._start(sent_once, job) for job in jobs]
         return lambda: list(map(self._result_of, tasks))

@@ -14,7 +14,6 @@ from gridwar_env.agents.load import load
 from gridwar_env.agents.neural.policy_file import read_policy
 from gridwar_env.agents.registry import shipped_file
 from gridwar_env.agents.value import afterstates as after
-from gridwar_env.agents.value.network import expand
 from gridwar_env.game.activation import carry_out
 from gridwar_env.game.state import unpack
 from tests.boards import WIDE_RANGES, drawn, mid_game, mirrored, snapshot

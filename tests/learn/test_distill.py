@@ -103,7 +103,7 @@ def test_muon_evens_out_the_singular_values():
 
 @with_ray
 def test_any_number_of_threads_and_ray_give_the_same_weights(tmp_path, monkeypatch):
-    monkeypatch.setattr("gridwar_env.learn.distill.labellers.CELLS_IN_A_JOB", 100)
+    monkeypatch.setattr("gridwar_env.learn.distill.labels.CELLS_IN_A_JOB", 100)
     ways = {"one": {}, "three": {"workers": 3}, "ray": {"ray": "local"}}
     for name, way in ways.items():
         train(tiny("distill", steps=256, **way), tmp_path / name)

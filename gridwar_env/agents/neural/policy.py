@@ -34,8 +34,10 @@ def network_options(data: NetworkData) -> dict[str, Any]:
 def stored_agent(name: str, data: NetworkData, /, **options: Any) -> Agent:
     if not isinstance(data, PolicyData):
         own = ValueOptions(data, **options)
-        version = format_spec(f"value@{_digest(data, None)}", options if own.worlds else {})
-        return compiled_agent(name, version, search, own, weights=data)
+        is_plain = len(data.experts) == 1 and data.fractions == WHOLE_STACKS
+        digest = _digest(data, None if is_plain else [data.columns, data.fractions])
+        version = format_spec(f"value@{digest}", options if own.worlds else {})
+        return compiled_agent(name, version, search, own, fractions=data.fractions, weights=data)
     sample = flag("sample", options.get("sample", False))
     digest = _digest(data, [data.observation, data.fractions])
     shape = observer(data.observation, data.size, 1).shape
@@ -54,12 +56,14 @@ def _digest(data: NetworkData, kind: object) -> str:
 
 def compiled_choice(agent: Agent, size: Size) -> tuple[Choose, Any] | None:
     """The `choose` with which an agent can move inside a playout, and a new workspace for it."""
+    if agent.fractions != WHOLE_STACKS:
+        return None
     if agent.make_player is CompiledPlayer:
         bot, options = agent.parts
         return options.choose(sys.modules[bot]), options.workspace(size)
     if not isinstance(data := agent.weights, PolicyData) or agent.parts.sample:
         return None
-    fits = not KINDS[data.observation].is_whole_board and data.fractions == WHOLE_STACKS
+    fits = not KINDS[data.observation].is_whole_board
     return (choose_by_network(data.observation), pack(data.layers)) if fits else None
 
 

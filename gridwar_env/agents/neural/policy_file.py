@@ -25,7 +25,7 @@ from gridwar_env.game.actions import checked_fractions, count_actions
 from gridwar_env.game.rule_checks import Size, board_size
 from gridwar_env.game.state import MAX_SIZE, MIN_SIZE
 
-VERSION = 4
+VERSION = 5
 RUN_POLICY = "policy.safetensors"  # the policy that a run folder stands for
 MAX_BYTES = 2**28
 MAX_LAYERS = 64
@@ -100,8 +100,9 @@ def digest_of(metadata: dict[str, Any], arrays: dict[str, Any]) -> str:
 
 def _metadata(policy: NetworkData) -> dict[str, Any]:
     if isinstance(policy, ValueData):
-        return {"version": VERSION, "network": stored.NETWORK, "training": policy.training}
-    own = {name: getattr(policy, name) for name in ("network", "observation", "fractions", "size")}
+        own = {"network": stored.NETWORK, "columns": policy.columns, "fractions": policy.fractions}
+    else:
+        own = {key: getattr(policy, key) for key in ("network", "observation", "fractions", "size")}
     return {"version": VERSION, **own, "training": policy.training}
 
 
@@ -119,7 +120,7 @@ def read_policy(path: Path) -> NetworkData:
             arrays = {name: file.get_tensor(name) for name in names}
             _check_whole(path, metadata, arrays)
             if metadata.get("network") == stored.NETWORK:
-                return ValueData(stored.checked_weights(arrays), metadata.get("training", {}))
+                return stored.checked_value(metadata, arrays)
             return _checked(metadata, arrays)
     except safetensors.SafetensorError as error:
         hint = _TORCH_HINT if path.suffix.lower() in (".pt", ".pth") else ""

@@ -164,7 +164,7 @@ def search(
 ) -> float:
     """The minimax value of a first move. Numba cannot cache recursion, so the stack is explicit."""
     player = header.player
-    try_move(header, cells, workspace.trials[0], header.active, first)
+    try_move(header, cells, workspace.trials[0], header.active, first, 1.0)
     ply, turn, alpha, beta, hurry = 1, 0, -math.inf, math.inf, False
     while True:
         played = turn
@@ -199,7 +199,7 @@ def search(
                 if node.direction != NO_MOVE and not cut:
                     break
                 value = node.best
-        try_move(header, cells, workspace.trials[ply], turns[node.turn], node.direction)
+        try_move(header, cells, workspace.trials[ply], turns[node.turn], node.direction, 1.0)
         ply, turn, alpha, beta = ply + 1, node.turn + 1, node.alpha, node.beta
 
 

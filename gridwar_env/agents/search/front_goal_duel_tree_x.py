@@ -77,7 +77,7 @@ def _after_worst_reply(
             continue
         for direction in DIRECTIONS:
             if worst > floor and can_capture(header, cells, source, direction):
-                try_move(header, cells, workspace.trials[1], source, direction)
+                try_move(header, cells, workspace.trials[1], source, direction, 1.0)
                 value = balance(header, player, 1) + _best_return(header, cells, area, player)
                 take_back(header, cells, workspace.trials[1])
                 worst = min(worst, unopposed + REPLY_COMES_FIRST * (value - unopposed))
@@ -95,7 +95,7 @@ def _duel(
     to_beat: float,
 ) -> float:
     bonus = GOAL_WEIGHT * score
-    try_move(header, cells, workspace.trials[0], header.active, step)
+    try_move(header, cells, workspace.trials[0], header.active, step, 1.0)
     value = _after_worst_reply(header, cells, workspace, area, to_beat - bonus)
     take_back(header, cells, workspace.trials[0])
     return value + bonus

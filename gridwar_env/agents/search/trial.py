@@ -29,8 +29,10 @@ TRIAL = record_dtype(Trial)
 
 
 @compiled
-def try_move(header: Header, cells: Cells, trial: Trial, source: int, direction: int) -> None:
-    """Move the whole stack in `source`, whoever's turn it is. No turn is used up."""
+def try_move(
+    header: Header, cells: Cells, trial: Trial, source: int, direction: int, fraction: float
+) -> None:
+    """Move from `source`, whoever's turn it is. No turn is used up."""
     trial.target = neighbour(header, source, direction)
     trial.owner = cells[trial.target].owner
     trial.active, trial.player = header.active, header.player
@@ -39,7 +41,7 @@ def try_move(header: Header, cells: Cells, trial: Trial, source: int, direction:
     for player in range(2):
         trial.totals[player] = header.units[player]
     header.active, header.player = source, cells[source].owner
-    carry_out(header, cells, direction, 1.0)
+    carry_out(header, cells, direction, fraction)
 
 
 @compiled

@@ -32,6 +32,8 @@ from gridwar_env.agents.value.inputs import (
     rules_row,
 )
 from gridwar_env.agents.value.network import SECOND, Network, forward
+from gridwar_env.agents.value.stored import ValueData
+from gridwar_env.game.actions import Fractions, decode
 from gridwar_env.game.grid import (
     col_of,
     cols_near,
@@ -41,12 +43,17 @@ from gridwar_env.game.grid import (
     row_of,
     rows_near,
 )
-from gridwar_env.game.moves import DIRECTIONS, HOLD, LEFT
-from gridwar_env.game.state import MAX_SIZE, Cells, Header, is_open
+from gridwar_env.game.moves import DIRECTIONS, HOLD
+from gridwar_env.game.state import MAX_SIZE, Cells, Header, is_open, relative_units
 from gridwar_env.game.worth import CELL_WORTH, worth
 
 WHOLE_BOARD = MAX_SIZE  # as a reach
-ILLEGAL = -np.inf  # as a gain
+UNTRIED = -np.inf  # as a gain
+
+# The largest fraction is tried in every direction. Stored agents depend on when the others are:
+SPLIT_DISTANCE = 2  # within this many steps of the enemy,
+LEAST_SPLIT = 2.0  # for at least this many units,
+SPLIT_MARGIN = 0.5  # where the largest is within this much per unit of the best gain so far
 
 
 class Memo(Protocol):
@@ -61,6 +68,8 @@ class Evaluator(NamedTuple):
     """A network with its working arrays, for one thread and one shape of board."""
 
     network: Network
+    fractions: Fractions
+    actions: Indices  # all but holding, with the largest fraction first
     codes: Codes
     memos: Records
     changed: Indices
@@ -69,13 +78,14 @@ class Evaluator(NamedTuple):
     trials: Records
 
 
-def evaluator(network: Network, shape: tuple[int, int]) -> Evaluator:
-    cells = (shape[0] + 2) * (shape[1] + 2)
+def evaluator(data: ValueData, shape: tuple[int, int]) -> Evaluator:
+    network, fractions = data.network_for(shape[1]), np.array(data.fractions)
+    firsts = len(DIRECTIONS) * np.argsort(-fractions, kind="stable")
+    actions, cells = np.add.outer(firsts, DIRECTIONS).ravel(), (shape[0] + 2) * (shape[1] + 2)
     memos, changed = np.zeros(cells, record_dtype(Memo)), np.zeros(cells, np.intp)
     inputs, hidden = np.zeros(1, INPUTS), aligned_zeros(len(network.second) + SECOND)
-    return Evaluator(
-        network, blank_codes(cells), memos, changed, inputs, hidden, np.zeros(1, TRIAL)
-    )
+    arrays = blank_codes(cells), memos, changed, inputs, hidden, np.zeros(1, TRIAL)
+    return Evaluator(network, fractions, actions, *arrays)
 
 
 @inlined
@@ -169,43 +179,54 @@ def _prepare(header: Header, cells: Cells, tools: Evaluator) -> None:
             memo.before, memo.front_distance = np.nan, cells[index].front_distance
 
 
+@inlined
+def _gain(
+    header: Header, cells: Cells, tools: Evaluator, action: int, before: tuple[int, float, float]
+) -> float:
+    """`before` has the `rules_row`, the `stretched_lead` and the `score_weight`."""
+    rules, stretched, weight = before
+    direction, fraction = decode(0, action, tools.fractions)
+    source, trial = signed(header.active), tools.trials[0]
+    target = neighbour(header, source, direction)
+    try_move(header, cells, trial, source, direction, fraction)
+    is_fight = trial.owner != header.player
+    change = (stretched_lead(header) - stretched) / weight if is_fight else 0.0
+    has_won, took = header.over, cells[target].owner != trial.owner
+    changed = tools.changed[: 0 if has_won else _list_changes(header, cells, tools, target, took)]
+    for index in changed:
+        change += _cell_score(header, cells, tools, index, rules)
+    take_back(header, cells, trial)
+    for index in changed if took else changed[:0]:
+        recode(header, cells, tools.codes, index)
+    recode(header, cells, tools.codes, source)
+    recode(header, cells, tools.codes, target)
+    for index in changed:
+        memo = tools.memos[unsigned(index)]
+        if np.isnan(memo.before):
+            memo.before = _cell_score(header, cells, tools, index, rules)
+        change, memo.is_listed = change - memo.before, False
+    return WIN if has_won else max(-WIN / 2, min(change * (1 - 2 * header.player), WIN / 2))
+
+
 @compiled
 def find_gains(header: Header, cells: Cells, tools: Evaluator, gains: Values) -> int:
-    """Write each direction's gain over holding into `gains`, and return the best direction.
+    """Write each action's gain over holding into `gains`, and return the best action.
 
     A gain is the mover's, in the score's units, at the `score_weight` from before the move. Only
     the cells whose inputs a move changes are evaluated.
     """
     _prepare(header, cells, tools)
-    source, rules, trial = signed(header.active), rules_row(header), tools.trials[0]
-    stretched, weight = stretched_lead(header), score_weight(header)
+    before = rules_row(header), stretched_lead(header), score_weight(header)
+    units = relative_units(header, cells[header.active].units)
+    may_split = cells[header.active].front_distance <= SPLIT_DISTANCE and units >= LEAST_SPLIT
     best, gains[HOLD] = HOLD, 0.0
-    for direction in range(HOLD + 1, LEFT + 1):
-        gains[direction] = ILLEGAL
-        if not is_legal(header, cells, direction):
-            continue
-        target = neighbour(header, source, direction)
-        try_move(header, cells, trial, source, direction)
-        is_fight = trial.owner != header.player
-        change = (stretched_lead(header) - stretched) / weight if is_fight else 0.0
-        has_won, took = header.over, cells[target].owner != trial.owner
-        changed = tools.changed[
-            : 0 if has_won else _list_changes(header, cells, tools, target, took)
-        ]
-        for index in changed:
-            change += _cell_score(header, cells, tools, index, rules)
-        take_back(header, cells, trial)
-        for index in changed if took else changed[:0]:
-            recode(header, cells, tools.codes, index)
-        recode(header, cells, tools.codes, source)
-        recode(header, cells, tools.codes, target)
-        for index in changed:
-            memo = tools.memos[unsigned(index)]
-            if np.isnan(memo.before):
-                memo.before = _cell_score(header, cells, tools, index, rules)
-            change, memo.is_listed = change - memo.before, False
-        gains[direction] = (
-            WIN if has_won else max(-WIN / 2, min(change * (1 - 2 * header.player), WIN / 2))
-        )
-        best = direction if gains[direction] > gains[best] else best
+    for place, action in enumerate(tools.actions):
+        gains[action], way = UNTRIED, place % len(DIRECTIONS)
+        if place == way:
+            is_wanted = is_legal(header, cells, DIRECTIONS[way])
+        else:
+            is_wanted = may_split and gains[tools.actions[way]] > gains[best] - SPLIT_MARGIN * units
+        if is_wanted:
+            gains[action] = _gain(header, cells, tools, action, before)
+            best = action if gains[action] > gains[best] else best
     return best

@@ -21,8 +21,9 @@ from gridwar_env.agents.value.afterstates import (
 from gridwar_env.agents.value.network import TOPIC
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import whole_number
+from gridwar_env.game.actions import decode
 from gridwar_env.game.games import Games
-from gridwar_env.game.moves import HOLD
+from gridwar_env.game.moves import DIRECTIONS, HOLD
 from gridwar_env.game.rounds import play
 from gridwar_env.game.rule_checks import Size
 from gridwar_env.game.rules import Rules
@@ -40,13 +41,15 @@ class ValueOptions(Options):
         return self.worlds > 0
 
     def workspace(self, size: Size) -> search.Workspace:
-        return search.workspace(self.data.expanded, Rules(size=size), self.worlds)
+        return search.workspace(self.data, Rules(size=size), self.worlds)
 
     def choose(self, module: ModuleType) -> Choose:
         return search.choose_by_search if self.searches else search.choose
 
     def values(self, workspace: Any) -> list[float]:
-        return (workspace.gains - workspace.gains[HOLD]).tolist()
+        """Each direction has the gain of its best fraction."""
+        gains = workspace.gains - workspace.gains[HOLD]
+        return [0.0, *gains[1:].reshape(-1, len(DIRECTIONS)).max(axis=0).tolist()]
 
 
 def _find_values(states: States, workspace: search.Workspace, values: Values) -> None:
@@ -54,7 +57,8 @@ def _find_values(states: States, workspace: search.Workspace, values: Values) ->
         header, cells = unpack(states, env_id)
         if is_to_move(header, BOTH):
             best = find_gains(header, cells, workspace.tools, workspace.gains)
-            play(header, cells, best, 1.0, False)
+            direction, fraction = decode(0, best, workspace.tools.fractions)
+            play(header, cells, direction, fraction, False)
         if header.over:
             values[env_id] = 0 if header.winner == NOBODY else 1 - 2 * header.winner
         else:
@@ -67,5 +71,5 @@ _find_values = kernel(_find_values, TOPIC)
 
 def values_of(data: ValueData, games: Games) -> Values:
     states, values = games._states.copy(), np.empty(len(games._states))
-    _find_values(states, search.workspace(data.expanded, games._rules, 0), values)
+    _find_values(states, search.workspace(data, games._rules, 0), values)
     return values

@@ -18,9 +18,9 @@ from gridwar_env.agents.value.afterstates import (
     stretched_lead,
 )
 from gridwar_env.agents.value.inputs import RADIUS
-from gridwar_env.agents.value.network import Network
+from gridwar_env.agents.value.stored import ValueData
+from gridwar_env.game.actions import count_actions, decode
 from gridwar_env.game.activation import carry_out
-from gridwar_env.game.moves import LEFT
 from gridwar_env.game.rounds import reinforce, take_turn
 from gridwar_env.game.rules import Rules
 from gridwar_env.game.starts import blank_states
@@ -32,27 +32,27 @@ FRONT = 2  # if they are within this many steps of the enemy
 MARGIN, MARGIN_PER_UNIT = 0.5, 0.4  # a move whose gain is further below the best is not raced
 DECIDED = 0.5  # beyond this lead, either way, a search seldom changes the result
 PRIOR = 3.0  # the network's own gain counts as much as this many pairs of playouts
-MOVES = LEFT + 1
 
 
 class Workspace(NamedTuple):
     tools: Evaluator
     worlds: int
-    gains: Values  # by direction: after a search, its estimates
+    gains: Values  # by action: after a search, its estimates
     sums: Values  # of the playout results, or NaN for a move that is out of the race
     results: Values  # of the last pair of playouts
     replies: Values  # the gains in a playout
-    differences: Values  # by two directions: the sum of their results' differences,
+    differences: Values  # by two actions: the sum of their results' differences,
     squares: Values  # and the sum of the squared differences
     states: States  # one game to play on
     area: Indices
     turns: Indices
 
 
-def workspace(network: Network, rules: Rules, worlds: int) -> Workspace:
-    gains, sums, results, replies = np.zeros((4, MOVES))
-    differences, squares = np.zeros((2, MOVES, MOVES))
-    tools, states = evaluator(network, rules.shape), blank_states(1, rules)
+def workspace(data: ValueData, rules: Rules, worlds: int) -> Workspace:
+    actions = count_actions(data.fractions)
+    gains, sums, results, replies = np.zeros((4, actions))
+    differences, squares = np.zeros((2, actions, actions))
+    tools, states = evaluator(data, rules.shape), blank_states(1, rules)
     tables = gains, sums, results, replies, differences, squares
     return Workspace(tools, worlds, *tables, states, room_for_area(AREA), room_for_area(AREA))
 
@@ -63,19 +63,25 @@ def choose(header: Header, cells: Cells, rng: Rng, workspace: Workspace) -> int:
     return find_gains(header, cells, workspace.tools, workspace.gains)
 
 
+@inlined
+def _carry_out(header: Header, cells: Cells, workspace: Workspace, action: int) -> None:
+    direction, fraction = decode(0, action, workspace.tools.fractions)
+    carry_out(header, cells, direction, fraction)
+
+
 @compiled
-def _play_out(workspace: Workspace, direction: int, turns: Indices, backwards: bool) -> float:
+def _play_out(workspace: Workspace, action: int, turns: Indices, backwards: bool) -> float:
     """The mover's score after this move and the network's moves in `turns`."""
     header, cells = unpack(workspace.states, 0)
     player, centre = header.player, signed(header.active)
     stretched, weight = stretched_lead(header), score_weight(header)
-    carry_out(header, cells, direction, 1.0)
+    _carry_out(header, cells, workspace, action)
     for turn in range(len(turns)):
         index = turns[len(turns) - 1 - turn if backwards else turn]
         is_near = cells[index].front_distance <= FRONT
         if is_near and not header.over and take_turn(header, cells, index):
             reply = find_gains(header, cells, workspace.tools, workspace.replies)
-            carry_out(header, cells, reply, 1.0)
+            _carry_out(header, cells, workspace, reply)
     if header.over:
         return WIN if header.winner == player else -WIN
     # The network errs differently at a round's end and at the next one's start, so both count.
@@ -92,13 +98,13 @@ def _play_out(workspace: Workspace, direction: int, turns: Indices, backwards: b
 def _play_pair(header: Header, cells: Cells, workspace: Workspace, turns: Indices) -> None:
     """Play each raced move out in one order and in its reverse, as antithetic samples."""
     results = workspace.results
-    for direction in range(MOVES):
-        results[direction] = 0.0
-        for playout in range(0 if np.isnan(workspace.sums[direction]) else 2):
+    for action in range(len(workspace.gains)):
+        results[action] = 0.0
+        for playout in range(0 if np.isnan(workspace.sums[action]) else 2):
             copy_game(header, cells, workspace.states)
-            results[direction] += _play_out(workspace, direction, turns, playout == 1) / 2
-        workspace.sums[direction] += results[direction]
-    for first, second in np.ndindex(MOVES, MOVES):
+            results[action] += _play_out(workspace, action, turns, playout == 1) / 2
+        workspace.sums[action] += results[action]
+    for first, second in np.ndindex(workspace.squares.shape):
         workspace.differences[first, second] += results[first] - results[second]
         workspace.squares[first, second] += (results[first] - results[second]) ** 2
 
@@ -108,10 +114,10 @@ def _rank(workspace: Workspace, best: int, pairs: int) -> int:
     """Turn the sums of the moves in the race into gains, and return the best move."""
     gains, sums = workspace.gains, workspace.sums
     level = gains[best] - sums[best] / (pairs + PRIOR)
-    for direction in range(MOVES):
-        if not np.isnan(sums[direction]):
-            gains[direction] = level + sums[direction] / (pairs + PRIOR)
-            best = direction if sums[direction] > sums[best] else best
+    for action in range(len(workspace.gains)):
+        if not np.isnan(sums[action]):
+            gains[action] = level + sums[action] / (pairs + PRIOR)
+            best = action if sums[action] > sums[best] else best
     return best
 
 
@@ -123,7 +129,7 @@ def _drop_laggards(workspace: Workspace, best: int, pairs: int, margin: float) -
     """
     errors, slack = np.sqrt(np.log(workspace.worlds) / 2), np.sqrt(1.25 / workspace.worlds)
     contenders = 0
-    for other in range(MOVES):
+    for other in range(len(workspace.gains)):
         if other != best and not np.isnan(workspace.sums[other]):
             gap = workspace.gains[best] - workspace.gains[other]
             scatter = workspace.squares[best, other] + pairs * gap**2
@@ -144,9 +150,9 @@ def choose_by_search(header: Header, cells: Cells, rng: Rng, workspace: Workspac
         return best
     margin = MARGIN + MARGIN_PER_UNIT * relative_units(header, cells[header.active].units)
     contenders = -1
-    for direction in range(MOVES):
-        is_close = gains[direction] >= gains[best] - margin
-        workspace.sums[direction] = PRIOR * gains[direction] if is_close else np.nan
+    for action in range(len(workspace.gains)):
+        is_close = gains[action] >= gains[best] - margin
+        workspace.sums[action] = PRIOR * gains[action] if is_close else np.nan
         contenders += is_close
     workspace.differences.fill(0.0)
     workspace.squares.fill(0.0)

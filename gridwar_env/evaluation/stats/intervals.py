@@ -23,3 +23,11 @@ def score_interval(points: Array) -> Interval:
     half, centre = Z_95 * padded.std(ddof=1) / math.sqrt(len(padded)), padded.mean()
     score = points.mean() if len(points) else centre
     return max(0.0, float(min(score, centre - half))), min(1.0, float(max(score, centre + half)))
+
+
+def mean_score(scores: list[tuple[float, float, float]]) -> tuple[float, float, float]:
+    """The mean of independent (score, low, high) triples. Their margins add in quadrature."""
+    mean = sum(score for score, _, _ in scores) / len(scores)
+    below = math.hypot(*(score - low for score, low, _ in scores)) / len(scores)
+    above = math.hypot(*(high - score for score, _, high in scores)) / len(scores)
+    return mean, max(mean - below, 0.0), min(mean + above, 1.0)

@@ -20,6 +20,7 @@ SCALE = 30.0  # label units per unit of lead on 8x8, so that a plain capture is 
 LARGEST_LABEL = 2.0  # or the rare moves that cut supply would dominate the loss
 WON_LEAD = 0.6
 ADVANCE_BONUS = 0.1
+CELLS_IN_A_JOB = 2**15
 
 
 class Positions(NamedTuple):
@@ -38,6 +39,13 @@ class Examples(NamedTuple):
     observations: NDArray[np.float16]
     labels: Array  # (examples, actions): action values, centred over the `known` actions
     known: Flags
+
+
+def split_up(config: DistillSettings, positions: Positions) -> list[Positions]:
+    """Split positions into jobs of one size for any cores, as torch's rounding depends on it."""
+    size = max(1, CELLS_IN_A_JOB // (config.rules.area * config.worlds))
+    parts = (slice(first, first + size) for first in range(0, len(positions.games), size))
+    return [Positions(*(field[part] for field in positions)) for part in parts]  # type: ignore[arg-type]
 
 
 def label(search: Search, positions: Positions) -> Examples:

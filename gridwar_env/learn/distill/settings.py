@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 from gridwar_env.agents.neural.policy_file import MAX_WIDTH
 from gridwar_env.checks import listed, one_of, whole_number
-from gridwar_env.evaluation.setup import RayAddress
 from gridwar_env.game.actions import count_actions
 from gridwar_env.learn.policy_settings import (
     MAX_LAYERS,
@@ -52,9 +51,6 @@ class DistillSettings(PolicySettings, RegressionSettings):
         1_000_000, "The capacity of the replay buffer, in examples."
     )
     optimizer: Annotated[str, one_of, ("muon", "adam")] = option("muon", "'muon' or 'adam'.")
-    ray: RayAddress = option(
-        None, "Label on Ray: a cluster's address, 'auto', or 'local' to start one."
-    )
 
     def fitted(self) -> dict[str, Any]:
         return super().fitted() | self._shrunk("num_envs", "batch_size")  # it keeps whole boards

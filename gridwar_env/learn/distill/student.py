@@ -15,8 +15,7 @@ from gridwar_env.checks import InputError
 from gridwar_env.files import as_path
 from gridwar_env.learn.checkpoint import Arrays, DamagedCheckpointError, part_of, within
 from gridwar_env.learn.distill.examples import RecentExamples
-from gridwar_env.learn.distill.labellers import labeller, split_up
-from gridwar_env.learn.distill.labels import Positions, Search
+from gridwar_env.learn.distill.labels import Positions, Search, label, split_up
 from gridwar_env.learn.distill.optimizer import Optimizer
 from gridwar_env.learn.distill.self_play import SelfPlay
 from gridwar_env.learn.distill.settings import DistillSettings
@@ -26,6 +25,7 @@ from gridwar_env.learn.networks import export_policy, fitting, import_policy, po
 from gridwar_env.learn.run_folder import RunFolder
 from gridwar_env.learn.settings import SELF
 from gridwar_env.learn.tensors import Tensors, as_arrays, as_tensors, set_up_torch
+from gridwar_env.parallel.threads import pool
 
 LOGITS_PER_LABEL = 80.0  # sharpens the exported logits, so that sampling, as in PPO, is near greedy
 
@@ -52,7 +52,7 @@ class Student:
         self._begin_at(0)
         if start:
             self._start_from(fitting(start, config), _last_state(str(config.start_from)))
-        self._labeller = labeller(config)
+        self._labeller = pool(config.ray, config.workers, label)
 
     def _start_from(self, policy: PolicyData, extras: Arrays) -> None:
         import_policy(self.actor, policy, LOGITS_PER_LABEL)

@@ -1,141 +1,134 @@
 """The learner of afterstate TD(λ). An update plays whole games, and then fits their positions."""
 
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial, reduce
+import time
+from contextlib import ExitStack, closing
+from typing import NamedTuple
 
-import loky
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from gridwar_env._jit import Records
 from gridwar_env.agents.agent import Agent
 from gridwar_env.agents.load import load
 from gridwar_env.agents.neural.policy_file import PolicyData
-from gridwar_env.agents.value.inputs import INPUTS
-from gridwar_env.agents.value.network import Weights, expand, shapes_of
-from gridwar_env.agents.value.stored import ValueData
+from gridwar_env.agents.value.network import Weights
+from gridwar_env.agents.value.stored import ValueData, expert_for, prefix_of
 from gridwar_env.checks import InputError
 from gridwar_env.game.rules import Rules
-from gridwar_env.learn.checkpoint import Arrays
+from gridwar_env.learn.checkpoint import Arrays, part_of, within
 from gridwar_env.learn.learner import training_seed
 from gridwar_env.learn.settings import SELF
-from gridwar_env.learn.td.gradient import Backpropagation, set_targets
-from gridwar_env.learn.td.optimizer import Optimizer
-from gridwar_env.learn.td.self_play import POSITION, Job, play_games, room_for_game
+from gridwar_env.learn.td.expert import Expert, first_weights, shard_gradient, start_from
+from gridwar_env.learn.td.self_play import Job, Played, play_games
 from gridwar_env.learn.td.settings import TDSettings
 from gridwar_env.learn.td.variety import SIDES, TERRAIN, largest_area, varied
+from gridwar_env.parallel.threads import Pending, Threads, pool
 
-# These sizes do not depend on the number of cores, so the trained weights do not either.
 GAMES_IN_A_JOB = 2  # one from each seat
-CELLS_IN_A_SHARD = 2**14  # a shard is one thread's part of a gradient step
+_AHEAD = "ahead"  # in a checkpoint: the weights that play the next update's games
 
 
-def first_weights(width: int, random: np.random.Generator) -> Weights:
-    """Initial weights. The outputs start near 0, so at first the value follows the lead alone."""
-    spreads = Weights(0.1, (2 / width) ** 0.5, 0.0, 0.01)._asdict()  # type: ignore[arg-type]
-    shapes = shapes_of(width).items()
-    return Weights(*(random.normal(0, spreads[k], shape).astype(np.float32) for k, shape in shapes))
+class _Round(NamedTuple):
+    """The games of one update, from the moment that they are handed out."""
+
+    player: ValueData
+    random: np.random.Generator
+    jobs: list[Job]
+    pending: Pending
 
 
 class TD:
-    """A step is one move by the learner. There is no replay buffer: each update plays new games."""
+    """A step is one move by the learner. There is no replay buffer: each update plays new games.
+
+    On Ray, the workers play the next update's games while the learner fits these.
+    """
 
     def __init__(self, config: TDSettings, start: PolicyData | ValueData | None) -> None:
-        self._config, self.steps = config, 0
-        self._weights = first_weights(config.width, np.random.default_rng(training_seed(config, 0)))
         if isinstance(start, PolicyData):
             raise InputError(
                 f"{config.start_from} is a policy network, and method 'td' needs a value network: "
                 "add --method ppo"
             )
-        if start:
-            self._start_from(start.weights)
-        self._optimizer = Optimizer(self._weights, config.weight_decay)
-        self._network = expand(self._weights)
+        self._config, self._boards, self.steps = config, config.boards(), 0
+        self._columns = tuple(sorted({board.rules.shape[1] for board in self._boards}))
         self._opponents = [self._opponent(spec) for spec in config.mix or (SELF,)]
-        area = largest_area(config.rules, config.variety)
-        self._room = GAMES_IN_A_JOB * room_for_game(area)
-        self._inputs = np.empty(config.num_envs // GAMES_IN_A_JOB * self._room, INPUTS)
-        shards = -(-config.batch_size * config.rules.area // CELLS_IN_A_SHARD)
-        self._shards = [Backpropagation(self._network, area) for _ in range(min(shards, 64))]
-        self._pool = ThreadPoolExecutor(config.workers or loky.cpu_count())
+        self._ahead: _Round | None = None
         self._libraries = ThreadpoolController()
+        with ExitStack() as opened:
+            self._fitters = opened.enter_context(closing(Threads(config.workers, shard_gradient)))
+            self._experts = [self._expert(cols, start) for cols in self._columns]
+            self._players = opened.enter_context(
+                closing(pool(config.ray, config.workers, play_games))
+            )
+            self.close = opened.pop_all().close
 
     def _opponent(self, spec: str) -> Agent | None:
         if spec == SELF:
             return None
-        agent = load(spec, self._config.rules)
+        agent = load(spec)
+        for board in self._boards:
+            load(agent, board.rules)
         if self._config.variety:
             load(agent, Rules(size=SIDES, terrain=TERRAIN))
         return agent
 
-    def _start_from(self, start: Weights) -> None:
-        """Copy the weights. In a wider network, the added units get zero outgoing weights."""
-        if (width := len(start.second)) > self._config.width:
-            raise InputError(
-                f"the network to start from has width = {width}: the run needs at least that, "
-                f"and has {self._config.width}"
-            )
-        own = self._weights
-        own.first[:, :width], own.second[:width], own.second[width:] = start.first, start.second, 0
-        own.bias[:], own.outputs[:] = start.bias, start.outputs
+    def _expert(self, cols: int, start: ValueData | None) -> Expert:
+        config, own = self._config, [each for each in self._boards if each.rules.shape[1] == cols]
+        weights = first_weights(config.width, np.random.default_rng(training_seed(config, 0)))
+        if start:
+            start_from(weights, start.weights_for(cols))
+        area = max(largest_area(board.rules, config.variety) for board in own)
+        return Expert(own[0], area, weights, self._fitters)
 
     def update(self, progress: float) -> dict[str, float]:
-        config, before = self._config, self.steps
-        random = np.random.default_rng(training_seed(config, self.steps + 1))
-        positions, rate = self._play(random), config.learning_rate_at(progress)
-        loss = 0.0
+        began, rate = time.perf_counter(), self._config.learning_rate_at(progress)
+        _, random, jobs, pending = self._ahead or self._hand_out(self.export())
+        by_expert: list[list[Played]] = [[] for _ in self._experts]
+        for job, played in zip(jobs, pending(), strict=True):
+            by_expert[expert_for(self._columns, job.rules.shape[1])] += played
+        games = [game for own in by_expert for game in own]
+        moves = max(sum(game.moves for game in games), 1)
+        self.steps, waited = self.steps + moves, time.perf_counter()
+        self._ahead = self._hand_out(self.export()) if self._config.ray else None
         # BLAS's own threads would spin beside ours, and could change the rounding.
         with self._libraries.limit(limits=1, user_api="blas"):
-            for batch in np.array_split(positions, max(len(positions) // config.batch_size, 1)):
-                loss += self._fit(batch, rate)
+            pairs = zip(self._experts, by_expert, strict=True)
+            losses = [expert.fit(own, rate, random) for expert, own in pairs]
         return {
             "train/learning_rate": rate,
-            "train/loss": loss / max(len(positions), 1),
-            "rollout/ep_len_mean": (self.steps - before) / config.num_envs,
+            "train/loss": sum(losses) / len(losses),
+            "rollout/ep_len_mean": moves / len(games),
+            "rollout/bytes": sum(game.positions.nbytes + game.inputs.nbytes for game in games),
+            "time/wait_for_games": waited - began,
+            "time/fit": time.perf_counter() - waited,
         }
 
-    def _play(self, random: np.random.Generator) -> Records:
-        """The positions of new games, with their targets, shuffled."""
+    def _hand_out(self, player: ValueData) -> _Round:
         config, jobs = self._config, []
-        for start in range(0, len(self._inputs), self._room):
-            rules = (
-                varied(config.rules, random) if random.random() < config.variety else config.rules
-            )
-            seeds = random.integers(2**64, size=GAMES_IN_A_JOB, dtype=np.uint64)
-            jobs.append(
-                Job(rules, seeds, self._opponents[random.integers(len(self._opponents))], start)
-            )
-        jobs.sort(key=lambda job: -job.rules.area)  # largest first, to balance the threads
-        play = partial(play_games, network=self._network, noise=config.noise, inputs=self._inputs)
-        played = list(self._pool.map(play, jobs))
-        self.steps += max(sum(moves for _, moves in played), 1)
-        games = [game for games, _ in played for game in games]
-        for game in games:
-            set_targets(game, float(config.round_discount), float(config.td_lambda))
-        positions = np.concatenate([game[:-1] for game in games]).view(POSITION)
-        return positions[random.permutation(len(positions))]
-
-    def _fit(self, batch: Records, rate: float) -> float:
-        parts = np.array_split(batch, len(self._shards))
-        find = partial(Backpropagation.gradient, inputs=self._inputs)
-        losses, gradients = zip(*self._pool.map(find, self._shards, parts), strict=True)
-        self._optimizer.step(
-            Weights(*(reduce(np.add, each) for each in zip(*gradients, strict=True))), rate
-        )
-        expand(self._weights, self._network)
-        return sum(losses)
+        random = np.random.default_rng(training_seed(config, self.steps + 1))
+        for board in self._boards:
+            for _ in range(board.num_envs // GAMES_IN_A_JOB):
+                is_varied = random.random() < config.variety
+                rules = varied(board.rules, self._columns, random) if is_varied else board.rules
+                seeds = random.integers(2**64, size=GAMES_IN_A_JOB, dtype=np.uint64)
+                opponent = self._opponents[random.integers(len(self._opponents))]
+                jobs.append(Job(rules, seeds, opponent, config.noise))
+        jobs.sort(key=lambda job: -job.rules.area)  # largest first, to balance the cores
+        return _Round(player, random, jobs, self._players.start(player, jobs))
 
     def export(self) -> ValueData:
-        return ValueData(Weights(*(each.copy() for each in self._weights)))
+        experts = (Weights(*map(np.copy, expert.weights)) for expert in self._experts)
+        return ValueData(tuple(experts), self._columns, self._config.fractions)
 
     def state(self) -> Arrays:
-        return self._optimizer.state()
+        return within(_AHEAD, self._ahead.player.arrays() if self._ahead else {}) | {
+            prefix_of(number) + name: array
+            for number, expert in enumerate(self._experts)
+            for name, array in expert.optimizer.state().items()
+        }
 
     def restore(self, arrays: Arrays, steps: int) -> None:
-        self._optimizer.restore(arrays)
-        expand(self._weights, self._network)
+        for number, expert in enumerate(self._experts):
+            expert.optimizer.restore(part_of(arrays, str(number)) if number else arrays)
         self.steps = steps
-
-    def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        if ahead := part_of(arrays, _AHEAD):
+            self._ahead = self._hand_out(self.export().with_arrays(ahead))

@@ -53,7 +53,7 @@ class Optimizer:
         return within("weights", self._weights) | moments | {"steps": self._steps}
 
     def restore(self, arrays: Arrays) -> None:
-        checked_weights(part_of(arrays, "weights"))
+        checked_weights(Weights(**part_of(arrays, "weights")))
         for name, own in self.state().items():
             if arrays[name].shape != own.shape or (name == "steps" and arrays[name] < 0):
                 raise ValueError(f"{name} has the shape {arrays[name].shape}, or a wrong value")

@@ -17,10 +17,12 @@ from gridwar_env.agents.value.afterstates import (
     stretched_lead,
     value_of,
 )
-from gridwar_env.agents.value.inputs import describe, encode, is_scored, rules_row
-from gridwar_env.agents.value.network import Network, forward
+from gridwar_env.agents.value.inputs import INPUTS, describe, encode, is_scored, rules_row
+from gridwar_env.agents.value.network import forward
+from gridwar_env.agents.value.stored import ValueData
+from gridwar_env.game.actions import count_actions, decode
 from gridwar_env.game.games import Games, headers_of
-from gridwar_env.game.moves import HOLD, LEFT
+from gridwar_env.game.moves import HOLD
 from gridwar_env.game.rounds import play, run_to_next_decision
 from gridwar_env.game.rules import Rules
 from gridwar_env.game.starts import blank_states, start
@@ -53,7 +55,7 @@ class Track(Protocol):
 
     count: Annotated[int, np.int64]  # the positions recorded so far
     start: Annotated[int, np.int64]  # the index of its next cell in the inputs
-    end: Annotated[int, np.int64]  # the end of its slice of the inputs
+    moves: Annotated[int, np.int64]  # of the learner
     cut_at: Annotated[float, np.float64]  # the lead that truncates it, or 0 once it is done
 
 
@@ -64,7 +66,7 @@ class Actor(NamedTuple):
     rngs: Records
     tracks: Records
     positions: Records  # a row for each game
-    inputs: Records
+    inputs: Records  # likewise
 
 
 POSITION = record_dtype(Position)
@@ -77,19 +79,19 @@ def room_for_game(area: int) -> int:
 
 @inlined
 def _explore(header: Header, cells: Cells, actor: Actor, rng: Rng) -> int:
-    """Sample a direction from the softmax of the moves' gains, by the Gumbel-max trick."""
+    """Sample an action from the softmax of the moves' gains, by the Gumbel-max trick."""
     find_gains(header, cells, actor.tools, actor.gains)
     best = HOLD
-    for direction in range(LEFT + 1):
-        actor.gains[direction] += actor.noise * gumbel(rng)
-        best = direction if actor.gains[direction] > actor.gains[best] else best
+    for action in range(len(actor.gains)):
+        actor.gains[action] += actor.noise * gumbel(rng)
+        best = action if actor.gains[action] > actor.gains[best] else best
     return best
 
 
 @compiled
 def _keep(header: Header, cells: Cells, actor: Actor, env_id: int) -> None:
     """Record the game's current position, flipped vertically half the time."""
-    track, tools = actor.tracks[env_id], actor.tools
+    track, tools, inputs = actor.tracks[env_id], actor.tools, actor.inputs[env_id]
     position = actor.positions[env_id, track.count]
     position.start, position.round_number = track.start, header.round_number
     position.stretched, position.weight = stretched_lead(header), score_weight(header)
@@ -98,24 +100,26 @@ def _keep(header: Header, cells: Cells, actor: Actor, env_id: int) -> None:
     score = 0.0
     for index in range(len(cells) if min(header.owned[0], header.owned[1]) else 0):
         if is_scored(cells[index]):
-            describe(header, cells, tools.codes, index, rules, up, actor.inputs[track.start])
-            score += forward(tools.network, actor.inputs[track.start], tools.hidden)
+            describe(header, cells, tools.codes, index, rules, up, inputs[track.start])
+            score += forward(tools.network, inputs[track.start], tools.hidden)
             track.start += 1
     position.cells = track.start - position.start
     position.value = value_of(position.stretched, position.weight, score)
     track.count += 1
 
 
-def _play_turns(states: States, actor: Actor, seats: Seats) -> int:
+def _play_turns(states: States, actor: Actor, seats: Seats) -> None:
     """Like `Player.play_turns`, but it records positions, and marks truncated games over."""
-    moves = 0
+    room = actor.inputs.shape[1]
     for env_id, seat in enumerate(seats):
         header, cells = unpack(states, env_id)
         rng, track, area = actor.rngs[env_id], actor.tracks[env_id], header.rows * header.cols
         while is_to_move(header, seat):
-            play(header, cells, _explore(header, cells, actor, rng), 1.0, False)
-            moves += 1
-            is_full = track.count + 1 == MOST_POSITIONS or track.start + 2 * area > track.end
+            action = _explore(header, cells, actor, rng)
+            direction, fraction = decode(0, action, actor.tools.fractions)
+            play(header, cells, direction, fraction, False)
+            track.moves += 1
+            is_full = track.count + 1 == MOST_POSITIONS or track.start + 2 * area > room
             header.over |= is_full or abs(lead(header, 0)) > track.cut_at
             if not header.over and uniform(draw(rng)) * area < KEPT_IN_A_ROUND:
                 _keep(header, cells, actor, env_id)
@@ -123,7 +127,6 @@ def _play_turns(states: States, actor: Actor, seats: Seats) -> int:
         if header.over and track.cut_at:
             _keep(header, cells, actor, env_id)
             track.cut_at = 0.0
-    return moves
 
 
 _play_turns = kernel(_play_turns, TOPIC)
@@ -135,31 +138,41 @@ class Job(NamedTuple):
     rules: Rules
     seeds: Seeds
     opponent: Agent | None  # `None` for self-play
-    start: int  # the index at which these games' slice of the inputs begins
+    noise: float
 
 
-def play_games(
-    job: Job, network: Network, noise: float, inputs: Records
-) -> tuple[list[Records], int]:
-    """Play a job. Return each game's recorded positions, and the learner's number of moves."""
+class Played(NamedTuple):
+    """One game. Each position's `start` counts from the beginning of its `inputs`."""
+
+    positions: Records
+    inputs: Records
+    moves: int  # of the learner
+
+
+def play_games(data: ValueData, job: Job) -> list[Played]:
     count, env_ids = len(job.seeds), np.arange(len(job.seeds))
-    games = Games._holding(blank_states(count, job.rules), job.rules)
+    games, room = (
+        Games._holding(blank_states(count, job.rules), job.rules),
+        room_for_game(job.rules.area),
+    )
     start(games, env_ids, job.seeds)
     seats = np.full(count, BOTH, np.int8) if job.opponent is None else (env_ids % 2).astype(np.int8)
     rngs, tracks = np.zeros(count, RNG), np.zeros(count, record_dtype(Track))
     rngs["seed"] = agent_seeds(job.seeds, seats)
-    tracks["start"] = job.start + env_ids * room_for_game(job.rules.area)
-    tracks["end"] = tracks["start"] + room_for_game(job.rules.area)
     tracks["cut_at"] = np.where(rngs["seed"] < TO_THE_END * 2**32, WON, DECIDED)
     tracks["cut_at"][[abs(lead(header, 0)) > LOPSIDED for header in headers_of(games)]] = 1.0
-    positions, tools = np.empty((count, MOST_POSITIONS), POSITION), evaluator(network, games.shape)
-    actor = Actor(tools, np.zeros(LEFT + 1), float(noise), rngs, tracks, positions, inputs)
-    play_turns, moves = bound(_play_turns, (games._states, actor, seats)), 0
+    positions, inputs = np.empty((count, MOST_POSITIONS), POSITION), np.empty((count, room), INPUTS)
+    tools, gains = evaluator(data, games.shape), np.zeros(count_actions(data.fractions))
+    actor = Actor(tools, gains, float(job.noise), rngs, tracks, positions, inputs)
+    play_turns = bound(_play_turns, (games._states, actor, seats))
     if job.opponent is not None:
         opponent, others = job.opponent.player(games), 1 - seats
         opponent.reset(env_ids, agent_seeds(job.seeds, others))
     while tracks["cut_at"].any():
-        moves += play_turns()
+        play_turns()
         if job.opponent is not None:
             opponent.play_turns(others)
-    return [row[:length] for row, length in zip(positions, tracks["count"], strict=True)], moves
+    return [
+        Played(positions[k, : track["count"]], inputs[k, : track["start"]], int(track["moves"]))
+        for k, track in enumerate(tracks)
+    ]

@@ -1,16 +1,28 @@
 """The settings of afterstate TD(λ)."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Self
 
 from gridwar_env.agents.value.inputs import INPUTS
 from gridwar_env.agents.value.network import checked_width
-from gridwar_env.checks import InputError, real_number
-from gridwar_env.game.rules import DEFAULT_SIZE
+from gridwar_env.agents.value.stored import MAX_EXPERTS
+from gridwar_env.checks import InputError, listed, real_number
+from gridwar_env.game.actions import checked_fractions
+from gridwar_env.game.rule_checks import Size, board_size
+from gridwar_env.game.rules import DEFAULT_SIZE, Rules
+from gridwar_env.game.state import MAX_SIZE, MIN_SIZE
 from gridwar_env.learn.settings import MixSettings, RegressionSettings, check_room
 from gridwar_env.learn.td.self_play import room_for_game
 from gridwar_env.learn.td.variety import largest_area
-from gridwar_env.options import Share, option
+from gridwar_env.options import Share, option, option_of
+from gridwar_env.sim.options import LearningOptions
+
+QUARTERS = (1.0, 0.75, 0.5, 0.25)
+_BY_AREA = ("num_envs", "batch_size", "eval_games", "report_games")
+
+
+def checked_sizes(name: str, sizes: object) -> tuple[Size, ...]:
+    return listed(name, sizes, 0, MAX_EXPERTS, board_size, MIN_SIZE, MAX_SIZE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +30,10 @@ class TDSettings(MixSettings, RegressionSettings):
     learner = "gridwar_env.learn.td.learner:TD"
     small_area = DEFAULT_SIZE**2
 
+    sizes: Annotated[tuple[Size, ...], checked_sizes] = option(
+        (), "Several boards to train on, in place of size. Naming one twice doubles its games."
+    )
+    fractions: tuple[float, ...] = option_of(LearningOptions, "fractions", default=QUARTERS)
     width: Annotated[int, checked_width] = option(
         64, "The width of the value network's first layer: a multiple of 32."
     )
@@ -28,7 +44,7 @@ class TDSettings(MixSettings, RegressionSettings):
         0.6, "The λ of the λ-return, per recorded position. On 8x8, that is about three moves."
     )
     noise: Annotated[float, real_number, 0, 1000] = option(
-        0.15, "The temperature of the softmax that training games draw moves from, in units."
+        0.05, "The temperature of the softmax that training games draw moves from, in units."
     )
     variety: Share = option(
         0.0, "The share of the training games that get random shapes, terrain and combat rules."
@@ -36,6 +52,21 @@ class TDSettings(MixSettings, RegressionSettings):
 
     def fitted(self) -> dict[str, Any]:
         return super().fitted() | self._shrunk("batch_size") | self._shrunk("num_envs", least=4)
+
+    def boards(self) -> list[Self]:
+        return [self._on(size) for size in self.sizes] or [self]
+
+    def _on(self, size: Size) -> Self:
+        """The numbers of games and the batch size are for the first board, and follow the area."""
+        first, own = (max(Rules(size=each).area, self.small_area) for each in (self.size, size))
+        counts: Any = {key: max(getattr(self, key) * first // own // 2 * 2, 2) for key in _BY_AREA}
+        return replace(self, size=size, sizes=(), **counts)
+
+    def check_each(self) -> None:
+        super().check_each()
+        checked_fractions(self.fractions)
+        if self.sizes and self.task:
+            raise InputError(f"the task {self.task} fixes the size: leave out sizes, or the task")
 
     def check(self) -> None:
         super().check()
@@ -47,5 +78,8 @@ class TDSettings(MixSettings, RegressionSettings):
             )
         if self.num_envs % 2:
             raise InputError(f"num_envs must be even for method 'td', not {self.num_envs}")
-        cells = self.num_envs * room_for_game(largest_area(self.rules, self.variety))
+        cells = 0
+        for board in self.boards():
+            board.check_each()
+            cells += board.num_envs * room_for_game(largest_area(board.rules, self.variety))
         check_room("an update's games", cells * INPUTS.itemsize // 4, "num_envs")
