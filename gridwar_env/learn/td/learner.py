@@ -27,7 +27,7 @@ GAMES_IN_A_JOB = 2  # one from each seat
 _AHEAD = "ahead"  # in a checkpoint: the weights that play the next update's games
 
 
-class _Round(NamedTuple):
+class _Games(NamedTuple):
     """The games of one update, from the moment that they are handed out."""
 
     player: ValueData
@@ -51,7 +51,7 @@ class TD:
         self._config, self._boards, self.steps = config, config.boards(), 0
         self._columns = tuple(sorted({board.rules.shape[1] for board in self._boards}))
         self._opponents = [self._opponent(spec) for spec in config.mix or (SELF,)]
-        self._ahead: _Round | None = None
+        self._ahead: _Games | None = None
         self._libraries = ThreadpoolController()
         with ExitStack() as opened:
             self._fitters = opened.enter_context(closing(Threads(config.workers, shard_gradient)))
@@ -102,7 +102,7 @@ class TD:
             "time/fit": time.perf_counter() - waited,
         }
 
-    def _hand_out(self, player: ValueData) -> _Round:
+    def _hand_out(self, player: ValueData) -> _Games:
         config, jobs = self._config, []
         random = np.random.default_rng(training_seed(config, self.steps + 1))
         for board in self._boards:
@@ -113,7 +113,7 @@ class TD:
                 opponent = self._opponents[random.integers(len(self._opponents))]
                 jobs.append(Job(rules, seeds, opponent, config.noise))
         jobs.sort(key=lambda job: -job.rules.area)  # largest first, to balance the cores
-        return _Round(player, random, jobs, self._players.start(player, jobs))
+        return _Games(player, random, jobs, self._players.start(player, jobs))
 
     def export(self) -> ValueData:
         experts = (Weights(*map(np.copy, expert.weights)) for expert in self._experts)

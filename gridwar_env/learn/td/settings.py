@@ -1,5 +1,6 @@
 """The settings of afterstate TD(λ)."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self
 
@@ -8,8 +9,8 @@ from gridwar_env.agents.value.network import checked_width
 from gridwar_env.agents.value.stored import MAX_EXPERTS
 from gridwar_env.checks import InputError, listed, real_number
 from gridwar_env.game.actions import checked_fractions
-from gridwar_env.game.rule_checks import Size, board_size
-from gridwar_env.game.rules import DEFAULT_SIZE, Rules
+from gridwar_env.game.rule_checks import Size, board_size, shape_of
+from gridwar_env.game.rules import DEFAULT_SIZE
 from gridwar_env.game.state import MAX_SIZE, MIN_SIZE
 from gridwar_env.learn.settings import MixSettings, RegressionSettings, check_room
 from gridwar_env.learn.td.self_play import room_for_game
@@ -18,7 +19,6 @@ from gridwar_env.options import Share, option, option_of
 from gridwar_env.sim.options import LearningOptions
 
 QUARTERS = (1.0, 0.75, 0.5, 0.25)
-_BY_AREA = ("num_envs", "batch_size", "eval_games", "report_games")
 
 
 def checked_sizes(name: str, sizes: object) -> tuple[Size, ...]:
@@ -57,10 +57,19 @@ class TDSettings(MixSettings, RegressionSettings):
         return [self._on(size) for size in self.sizes] or [self]
 
     def _on(self, size: Size) -> Self:
-        """The numbers of games and the batch size are for the first board, and follow the area."""
-        first, own = (max(Rules(size=each).area, self.small_area) for each in (self.size, size))
-        counts: Any = {key: max(getattr(self, key) * first // own // 2 * 2, 2) for key in _BY_AREA}
+        """The counts are for the first board. Larger boards get fewer games, to equal its moves."""
+        counts: dict[str, Any] = {}
+        for name in ("num_envs", "eval_games", "report_games", "batch_size"):
+            cost = self._cells if name == "batch_size" else self._moves
+            counts[name] = max(getattr(self, name) * cost(self.size) // cost(size) // 2 * 2, 2)
         return replace(self, size=size, sizes=(), **counts)
+
+    def _cells(self, size: Size) -> int:
+        return max(math.prod(shape_of(size)), self.small_area)
+
+    def _moves(self, size: Size) -> int:
+        """In proportion to a game's moves, as its rounds grow with the board's width."""
+        return self._cells(size) * max(shape_of(size)[1], DEFAULT_SIZE)
 
     def check_each(self) -> None:
         super().check_each()
