@@ -12,7 +12,7 @@ train() {
 }
 
 for seed in 41 42 43; do
-    train td --method td --workers 1 --eval-every 300000
+    train td --fractions 1 --noise 0.15 --num-envs 64 --workers 1 --eval-every 300000
     train distill --config training/configs/distill.toml --workers 1 --eval-every 40000
     train ppo --config training/configs/ppo.toml --eval-every 300000
 done

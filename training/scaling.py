@@ -23,6 +23,7 @@ RUNS = HERE.parent / "runs" / "scaling"
 WORKERS = int(os.environ.get("WORKERS", "2"))
 WIDTHS = (32, 64, 128)
 SECONDS = (4, 15, 60, 240)
+GAMES_IN_AN_UPDATE = 64  # enough for 32 cores
 SEED, GAMES, OPPONENT = 61, 1000, "champion-v1"
 
 
@@ -39,7 +40,13 @@ def measure(seconds: int, width: int) -> Point:
     out = RUNS / f"{width}-{seconds}"
     if not (out / "report.csv").exists():
         only_the_last = {"eval_every": 10**12, "eval_games": 2, "report": []}
-        settings = {"width": width, "minutes": seconds / 60, "seed": SEED, **only_the_last}
+        settings = {
+            "width": width,
+            "num_envs": GAMES_IN_AN_UPDATE,
+            "minutes": seconds / 60,
+            "seed": SEED,
+            **only_the_last,
+        }
         gw.train(out, workers=1, resume=out.exists(), **settings)  # type: ignore[arg-type]
     result = gw.match(out, OPPONENT, games=GAMES, records=out / "records.jsonl")
     best = RunFolder(out).best()

@@ -19,7 +19,7 @@ RUNS = HERE.parent / "runs" / "value-scores"
 WORKERS = int(os.environ.get("WORKERS", "2"))
 CHAMPION, FORMER = "champion-v2", "champion-v1"
 SEARCH = f"{CHAMPION}:worlds=16"
-SEEDS = (34, 35, 36)
+SEEDS = (37, 38, 39)
 WIDE_RANGES = {
     "attacker_break": (0.3, 0.95),
     "defender_break": (0.1, 0.9),
@@ -56,8 +56,8 @@ TABLES = {
 }
 FINISHING = ("3x3", "8x8", "17x17", "45x45", "100x100")  # against greedy, with 400 rounds
 ABOUT = (
-    "Each seed is played from both seats, and a draw is half. Scores have 95% intervals. Games under "
-    "other rules than the default have the territory tiebreak."
+    "Each seed is played from both seats, and a draw is half. Scores have 95% intervals. Games "
+    "under other rules than the default have the territory tiebreak."
 )
 COLUMNS = ("Board", "Against", "Wins-draws-losses", "Score", "At the round limit", "ms a move")
 

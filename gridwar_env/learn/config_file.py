@@ -68,7 +68,7 @@ def load_config(path: Path, base: Settings | None = None, later: Layer | None = 
         known_keys("key", table, field_names(AllSettings))
         method = one_of("method", table.get("method", base.method if base else "ppo"), METHODS)
         values = {key: as_setting(key, value) for key, value in table.items()} | {"method": method}
-        if version < 5 and method == "td":
+        if version < 5 and method == "td" and not base:
             values = _TD_BEFORE_5 | values
         # Stored runs list the settings of the other methods too, at their defaults.
         own = field_names(METHODS[method])
@@ -118,7 +118,7 @@ def _overlaid(base: Settings | None, *layers: Layer) -> Settings:
 
 
 def _with_layer(earlier: Layer, layer: Layer) -> Layer:
-    layer = _with_sizes(with_task_rules(layer, "train"), earlier)
+    layer = with_task_rules(layer, "train")
     if "steps" in layer or "minutes" in layer:
         layer = {"steps": None, "minutes": None} | layer  # a new budget replaces the old
     if layer.get("map") is not None:
@@ -126,7 +126,7 @@ def _with_layer(earlier: Layer, layer: Layer) -> Layer:
         size = {"size": chosen.layout.shape} if chosen.layout else {}
         # A run holds a user's map itself, as its file may change or move.
         layer = size | layer | {"map": chosen.spec()}
-    values: Layer = {"size": Settings.size} | earlier | layer
+    values: Layer = {"size": Settings.size} | earlier | _with_sizes(layer, earlier)
     rules = Rules(**{name: values[name] for name in RULE_NAMES if name in values})
     values |= {name: getattr(rules, name) for name in ("size", "fog", *RANGED)}
     if values.get("task") is not None:  # in one form, so that a resumed run can be given another
@@ -142,7 +142,7 @@ def _with_sizes(layer: Layer, earlier: Layer) -> Layer:
     if not (sizes := checked_sizes("sizes", layer.get("sizes", ()))):
         return {"sizes": ()} | layer if "size" in layer and "sizes" in earlier else layer
     if not layer.get("task") and Rules(size=layer.get("size", sizes[0])).size != sizes[0]:
-        raise InputError("give size or sizes, and not both")
+        raise InputError("give sizes without size, and without a map that has a size of its own")
     return layer | {"size": sizes[0], "sizes": sizes}
 
 

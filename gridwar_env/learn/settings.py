@@ -56,7 +56,7 @@ class Settings(RuleOptions):
     size: Size = option(
         DEFAULT_SIZE, "The side of the board, or its rows and columns, unless a map has its own."
     )
-    num_envs: int = option(64, "Games played at once. In 'td', the games of an update.")
+    num_envs: int = option(24, "Games played at once. In 'td', the games of an update.")
     batch_size: BatchSize = option(512, "Examples in one gradient step.")
     learning_rate: Rate = option(2e-3, "The learning rate at the start of the run.")
     final_learning_rate: Share = option(

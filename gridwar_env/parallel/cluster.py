@@ -27,8 +27,14 @@ class Cluster:
 
     def start(self, shared: Any, jobs: list[Any]) -> Pending:
         sent_once = ray.put(shared)
-        tasks = [self._start(sent_once, job) for job in jobs]
-        return lambda: list(map(self._result_of, tasks))
+        self._running += (tasks := [self._start(sent_once, job) for job in jobs])
+
+        def finish() -> list[Any]:
+            results, done = list(map(self._result_of, tasks)), set(tasks)
+            self._running = [task for task in self._running if task not in done]
+            return results
+
+        return finish
 
     def _result_of(self, task: Any) -> Any:
         try:

@@ -142,6 +142,6 @@ def _playout_policy(config: DistillSettings, own: PolicyData) -> Agent | None:
         return None if is_own else agent
     raise InputError(
         f"playout_policy {config.playout_policy!r} cannot play in compiled playouts. Name a bot, "
-        "such as front_goal, or a network that sends whole stacks: a value network, or a policy that "
-        "sees 'local' and does not sample"
+        "such as front_goal, or a network that sends whole stacks: a value network, or a policy "
+        "that sees 'local' and does not sample"
     )

@@ -13,6 +13,7 @@ from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.agents.value.network import Weights
 from gridwar_env.agents.value.stored import ValueData, expert_for, prefix_of
 from gridwar_env.checks import InputError
+from gridwar_env.game.actions import checked_fractions
 from gridwar_env.game.rules import Rules
 from gridwar_env.learn.checkpoint import Arrays, part_of, within
 from gridwar_env.learn.learner import training_seed
@@ -117,7 +118,7 @@ class TD:
 
     def export(self) -> ValueData:
         experts = (Weights(*map(np.copy, expert.weights)) for expert in self._experts)
-        return ValueData(tuple(experts), self._columns, self._config.fractions)
+        return ValueData(tuple(experts), self._columns, checked_fractions(self._config.fractions))
 
     def state(self) -> Arrays:
         return within(_AHEAD, self._ahead.player.arrays() if self._ahead else {}) | {

@@ -1,6 +1,5 @@
 """The settings of afterstate TD(λ)."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self
 
@@ -51,25 +50,22 @@ class TDSettings(MixSettings, RegressionSettings):
     )
 
     def fitted(self) -> dict[str, Any]:
+        if self.sizes:  # `boards` shrinks the counts
+            largest = max(self.boards(), key=lambda board: board.rules.area).fitted()
+            return {name: largest[name] for name in ("opponent", "report") if name in largest}
         return super().fitted() | self._shrunk("batch_size") | self._shrunk("num_envs", least=4)
 
     def boards(self) -> list[Self]:
         return [self._on(size) for size in self.sizes] or [self]
 
     def _on(self, size: Size) -> Self:
-        """The counts are for the first board. Larger boards get fewer games, to equal its moves."""
-        counts: dict[str, Any] = {}
-        for name in ("num_envs", "eval_games", "report_games", "batch_size"):
-            cost = self._cells if name == "batch_size" else self._moves
-            counts[name] = max(getattr(self, name) * cost(self.size) // cost(size) // 2 * 2, 2)
+        """The counts are for 8x8, and shrink with the area. Wide boards also make long games."""
+        rows, cols = shape_of(size)
+        by_area = max(rows * cols / self.small_area, 1)
+        divisors = dict.fromkeys(("batch_size", "eval_games", "report_games"), by_area)
+        divisors["num_envs"] = by_area * max(cols / DEFAULT_SIZE, 1)
+        counts: Any = {k: max(int(getattr(self, k) / by) // 2 * 2, 2) for k, by in divisors.items()}
         return replace(self, size=size, sizes=(), **counts)
-
-    def _cells(self, size: Size) -> int:
-        return max(math.prod(shape_of(size)), self.small_area)
-
-    def _moves(self, size: Size) -> int:
-        """In proportion to a game's moves, as its rounds grow with the board's width."""
-        return self._cells(size) * max(shape_of(size)[1], DEFAULT_SIZE)
 
     def check_each(self) -> None:
         super().check_each()
