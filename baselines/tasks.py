@@ -1,6 +1,7 @@
 """Train and score the tasks' baselines, and rewrite TASKS.md and the package's copy.
 
 The runs and the games are kept in runs/tasks/, so a second call goes on where the first stopped.
+With `--only`, it scores just those built-in agents, and keeps the other published rows.
 """
 
 import dataclasses
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import tyro
 
 import gridwar_env as gw
 from gridwar_env.evaluation.benchmark import BASELINES
@@ -24,10 +26,17 @@ RUNS = Path("runs/tasks")
 WORKERS = int(os.environ.get("WORKERS", "2"))
 STEPS = 3_000_000
 SEEDS = (51, 52, 53)
-BUILT_INS = ("front_goal", "planner", "champion", "champion-v1", "champion-v1:worlds=16")
+BUILT_INS = (
+    "front_goal",
+    "planner",
+    "champion",
+    "champion-v1",
+    "champion-v1:worlds=16",
+    "champion-v2",
+)
 METHODS: dict[str, dict[str, Any]] = {
     "ppo": {"config": "training/configs/ppo.toml", "eval_games": 200},
-    "td": {"method": "td", "workers": 1},
+    "td": {"method": "td", "workers": 1, "fractions": [1], "noise": 0.15, "num_envs": 64},
 }
 
 
@@ -68,17 +77,22 @@ def by_opponent(result: gw.Benchmark) -> Table:
     return Table(("Against each opponent", *result.tasks), [("Opponents", *opponents), *rows])
 
 
-def main() -> None:
+def main(only: tuple[str, ...] = ()) -> None:
     os.chdir(HERE.parent)
-    train_all()
+    if not only:
+        train_all()
     agents: dict[str, Any] = {name: name for name in BUILT_INS}
     for method in METHODS:
         agents[f"{method}, {STEPS // 10**6}M steps"] = {
             task: [folder(method, training_task(method, task), seed) for seed in SEEDS]
             for task in gw.TASKS
         }
-    result = gw.benchmark(agents, out=RUNS / "benchmark", workers=WORKERS)
-    result = dataclasses.replace(result, baselines=[], new_games=0)
+    chosen = {name: agents[name] for name in only or agents}
+    result = gw.benchmark(chosen, out=RUNS / "benchmark", workers=WORKERS)
+    rows = {row.name: row for row in (*result.baselines, *result.rows)}
+    result = dataclasses.replace(
+        result, rows=[rows[name] for name in agents], baselines=[], new_games=0
+    )
     BASELINES.write_text(as_json(result.to_dict()))
     report = benchmark_report(result)._replace(
         heading="Baselines of the benchmark tasks",
@@ -89,4 +103,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    tyro.cli(main)

@@ -27,7 +27,7 @@ html_show_copyright = False
 html_theme_options: dict[str, Any] = {"top_of_page_buttons": []}
 
 PLAYER = (
-    '<iframe src="game.html" title="champion plays expectimax" '
+    '<iframe src="game.html" title="champion-v2 plays expectimax" '
     'style="width: 100%; height: 620px; border: 0; border-radius: 10px"></iframe>'
 )
 

@@ -8,11 +8,11 @@ from gridwar_env.render import picture
 from tests.viewer.driver import Tab, chromium, viewer
 
 PICTURES = Path(__file__).parent / "pictures"
-AGENTS = ("champion", "expectimax")
+AGENTS = ("champion-v2", "expectimax")
 
 
 def first_game(folder: Path) -> Path:
-    """Of a match with the default seed, and with `champion` on the left. It is not picked."""
+    """Of a match with the default seed, and with `champion-v2` on the left. It is not picked."""
     gw.match(*AGENTS, games=2, replays=folder)
     return next(file for file in folder.iterdir() if gw.Replay.load(file).names == AGENTS)
 
@@ -23,7 +23,7 @@ def photograph_viewer(file: Path, step: int) -> None:
         tab["time"].fill(str(step))
         tab.shows("steps", f"{step} /")
         tab["overlay"].check()
-        tab.shows("decision-note", "probability")
+        tab.shows("decision-note", "gain over holding")
         tab.page.screenshot(path=PICTURES / "viewer.png")
 
 

@@ -19,6 +19,8 @@ from gridwar_env.openspiel import as_agent, to_game
 def against_perfect_play(game: Any, spec: str, seat: int) -> float:
     """The agent's exact expected return against an opponent that knows its every move."""
     agent, known = gw.make_agent(spec), dict[str, float]()
+    if agent.fractions != (1.0,):
+        raise SystemExit(f"{spec} splits stacks, and the solved game has only whole ones")
 
     def value(state: Any) -> float:
         if state.is_terminal():

@@ -29,6 +29,7 @@ class Halver:
             {"observation": "local", "reward": "shaped", "opponent": ["greedy", "random"]},
         ),
         (Halver(), {"fractions": (1.0, 0.5), "fog": 1, "reward_parts": True}),
+        ("champion-v2", {}),
     ],
 )
 def test_a_dataset_loads_in_minari_and_its_episodes_replay(tmp_path, agent, options):

@@ -91,7 +91,7 @@ def load_policy(source: str | os.PathLike[str]) -> Policy:
 
     Args:
         source: A shipped policy, a run folder, a policy file or an ONNX file, as in
-            "champion-v1" or "runs/demo:step=500000".
+            "champion-v2" or "runs/demo:step=500000".
 
     Returns:
         The `Policy`.
@@ -100,7 +100,7 @@ def load_policy(source: str | os.PathLike[str]) -> Policy:
         ValueError: For a bot, which has no network, or a file that cannot be read.
 
     Example:
-        >>> gw.load_policy("champion-v1").values(gw.GameBatch(3, seed=0)).shape
+        >>> gw.load_policy("champion-v2").values(gw.GameBatch(3, seed=0)).shape
         (3,)
     """
     agent = load_without_code(source if isinstance(source, str) else as_path("a policy", source))

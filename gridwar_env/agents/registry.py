@@ -18,7 +18,8 @@ BOTS = SCRIPTED | {
 POLICIES = {
     "ppo": "A small network, trained by PPO against a mix of bots: the baseline.",
     "champion": "A network distilled from a search, which plays without one.",
-    "champion-v1": "The strongest agent: a value network from self-play. It can search too.",
+    "champion-v1": "A value network from self-play on 8x8, which sends whole stacks.",
+    "champion-v2": "The strongest agent, on every board: value networks that split stacks.",
 }
 
 BUILT_INS = (*BOTS, *POLICIES)

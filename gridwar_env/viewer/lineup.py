@@ -10,7 +10,7 @@ from gridwar_env.checks import InputError, shown
 from gridwar_env.game.maps.choice import NAMES as MAP_NAMES
 from gridwar_env.game.maps.choice import as_map
 
-FIRST_CHOICES = ("champion", "expectimax")
+FIRST_CHOICES = ("champion-v2", "expectimax")
 
 
 class Lineup:

@@ -49,6 +49,6 @@ def checked_plan(given: Any, lineup: Lineup) -> Plan:
                 name if name in (None, NOT_ON_OFFER) else lineup.offered(name)
                 for name in (left, right)
             )
-            helper = lineup.offered(given.get("helper", "champion"))
+            helper = lineup.offered(given.get("helper", "champion-v2"))
             return Plan(agents, helper, **checked_fields(Plan, _DEFAULTS | given))
     raise InputError(f"a plan names two agents, and {shown(given)} does not")

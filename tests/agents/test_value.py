@@ -1,5 +1,7 @@
 """Value networks: their values, their moves, and their file."""
 
+import dataclasses
+import itertools
 import json
 import re
 
@@ -10,15 +12,17 @@ import safetensors.numpy
 
 import gridwar_env as gw
 from gridwar_env._jit import kernel
-from gridwar_env.agents.load import load
-from gridwar_env.agents.neural.policy_file import read_policy
+from gridwar_env.agents.neural.policy import stored_agent
+from gridwar_env.agents.neural.policy_file import read_policy, save_policy
 from gridwar_env.agents.registry import shipped_file
 from gridwar_env.agents.value import afterstates as after
+from gridwar_env.agents.value.stored import expert_for
 from gridwar_env.game.activation import carry_out
 from gridwar_env.game.state import unpack
 from tests.boards import WIDE_RANGES, drawn, mid_game, mirrored, snapshot
+from tests.paths import FORMATS
 
-NAME = "champion-v1"
+NAME = "champion-v2"
 RULES = {
     "default": {},
     "terrain and ranges": {"size": (6, 12), "terrain": 0.3, **WIDE_RANGES},
@@ -27,11 +31,11 @@ RULES = {
 
 
 @kernel
-def evaluate_after(states, tools, direction):
+def evaluate_after(states, tools, direction, fraction):
     """The whole board's score after a move, with the weight before it and the lead after it."""
     header, cells = unpack(states, 0)
     weight = after.score_weight(header)
-    carry_out(header, cells, direction, 1.0)
+    carry_out(header, cells, direction, fraction)
     score = after.score(header, cells, tools, 0, after.WHOLE_BOARD)
     return after.stretched_lead(header) / weight + score
 
@@ -42,20 +46,66 @@ def positions(rules, count=60):
     return [game for game in games if not game.over]
 
 
+@kernel
+def find_gains(states, tools, gains):
+    header, cells = unpack(states, 0)
+    return after.find_gains(header, cells, tools, gains)
+
+
 @pytest.mark.parametrize("rules", RULES)
 def test_the_incremental_gains_are_those_of_a_full_evaluation(rules):
-    games, captures = positions(RULES[rules]), 0
-    network = expand(read_policy(shipped_file(NAME)).weights)
-    player = load(NAME).player(games[0])
-    for game in games:
-        tools, gains = after.evaluator(network, game.shape), player.action_values(game).scores
-        full = {way: evaluate_after(game.copy()._states, tools, int(way)) for way in gains}
-        for way, gain in gains.items():
-            (moved := game.copy()).move(way, advance=False)
+    data, agent = read_policy(shipped_file(NAME)), gw.make_agent(NAME)
+    captures = splits = 0
+    moves = [(0, 1.0), *((way, share) for share in data.fractions for way in range(1, 5))]
+    for game in positions(RULES[rules]):
+        tools, gains = after.evaluator(data, game.shape), np.zeros(len(moves))
+        best = find_gains(game._states, tools, gains)
+        assert (agent.act(game), gains[best]) == (moves[best], gains.max())
+        held = evaluate_after(game.copy()._states, tools, 0, 1.0)
+        for action in np.flatnonzero(np.isfinite(gains)):
+            (moved := game.copy()).move(*moves[action], advance=False)
             captures += (moved.owner != game.owner).any()
-            expected = (full[way] - full[gw.Direction.HOLD]) * (1 - 2 * game.player)
-            assert moved.over or gain == pytest.approx(expected, abs=1e-6)
-    assert captures >= 5
+            splits += moves[action][1] < 1
+            change = evaluate_after(game.copy()._states, tools, *moves[action]) - held
+            expected = change * (1 - 2 * game.player)
+            assert moved.over or gains[action] == pytest.approx(expected, abs=1e-6)
+        by_direction = {way: gains[way::4].max() if way else 0 for way in game.legal_directions()}
+        assert agent.explain(game) == by_direction
+    assert min(captures, splits) >= 5
+
+
+@pytest.mark.parametrize(
+    ("spec", "fog"), [(NAME, None), (NAME, "blind"), (f"{NAME}:worlds=2", None)]
+)
+def test_it_splits_stacks_alike_alone_in_a_batch_and_in_a_whole_game(spec, fog, tmp_path):
+    gw.match(spec, spec, games=2, fog=fog, max_rounds=8, replays=tmp_path)
+    replay, agent = gw.Replay.load(next(tmp_path.iterdir())), gw.make_agent(spec)
+    games = [replay.game(step) for step in range(len(replay))]
+    moves, env_ids = [gw.make_agent(spec, 1).act(game) for game in games], range(len(games))
+    agent.reset_batch(env_ids, [1] * len(games))
+    actions = agent.act_batch(gw.GameBatch.of(games), env_ids)
+    assert [gw.to_move(games[k], actions[k], agent.fractions) for k in env_ids] == moves
+    assert {move.fraction for move in moves} > {1.0}
+    if spec == NAME and not fog:
+        for game, following in itertools.pairwise(games):
+            game.move(*agent.act(game))
+            assert np.array_equal(game.units, following.units)
+
+
+def test_the_order_of_the_fractions_changes_no_game():
+    data = read_policy(shipped_file(NAME))
+    other = stored_agent("other", dataclasses.replace(data, fractions=data.fractions[::-1]))
+    results = [gw.match(agent, "greedy", games=20) for agent in (NAME, other)]
+    assert results[0].rounds == results[1].rounds
+    assert results[0].versions != results[1].versions
+
+
+def test_a_board_gets_the_expert_of_the_nearest_width():
+    assert [expert_for((4, 9, 24), cols) for cols in (2, 5, 6, 14, 15, 100)] == [0, 0, 1, 1, 2, 2]
+
+
+def test_champion_v1_keeps_its_version():
+    assert gw.match("champion-v1", "hold", games=2, size=2).versions[0] == "value@704580bb32d67345"
 
 
 def test_the_value_changes_sign_when_the_sides_are_swapped():
@@ -105,9 +155,15 @@ def test_it_takes_the_last_cell(spec):
     assert gw.make_agent(spec).act(game).direction == gw.Direction.RIGHT
 
 
-@pytest.mark.parametrize("rules", [{}, {"size": 24, "terrain": 0.2}])
-def test_it_finishes_won_games(rules):
-    assert gw.match(NAME, "hold", games=4, **rules).endings["conquest"] == 4
+@pytest.mark.parametrize(
+    "rules",
+    [{"size": size} for size in (2, 3, 5, 8, 11, 17, (30, 4), (3, 40))]
+    + [{"size": 24, "terrain": 0.2}],
+)
+@pytest.mark.parametrize("other", ["hold", "greedy"])
+def test_it_finishes_won_games(rules, other):
+    result = gw.match(NAME, other, games=4, **rules, tiebreak="territory")
+    assert result.endings["conquest"] == 4 or (other, rules["size"]) == ("greedy", 2)
 
 
 def test_it_moves_with_the_largest_stacks():
@@ -154,9 +210,25 @@ def test_only_a_value_network_has_values_and_only_of_games():
     ],
 )
 def test_a_file_that_does_not_fit_is_refused(tmp_path, change, message):
-    arrays = read_policy(shipped_file(NAME)).arrays() | change
+    arrays = read_policy(shipped_file("champion-v1")).arrays() | change
     metadata = {"gridwar_policy": json.dumps({"version": 3, "network": "value"})}
     path = tmp_path / "value.safetensors"
     safetensors.numpy.save_file({k: v.astype("f4") for k, v in arrays.items()}, path, metadata)
     with pytest.raises(ValueError, match=re.escape(message)):
+        gw.make_agent(path)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"columns": (8,)}, "for each of its columns, and no others"),
+        ({"columns": (4, 101)}, "each of columns must be a whole number from 2 to 100"),
+        ({"fractions": (1.0, 2.0)}, "each of fractions must be"),
+        ({"fractions": ()}, "fractions must list 1 to 64 values"),
+    ],
+)
+def test_a_file_with_wrong_columns_or_fractions_is_refused(tmp_path, change, message):
+    data = dataclasses.replace(read_policy(FORMATS / "run-v5-td"), **change)
+    save_policy(path := tmp_path / "value.safetensors", data)
+    with pytest.raises(ValueError, match=message):
         gw.make_agent(path)

@@ -80,7 +80,7 @@ class Killer(Wrapped):
 
     def __init__(self, marker=None):
         super().__init__("random")
-        self.marker = marker
+        self.marker = marker and Path(marker)
         self.act = self.kill_and_act
 
     def kill_and_act(self, game):

@@ -68,10 +68,10 @@ class TDSettings(MixSettings, RegressionSettings):
         return replace(self, size=size, sizes=(), **counts)
 
     def check_each(self) -> None:
-        super().check_each()
-        checked_fractions(self.fractions)
         if self.sizes and self.task:
             raise InputError(f"the task {self.task} fixes the size: leave out sizes, or the task")
+        super().check_each()
+        checked_fractions(self.fractions)
 
     def check(self) -> None:
         super().check()

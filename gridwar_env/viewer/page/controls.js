@@ -33,7 +33,7 @@ export function seatPlayers(game, { agents, helper, helps_in_rear, sight }) {
     $(seat).selectedIndex = agents[player] === null ? 0 : [...$(seat).options].findLastIndex(({ value }) => value === agents[player]);
   });
   $("helper").replaceChildren(...options());
-  $("helper").value = game.agents.includes(helper) ? helper : "champion";
+  $("helper").value = game.agents.includes(helper) ? helper : "champion-v2";
   $("rear").checked = helps_in_rear;
   $("sight").value = sight;
 }
