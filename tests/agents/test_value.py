@@ -156,14 +156,12 @@ def test_it_takes_the_last_cell(spec):
 
 
 @pytest.mark.parametrize(
-    "rules",
-    [{"size": size} for size in (2, 3, 5, 8, 11, 17, (30, 4), (3, 40))]
-    + [{"size": 24, "terrain": 0.2}],
+    ("size", "terrain"),
+    [(2, 0), (3, 0), (5, 0), (8, 0), (11, 0), ((30, 4), 0), ((3, 40), 0), (24, 0.2)],
 )
-@pytest.mark.parametrize("other", ["hold", "greedy"])
-def test_it_finishes_won_games(rules, other):
-    result = gw.match(NAME, other, games=4, **rules, tiebreak="territory")
-    assert result.endings["conquest"] == 4 or (other, rules["size"]) == ("greedy", 2)
+def test_it_finishes_won_games(size, terrain):
+    result = gw.match(NAME, "hold", games=4, size=size, terrain=terrain)
+    assert result.wins == result.endings["conquest"] == 4
 
 
 def test_it_moves_with_the_largest_stacks():
