@@ -21,7 +21,7 @@ def options_of(name):
     return (
         vars(compiled.options_of(BOTS[name])())
         if name in BOTS
-        else ["worlds" if "-v1" in name else "sample"]
+        else ["worlds" if name.startswith("champion-v") else "sample"]
     )
 
 
@@ -35,10 +35,11 @@ def self_play(name, game, seeds=(0, 1), limit=10**9, show=lambda game: game):
 
 
 @pytest.mark.parametrize("size", [2, 3, 8, 33])
-def test_it_makes_legal_full_force_moves_from_both_seats(name, size):
+def test_it_makes_legal_moves_with_its_fractions_from_both_seats(name, size):
+    fractions = {1.0, 0.75, 0.5, 0.25} if name == "champion-v2" else {1.0}
     for game in (gw.Game(size, 0, max_rounds=6), mid_game(1, 3 * size**2, size)):
         moves = self_play(name, game, limit=200)
-        assert {move.fraction for _, move in moves} == {1.0}
+        assert {move.fraction for _, move in moves} <= fractions
         assert game.over or {player for player, _ in moves} == {0, 1}
 
 
