@@ -96,6 +96,7 @@ $(BIN)/python:
 	touch $@
 
 # The lowest version of each dependency, and then the newest test tools that fit them.
+# An old OpenSpiel's value iteration imports cvxopt.
 $(OLDEST)/has-dev: pyproject.toml
 	$(PYTHON) -m venv --clear $(OLDEST)
 	$(OLDEST)/bin/pip install --quiet --disable-pip-version-check uv
@@ -103,5 +104,5 @@ $(OLDEST)/has-dev: pyproject.toml
 	    --extra train --extra viewer --extra datasets --extra ray --extra onnx --extra jax --extra openspiel \
 	    -o $(OLDEST)/lowest.txt
 	$(OLDEST)/bin/uv pip install --quiet --python $(OLDEST) --compile-bytecode \
-	    -c $(OLDEST)/lowest.txt -e ".[train,dev]"
+	    -c $(OLDEST)/lowest.txt -e ".[train,dev]" cvxopt
 	touch $@

@@ -92,7 +92,9 @@ def test_the_commands_run_at_tiny_budgets(capsys, tmp_path, monkeypatch):
         tiny = TINY[command] + ["--rollout-steps=12"] * bool(
             {"--method", "--config"} & {*arguments}
         )
-        tiny += SMALL_BOARD if command == "train" and "--task" not in arguments else []
+        tiny += (
+            SMALL_BOARD if command == "train" and not {"--task", "--sizes"} & {*arguments} else []
+        )
         status = main([command, *arguments, *tiny])
         assert status == 0, f"{page}: {command} {arguments}: {capsys.readouterr().err}"
 

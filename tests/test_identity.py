@@ -104,7 +104,7 @@ def test_the_published_games_do_not_count(modify):
         raise InterruptedError(total)
 
     modify()
-    with pytest.raises(InterruptedError, match="240"):
+    with pytest.raises(InterruptedError, match="272"):
         gw.leaderboard(games=2, progress=stop)
 
 

@@ -98,7 +98,7 @@ def test_a_run_keeps_its_task_and_a_comparison_uses_the_test_rules(tmp_path, cap
     assert main(["train", f"--out={tmp_path}", *flags.split()]) == 0
     assert f"match {tmp_path} champion --task rules-v0/train\n" in capsys.readouterr().out
     config = tomllib.loads((tmp_path / "config.toml").read_text())
-    assert (config["version"], config["task"]) == (4, "rules-v0")
+    assert (config["version"], config["task"]) == (5, "rules-v0")
     assert config["defender_strength"] == [0.5, 1.5]
     assert gw.compare({"a": tmp_path}, "hold", task="rules", games=2).rules.defender_strength == (
         2,

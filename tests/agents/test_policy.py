@@ -55,7 +55,7 @@ def test_a_whole_board_policy_refuses_another_size(tmp_path):
 @pytest.mark.parametrize(
     ("metadata", "arrays", "message"),
     [
-        ({"version": 5}, {}, "upgrade GridWar"),
+        ({"version": 6}, {}, "upgrade GridWar"),
         ({"version": 4}, {}, "no 'sha256'"),
         ({"version": "1"}, {}, "no valid format version"),
         ({"observation": "pixels"}, {}, "observation must be one of"),

@@ -45,7 +45,7 @@ def test_a_file_may_say_1e6_and_none(tmp_path):
         ("reward = 'outcome'\nshaping = 1", "shaping does nothing without reward='shaped'"),
         ("steps = 1.5", "steps must be a whole number"),
         ('map = "~\\u0000"', "map must be a path"),
-        ("version = 5", "upgrade GridWar"),
+        ("version = 6", "upgrade GridWar"),
     ],
 )
 def test_a_bad_config_is_named(tmp_path, text, message):
@@ -67,7 +67,7 @@ def test_the_default_is_td_but_a_file_without_a_method_means_ppo(tmp_path):
     [
         ({"gamma": 0.98}, "--method ppo"),  # although that is its default
         ({"hidden": (8,)}, "--method ppo"),
-        ({"ray": "local"}, "--method distill"),
+        ({"worlds": 2}, "--method distill"),
         ({"pool_size": 2}, "--method league"),
         ({"fog": 1}, "--method ppo"),
         ({"method": "ppo", "width": 32}, "--method td"),
