@@ -15,6 +15,7 @@ from gridwar_env.files import PathLike, as_path, check_version, read_text
 from gridwar_env.game.actions import WHOLE_STACKS
 from gridwar_env.game.maps.choice import as_map, names_a_file
 from gridwar_env.game.rules import RANGED, RULE_NAMES, Rules
+from gridwar_env.game.state import MAX_SIZE
 from gridwar_env.game.typed_options import typed_range
 from gridwar_env.learn.methods import METHODS, AllSettings, refuse_other_methods
 from gridwar_env.learn.resuming import check_resumes
@@ -30,7 +31,8 @@ RUN_CONFIG = "config.toml"  # its name in a run folder
 RUN_VERSIONS = "versions.json"
 RUN_CHECKPOINTS = "checkpoints"
 MAX_FILE_BYTES = 2**20
-_TD_BEFORE_5 = {"fractions": WHOLE_STACKS, "noise": 0.15}  # the defaults of those versions
+# The defaults of those versions.
+_TD_BEFORE_5 = {"fractions": WHOLE_STACKS, "noise": 0.15, "scale_above": MAX_SIZE}
 _AGENT_KEYS = ("opponent", "start_from", "mix", "playout_policy", "report")
 
 # The parser's memory grows with the square of a key's parts: 20 kB of them take 400 MB.

@@ -23,7 +23,7 @@ from gridwar_env.game.actions import WHOLE_STACKS
 from gridwar_env.game.grid import is_legal
 from gridwar_env.game.moves import DIRECTIONS, HOLD, mirrored
 from gridwar_env.game.rule_checks import Size
-from gridwar_env.game.state import Cells, Header
+from gridwar_env.game.state import MAX_SIZE, Cells, Header
 
 
 def network_options(data: NetworkData) -> dict[str, Any]:
@@ -34,8 +34,8 @@ def network_options(data: NetworkData) -> dict[str, Any]:
 def stored_agent(name: str, data: NetworkData, /, **options: Any) -> Agent:
     if not isinstance(data, PolicyData):
         own = ValueOptions(data, **options)
-        is_plain = len(data.experts) == 1 and data.fractions == WHOLE_STACKS
-        digest = _digest(data, None if is_plain else [data.columns, data.fractions])
+        is_plain = (data.fractions, data.scale_above) == (WHOLE_STACKS, MAX_SIZE)
+        digest = _digest(data, None if is_plain and len(data.experts) == 1 else data.metadata())
         version = format_spec(f"value@{digest}", options if own.worlds else {})
         return compiled_agent(name, version, search, own, fractions=data.fractions, weights=data)
     sample = flag("sample", options.get("sample", False))

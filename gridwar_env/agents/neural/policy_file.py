@@ -100,7 +100,7 @@ def digest_of(metadata: dict[str, Any], arrays: dict[str, Any]) -> str:
 
 def _metadata(policy: NetworkData) -> dict[str, Any]:
     if isinstance(policy, ValueData):
-        own = {"network": stored.NETWORK, "columns": policy.columns, "fractions": policy.fractions}
+        own = {"network": stored.NETWORK, **policy.metadata()}
     else:
         own = {key: getattr(policy, key) for key in ("network", "observation", "fractions", "size")}
     return {"version": VERSION, **own, "training": policy.training}

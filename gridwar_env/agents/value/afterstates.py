@@ -32,7 +32,7 @@ from gridwar_env.agents.value.inputs import (
     rules_row,
 )
 from gridwar_env.agents.value.network import SECOND, Network, forward
-from gridwar_env.agents.value.stored import ValueData
+from gridwar_env.agents.value.stored import ValueData, scale_of
 from gridwar_env.game.actions import Fractions, decode
 from gridwar_env.game.grid import (
     col_of,
@@ -44,7 +44,7 @@ from gridwar_env.game.grid import (
     rows_near,
 )
 from gridwar_env.game.moves import DIRECTIONS, HOLD
-from gridwar_env.game.state import MAX_SIZE, Cells, Header, is_open, relative_units
+from gridwar_env.game.state import MAX_SIZE, Cell, Cells, Header, is_open, relative_units
 from gridwar_env.game.worth import CELL_WORTH, worth
 
 WHOLE_BOARD = MAX_SIZE  # as a reach
@@ -68,6 +68,7 @@ class Evaluator(NamedTuple):
     """A network with its working arrays, for one thread and one shape of board."""
 
     network: Network
+    scale: float
     fractions: Fractions
     actions: Indices  # all but holding, with the largest fraction first
     codes: Codes
@@ -79,13 +80,22 @@ class Evaluator(NamedTuple):
 
 
 def evaluator(data: ValueData, shape: tuple[int, int]) -> Evaluator:
-    network, fractions = data.network_for(shape[1]), np.array(data.fractions)
+    network, fractions = data.network_for(shape), np.array(data.fractions)
     firsts = len(DIRECTIONS) * np.argsort(-fractions, kind="stable")
     actions, cells = np.add.outer(firsts, DIRECTIONS).ravel(), (shape[0] + 2) * (shape[1] + 2)
     memos, changed = np.zeros(cells, record_dtype(Memo)), np.zeros(cells, np.intp)
     inputs, hidden = np.zeros(1, INPUTS), aligned_zeros(len(network.second) + SECOND)
     arrays = blank_codes(cells), memos, changed, inputs, hidden, np.zeros(1, TRIAL)
-    return Evaluator(network, fractions, actions, *arrays)
+    return Evaluator(network, scale_of(shape, data.scale_above), fractions, actions, *arrays)
+
+
+@inlined
+def scale_units(header: Header, scale: float) -> None:
+    """Count `scale` reinforcements as one unit, in the network's inputs and in the lead.
+
+    The game's own scale is 1, which must be restored before anyone else reads the game.
+    """
+    header.per_reinforcement = 1 / (header.reinforcement * scale)
 
 
 @inlined
@@ -148,8 +158,13 @@ def _list_window(header: Header, cells: Cells, tools: Evaluator, index: int, cou
 
 
 @inlined
-def _list_changes(header: Header, cells: Cells, tools: Evaluator, target: int, took: bool) -> int:
-    """Recode what the move changed, list the cells whose inputs may differ, and count them."""
+def _list_changes(
+    header: Header, cells: Cells, tools: Evaluator, target: int, took: bool, reach: int
+) -> int:
+    """Recode what the move changed, list the cells whose inputs may differ, and count them.
+
+    No code has changed whose index is further than `reach` from the target's.
+    """
     count = 0
     for index in (signed(header.active), target):
         recode(header, cells, tools.codes, index)
@@ -158,7 +173,7 @@ def _list_changes(header: Header, cells: Cells, tools: Evaluator, target: int, t
     # may keep their codes, but the target's window holds all who would fight them.
     for index in range(len(cells) if took else 0):
         distance = cells[index].front_distance
-        if recode(header, cells, tools.codes, index):
+        if abs(index - target) <= reach and recode(header, cells, tools.codes, index):
             count = _list_window(header, cells, tools, index, count)
         elif distance != tools.memos[index].front_distance:
             count = _list(tools, index, True, count)
@@ -180,6 +195,12 @@ def _prepare(header: Header, cells: Cells, tools: Evaluator) -> None:
 
 
 @inlined
+def _supply_elsewhere(header: Header, cell: Cell) -> int:
+    """Player 0's supplied cells less player 1's, but for this cell."""
+    return header.supplied[0] - header.supplied[1] - cell.supplied * (1 - 2 * cell.owner)
+
+
+@inlined
 def _gain(
     header: Header, cells: Cells, tools: Evaluator, action: int, before: tuple[int, float, float]
 ) -> float:
@@ -188,11 +209,14 @@ def _gain(
     direction, fraction = decode(0, action, tools.fractions)
     source, trial = signed(header.active), tools.trials[0]
     target = neighbour(header, source, direction)
+    supply = _supply_elsewhere(header, cells[target])
     try_move(header, cells, trial, source, direction, fraction)
+    reach = header.cols + 2 if supply == _supply_elsewhere(header, cells[target]) else len(cells)
     is_fight = trial.owner != header.player
     change = (stretched_lead(header) - stretched) / weight if is_fight else 0.0
     has_won, took = header.over, cells[target].owner != trial.owner
-    changed = tools.changed[: 0 if has_won else _list_changes(header, cells, tools, target, took)]
+    count = 0 if has_won else _list_changes(header, cells, tools, target, took, reach)
+    changed = tools.changed[:count]
     for index in changed:
         change += _cell_score(header, cells, tools, index, rules)
     take_back(header, cells, trial)

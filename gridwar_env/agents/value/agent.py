@@ -13,6 +13,7 @@ from gridwar_env.agents.value import search
 from gridwar_env.agents.value.afterstates import (
     WHOLE_BOARD,
     find_gains,
+    scale_units,
     score,
     score_weight,
     stretched_lead,
@@ -55,6 +56,7 @@ class ValueOptions(Options):
 def _find_values(states: States, workspace: search.Workspace, values: Values) -> None:
     for env_id in range(len(states)):
         header, cells = unpack(states, env_id)
+        scale_units(header, workspace.tools.scale)
         if is_to_move(header, BOTH):
             best = find_gains(header, cells, workspace.tools, workspace.gains)
             direction, fraction = decode(0, best, workspace.tools.fractions)

@@ -13,6 +13,7 @@ from gridwar_env.agents.value.afterstates import (
     Evaluator,
     evaluator,
     find_gains,
+    scale_units,
     score,
     score_weight,
     stretched_lead,
@@ -60,7 +61,10 @@ def workspace(data: ValueData, rules: Rules, worlds: int) -> Workspace:
 @compiled
 def choose(header: Header, cells: Cells, rng: Rng, workspace: Workspace) -> int:
     """The move with the best afterstate, without any playouts."""
-    return find_gains(header, cells, workspace.tools, workspace.gains)
+    scale_units(header, workspace.tools.scale)
+    best = find_gains(header, cells, workspace.tools, workspace.gains)
+    scale_units(header, 1.0)
+    return best
 
 
 @inlined
@@ -145,9 +149,10 @@ def _drop_laggards(workspace: Workspace, best: int, pairs: int, margin: float) -
 @compiled
 def choose_by_search(header: Header, cells: Cells, rng: Rng, workspace: Workspace) -> int:
     gains = workspace.gains
-    best = find_gains(header, cells, workspace.tools, gains)
+    best = choose(header, cells, rng, workspace)
     if abs(lead(header, 0)) > DECIDED:
         return best
+    scale_units(header, workspace.tools.scale)
     margin = MARGIN + MARGIN_PER_UNIT * relative_units(header, cells[header.active].units)
     contenders = -1
     for action in range(len(workspace.gains)):
@@ -163,4 +168,5 @@ def choose_by_search(header: Header, cells: Cells, rng: Rng, workspace: Workspac
         pairs += 1
         best = _rank(workspace, best, pairs)
         contenders = _drop_laggards(workspace, best, pairs, margin)
+    scale_units(header, 1.0)
     return best

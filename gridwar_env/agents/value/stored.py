@@ -1,4 +1,4 @@
-"""A value agent as the policy file holds it: a network for each width of board that it learned."""
+"""A value agent as the policy file holds it: a network for each kind of board that it learned."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,28 +11,41 @@ from gridwar_env.agents.neural.dense import Array
 from gridwar_env.agents.value.network import Network, Weights, checked_width, expand, shapes_of
 from gridwar_env.checks import InputError, listed, real_number, whole_number
 from gridwar_env.game.actions import WHOLE_STACKS, checked_fractions
+from gridwar_env.game.rule_checks import board_size, shape_of
 from gridwar_env.game.rules import DEFAULT_SIZE
 from gridwar_env.game.state import MAX_SIZE, MIN_SIZE
 
 NETWORK = "value"  # its kind, in the file's metadata
 MAX_WEIGHT = 1e4  # so that no score overflows
 MAX_EXPERTS = 32
+TALL_ROWS, TALL_RATIO = 15, 1.5  # a tall board has at least this many rows, and rows per column
+_BEFORE_5: dict[str, Any] = {
+    "boards": [DEFAULT_SIZE],
+    "fractions": WHOLE_STACKS,
+    "scale_above": MAX_SIZE,
+}
+
+Shape = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class ValueData(OwnsArrays):
     experts: tuple[Weights, ...]
-    columns: tuple[int, ...]  # of the boards that each expert was trained on
+    boards: tuple[Shape, ...]  # for each expert, a board that it was trained on
     fractions: tuple[float, ...]
+    scale_above: int = MAX_SIZE  # see `scale_of`
     training: dict[str, Any] = field(default_factory=dict)  # provenance, for people to read
 
-    def weights_for(self, cols: int) -> Weights:
-        return self.experts[expert_for(self.columns, cols)]
+    def weights_for(self, shape: Shape) -> Weights:
+        return self.experts[expert_for(self.boards, shape)]
 
-    def network_for(self, cols: int) -> Network:
-        if (expert := expert_for(self.columns, cols)) not in self._networks:
+    def network_for(self, shape: Shape) -> Network:
+        if (expert := expert_for(self.boards, shape)) not in self._networks:
             self._networks[expert] = expand(self.experts[expert])
         return self._networks[expert]
+
+    def metadata(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _BEFORE_5}
 
     @cached_property
     def _networks(self) -> dict[int, Network]:
@@ -50,10 +63,30 @@ class ValueData(OwnsArrays):
         }
 
 
-def expert_for(columns: tuple[int, ...], cols: int) -> int:
-    """The expert whose boards are nearest in width, as a ratio. A tie goes to the wider."""
-    ranks = [(max(own, cols) / min(own, cols), -own) for own in columns]
+def kind_of(shape: Shape) -> tuple[bool, int]:
+    """Boards of one kind share an expert. On a tall board, the front turns to run across it."""
+    return shape[0] >= max(TALL_ROWS, TALL_RATIO * shape[1]), shape[1]
+
+
+def expert_for(boards: tuple[Shape, ...], shape: Shape) -> int:
+    """The expert whose board is nearest in width, as a ratio. A tie goes to the wider.
+
+    The ratio counts twice if only one of the two boards is tall.
+    """
+    is_tall, cols = kind_of(shape)
+    ranks = [
+        (max(own, cols) / min(own, cols) * (1 + (tall != is_tall)), -own)
+        for tall, own in map(kind_of, boards)
+    ]
     return ranks.index(min(ranks))
+
+
+def scale_of(shape: Shape, scale_above: int) -> float:
+    """How many units, and how many rounds, the network counts as one.
+
+    Stacks grow with the length of the march and of the game, and so with the square of the width.
+    """
+    return max(shape[1] / scale_above, 1.0) ** 2
 
 
 def prefix_of(expert: int) -> str:
@@ -62,13 +95,14 @@ def prefix_of(expert: int) -> str:
 
 
 def checked_value(metadata: dict[str, Any], arrays: dict[str, Array]) -> ValueData:
-    if metadata["version"] < 5:
-        metadata = metadata | {"columns": [DEFAULT_SIZE], "fractions": WHOLE_STACKS}
-    given = metadata.get("columns")
-    columns = listed("columns", given, 1, MAX_EXPERTS, whole_number, MIN_SIZE, MAX_SIZE)
-    fractions = checked_fractions(metadata.get("fractions"))
+    own = metadata | _BEFORE_5 if metadata["version"] < 5 else metadata
+    sizes = listed("boards", own.get("boards"), 1, MAX_EXPERTS, board_size, MIN_SIZE, MAX_SIZE)
     return ValueData(
-        _experts(arrays, len(columns)), columns, fractions, metadata.get("training", {})
+        _experts(arrays, len(sizes)),
+        tuple(map(shape_of, sizes)),
+        checked_fractions(own.get("fractions")),
+        whole_number("scale_above", own.get("scale_above"), MIN_SIZE, MAX_SIZE),
+        own.get("training", {}),
     )
 
 
@@ -77,7 +111,7 @@ def _experts(arrays: dict[str, Array], count: int) -> tuple[Weights, ...]:
     if set(arrays) != {name for own in names for name in own}:
         raise InputError(
             f"a value network has the arrays {', '.join(Weights._fields)} for each of its "
-            "columns, and no others"
+            "boards, and no others"
         )
     return tuple(checked_weights(Weights(*map(arrays.__getitem__, own))) for own in names)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from gridwar_env._jit import Records
 from gridwar_env.agents.value.inputs import INPUTS
-from gridwar_env.agents.value.network import Weights, expand, shapes_of
+from gridwar_env.agents.value.network import Weights, blank_network, expand, shapes_of
 from gridwar_env.checks import InputError
 from gridwar_env.learn.td.gradient import Backpropagation, set_targets
 from gridwar_env.learn.td.optimizer import Optimizer
@@ -46,7 +46,7 @@ class Expert:
     def __init__(self, board: TDSettings, largest_area: int, weights: Weights, pool: Pool) -> None:
         """`board` has the settings for its first board, and `pool` runs `shard_gradient`."""
         self.weights, self.optimizer = weights, Optimizer(weights, board.weight_decay)
-        self._board, self._pool, self._network = board, pool, expand(weights)
+        self._board, self._pool, self._network = board, pool, blank_network(board.width)
         shards = min(-(-board.batch_size * board.rules.area // CELLS_IN_A_SHARD), MOST_SHARDS)
         self._shards = [Backpropagation(self._network, largest_area) for _ in range(shards)]
 
@@ -68,7 +68,7 @@ class Expert:
         parts, start = [], 0
         for game in games:
             positions = np.array(game.positions, POSITION)  # Ray hands its arrays over read-only
-            set_targets(positions, float(self._board.round_discount), float(self._board.td_lambda))
+            set_targets(positions, self._board.discount, float(self._board.td_lambda))
             positions["start"] += start
             parts.append(positions[:-1])
             start += len(game.inputs)

@@ -1,6 +1,5 @@
 """The learner of afterstate TD(λ). An update plays whole games, and then fits their positions."""
 
-import time
 from contextlib import ExitStack, closing
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from gridwar_env.agents.agent import Agent
 from gridwar_env.agents.load import load
 from gridwar_env.agents.neural.policy_file import PolicyData
 from gridwar_env.agents.value.network import Weights
-from gridwar_env.agents.value.stored import ValueData, expert_for, prefix_of
+from gridwar_env.agents.value.stored import Shape, ValueData, expert_for, kind_of, prefix_of
 from gridwar_env.checks import InputError
 from gridwar_env.game.actions import checked_fractions
 from gridwar_env.game.rules import Rules
@@ -50,13 +49,15 @@ class TD:
                 "add --method ppo"
             )
         self._config, self._boards, self.steps = config, config.boards(), 0
-        self._columns = tuple(sorted({board.rules.shape[1] for board in self._boards}))
+        kinds = {kind_of(board.rules.shape): board.rules.shape for board in self._boards[::-1]}
+        self._shapes = tuple(kinds[kind] for kind in sorted(kinds))  # a board for each expert
+        self._fractions = checked_fractions(config.fractions)
         self._opponents = [self._opponent(spec) for spec in config.mix or (SELF,)]
         self._ahead: _Games | None = None
         self._libraries = ThreadpoolController()
         with ExitStack() as opened:
             self._fitters = opened.enter_context(closing(Threads(config.workers, shard_gradient)))
-            self._experts = [self._expert(cols, start) for cols in self._columns]
+            self._experts = [self._expert(shape, start) for shape in self._shapes]
             self._players = opened.enter_context(
                 closing(pool(config.ray, config.workers, play_games))
             )
@@ -72,23 +73,24 @@ class TD:
             load(agent, Rules(size=SIDES, terrain=TERRAIN))
         return agent
 
-    def _expert(self, cols: int, start: ValueData | None) -> Expert:
-        config, own = self._config, [each for each in self._boards if each.rules.shape[1] == cols]
+    def _expert(self, shape: Shape, start: ValueData | None) -> Expert:
+        config = self._config
+        own = [each for each in self._boards if kind_of(each.rules.shape) == kind_of(shape)]
         weights = first_weights(config.width, np.random.default_rng(training_seed(config, 0)))
         if start:
-            start_from(weights, start.weights_for(cols))
+            start_from(weights, start.weights_for(shape))
         area = max(largest_area(board.rules, config.variety) for board in own)
         return Expert(own[0], area, weights, self._fitters)
 
     def update(self, progress: float) -> dict[str, float]:
-        began, rate = time.perf_counter(), self._config.learning_rate_at(progress)
+        rate = self._config.learning_rate_at(progress)
         _, random, jobs, pending = self._ahead or self._hand_out(self.export())
         by_expert: list[list[Played]] = [[] for _ in self._experts]
         for job, played in zip(jobs, pending(), strict=True):
-            by_expert[expert_for(self._columns, job.rules.shape[1])] += played
+            by_expert[expert_for(self._shapes, job.rules.shape)] += played
         games = [game for own in by_expert for game in own]
         moves = max(sum(game.moves for game in games), 1)
-        self.steps, waited = self.steps + moves, time.perf_counter()
+        self.steps += moves
         self._ahead = self._hand_out(self.export()) if self._config.ray else None
         # BLAS's own threads would spin beside ours, and could change the rounding.
         with self._libraries.limit(limits=1, user_api="blas"):
@@ -99,8 +101,6 @@ class TD:
             "train/loss": sum(losses) / len(losses),
             "rollout/ep_len_mean": moves / len(games),
             "rollout/bytes": sum(game.positions.nbytes + game.inputs.nbytes for game in games),
-            "time/wait_for_games": waited - began,
-            "time/fit": time.perf_counter() - waited,
         }
 
     def _hand_out(self, player: ValueData) -> _Games:
@@ -109,7 +109,7 @@ class TD:
         for board in self._boards:
             for _ in range(board.num_envs // GAMES_IN_A_JOB):
                 is_varied = random.random() < config.variety
-                rules = varied(board.rules, self._columns, random) if is_varied else board.rules
+                rules = varied(board.rules, self._shapes, random) if is_varied else board.rules
                 seeds = random.integers(2**64, size=GAMES_IN_A_JOB, dtype=np.uint64)
                 opponent = self._opponents[random.integers(len(self._opponents))]
                 jobs.append(Job(rules, seeds, opponent, config.noise))
@@ -118,7 +118,7 @@ class TD:
 
     def export(self) -> ValueData:
         experts = (Weights(*map(np.copy, expert.weights)) for expert in self._experts)
-        return ValueData(tuple(experts), self._columns, checked_fractions(self._config.fractions))
+        return ValueData(tuple(experts), self._shapes, self._fractions, self._config.scale_above)
 
     def state(self) -> Arrays:
         return within(_AHEAD, self._ahead.player.arrays() if self._ahead else {}) | {
@@ -129,7 +129,8 @@ class TD:
 
     def restore(self, arrays: Arrays, steps: int) -> None:
         for number, expert in enumerate(self._experts):
-            expert.optimizer.restore(part_of(arrays, str(number)) if number else arrays)
+            names = expert.optimizer.state()
+            expert.optimizer.restore({name: arrays[prefix_of(number) + name] for name in names})
         self.steps = steps
         if ahead := part_of(arrays, _AHEAD):
             self._ahead = self._hand_out(self.export().with_arrays(ahead))

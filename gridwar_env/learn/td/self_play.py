@@ -13,11 +13,19 @@ from gridwar_env.agents.value.afterstates import (
     Evaluator,
     evaluator,
     find_gains,
+    scale_units,
     score_weight,
     stretched_lead,
     value_of,
 )
-from gridwar_env.agents.value.inputs import INPUTS, describe, encode, is_scored, rules_row
+from gridwar_env.agents.value.inputs import (
+    FARTHEST_FRONT,
+    INPUTS,
+    describe,
+    encode,
+    is_scored,
+    rules_row,
+)
 from gridwar_env.agents.value.network import forward
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.game.actions import count_actions, decode
@@ -100,8 +108,13 @@ def _keep(header: Header, cells: Cells, actor: Actor, env_id: int) -> None:
     score = 0.0
     for index in range(len(cells) if min(header.owned[0], header.owned[1]) else 0):
         if is_scored(cells[index]):
-            describe(header, cells, tools.codes, index, rules, up, inputs[track.start])
-            score += forward(tools.network, inputs[track.start], tools.hidden)
+            own = inputs[track.start]
+            describe(header, cells, tools.codes, index, rules, up, own)
+            # On a wide board, a network that fitted the cost of the whole march would offset it
+            # with a bonus for being far from the front, and stacks would stop where that ends.
+            if tools.scale > 1:
+                own.front_distance = min(own.front_distance, FARTHEST_FRONT)
+            score += forward(tools.network, own, tools.hidden)
             track.start += 1
     position.cells = track.start - position.start
     position.value = value_of(position.stretched, position.weight, score)
@@ -114,6 +127,7 @@ def _play_turns(states: States, actor: Actor, seats: Seats) -> None:
     for env_id, seat in enumerate(seats):
         header, cells = unpack(states, env_id)
         rng, track, area = actor.rngs[env_id], actor.tracks[env_id], header.rows * header.cols
+        scale_units(header, actor.tools.scale)
         while is_to_move(header, seat):
             action = _explore(header, cells, actor, rng)
             direction, fraction = decode(0, action, actor.tools.fractions)
@@ -127,6 +141,7 @@ def _play_turns(states: States, actor: Actor, seats: Seats) -> None:
         if header.over and track.cut_at:
             _keep(header, cells, actor, env_id)
             track.cut_at = 0.0
+        scale_units(header, 1.0)
 
 
 _play_turns = kernel(_play_turns, TOPIC)

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Self
 
 from gridwar_env.agents.value.inputs import INPUTS
 from gridwar_env.agents.value.network import checked_width
-from gridwar_env.agents.value.stored import MAX_EXPERTS
-from gridwar_env.checks import InputError, listed, real_number
+from gridwar_env.agents.value.stored import MAX_EXPERTS, scale_of
+from gridwar_env.checks import InputError, listed, real_number, whole_number
 from gridwar_env.game.actions import checked_fractions
 from gridwar_env.game.rule_checks import Size, board_size, shape_of
 from gridwar_env.game.rules import DEFAULT_SIZE
@@ -48,6 +48,9 @@ class TDSettings(MixSettings, RegressionSettings):
     variety: Share = option(
         0.0, "The share of the training games that get random shapes, terrain and combat rules."
     )
+    scale_above: Annotated[int, whole_number, MIN_SIZE, MAX_SIZE] = option(
+        16, "On a board with more columns, the network counts units and rounds in larger steps."
+    )
 
     def fitted(self) -> dict[str, Any]:
         if self.sizes:  # `boards` shrinks the counts
@@ -66,6 +69,11 @@ class TDSettings(MixSettings, RegressionSettings):
         divisors["num_envs"] = by_area * max(cols / DEFAULT_SIZE, 1)
         counts: Any = {k: max(int(getattr(self, k) / by) // 2 * 2, 2) for k, by in divisors.items()}
         return replace(self, size=size, sizes=(), **counts)
+
+    @property
+    def discount(self) -> float:
+        """For each round on this board."""
+        return float(self.round_discount) ** (1 / scale_of(self.rules.shape, self.scale_above))
 
     def check_each(self) -> None:
         if self.sizes and self.task:

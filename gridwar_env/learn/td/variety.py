@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from gridwar_env.agents.value.stored import expert_for
+from gridwar_env.agents.value.stored import Shape, expert_for
 from gridwar_env.game.rules import Rules
 
 SIDES = 4, 14
@@ -17,17 +17,20 @@ def largest_area(rules: Rules, variety: float) -> int:
     return max(rules.area, SIDES[1] * max(SIDES[1], rules.shape[1]) if variety else 0)
 
 
-def varied(rules: Rules, columns: tuple[int, ...], random: np.random.Generator) -> Rules:
+def varied(rules: Rules, boards: tuple[Shape, ...], random: np.random.Generator) -> Rules:
     """Randomise the board's shape, its terrain and the combat rules, each with probability 1/2.
 
-    The board keeps its width if the new one belongs to another of the experts for `columns`.
+    The board keeps its width, or its whole shape, to stay with its expert among those for `boards`.
     """
     rows, cols = random.integers(*SIDES, 2, endpoint=True).tolist()
-    if expert_for(columns, cols) != expert_for(columns, rules.shape[1]):
-        cols = rules.shape[1]
+    shapes, own = (
+        ((rows, cols), (rows, rules.shape[1]), rules.shape),
+        expert_for(boards, rules.shape),
+    )
+    shape = next(each for each in shapes if expert_for(boards, each) == own)
     strength = float(np.exp(random.uniform(*np.log(STRENGTHS))))
     options: list[dict[str, object]] = [
-        {"size": (rows, cols), "map": None},
+        {"size": shape, "map": None},
         {"terrain": random.uniform(0, TERRAIN), "map": None},
         {**RANGES, "defender_strength": strength},
     ]
