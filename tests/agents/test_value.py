@@ -16,8 +16,9 @@ from gridwar_env.agents.neural.policy import stored_agent
 from gridwar_env.agents.neural.policy_file import read_policy, save_policy
 from gridwar_env.agents.registry import shipped_file
 from gridwar_env.agents.value import afterstates as after
-from gridwar_env.agents.value.stored import expert_for
+from gridwar_env.agents.value.stored import expert_for, scale_of
 from gridwar_env.game.activation import carry_out
+from gridwar_env.game.games import headers_of
 from gridwar_env.game.state import unpack
 from tests.boards import WIDE_RANGES, drawn, mid_game, mirrored, snapshot
 from tests.paths import FORMATS
@@ -101,7 +102,30 @@ def test_the_order_of_the_fractions_changes_no_game():
 
 
 def test_a_board_gets_the_expert_of_the_nearest_width():
-    assert [expert_for((4, 9, 24), cols) for cols in (2, 5, 6, 14, 15, 100)] == [0, 0, 1, 1, 2, 2]
+    boards = (4, 4), (9, 9), (6, 24), (21, 7)
+    squares = [expert_for(boards, (side, side)) for side in (2, 5, 6, 7, 14, 15, 100)]
+    assert squares == [0, 0, 1, 1, 1, 2, 2]
+    assert [expert_for(boards, each) for each in ((14, 7), (15, 7), (40, 9), (99, 30))] == [
+        1,
+        3,
+        3,
+        2,
+    ]
+
+
+@pytest.mark.parametrize("options", [{}, {"worlds": 2}])
+def test_on_a_wide_board_it_counts_in_larger_units_and_leaves_the_game_as_it_was(options):
+    plain = dataclasses.replace(read_policy(shipped_file(NAME)), scale_above=100)
+    scaled = dataclasses.replace(plain, scale_above=5)
+    games = gw.GameBatch(20, 0, size=(4, 10))
+    games.play_out("greedy", moves=100)
+    moves = []
+    for data in (plain, scaled):
+        (own := games.copy()).play_out(stored_agent("it", data, **options), moves=40)
+        assert (headers_of(own)["per_reinforcement"] == 1).all()
+        moves.append(own.units)
+    assert not np.array_equal(*moves)
+    assert [scale_of((4, cols), 5) for cols in (4, 5, 10, 15)] == [1, 1, 4, 9]
 
 
 def test_champion_v1_keeps_its_version():
@@ -219,13 +243,14 @@ def test_a_file_that_does_not_fit_is_refused(tmp_path, change, message):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"columns": (8,)}, "for each of its columns, and no others"),
-        ({"columns": (4, 101)}, "each of columns must be a whole number from 2 to 100"),
+        ({"boards": (8,)}, "for each of its boards, and no others"),
+        ({"boards": (4, 101)}, "each of boards must be"),
+        ({"scale_above": 0}, "scale_above must be a whole number from 2 to 100"),
         ({"fractions": (1.0, 2.0)}, "each of fractions must be"),
         ({"fractions": ()}, "fractions must list 1 to 64 values"),
     ],
 )
-def test_a_file_with_wrong_columns_or_fractions_is_refused(tmp_path, change, message):
+def test_a_file_with_wrong_boards_or_fractions_is_refused(tmp_path, change, message):
     data = dataclasses.replace(read_policy(FORMATS / "run-v5-td"), **change)
     save_policy(path := tmp_path / "value.safetensors", data)
     with pytest.raises(ValueError, match=message):

@@ -70,7 +70,7 @@ def test_the_values_and_the_gradient_are_those_of_autograd():
     random, rules = np.random.default_rng(0), Rules(size=(4, 5), terrain=0.3, defender_strength=2)
     weights = first_weights(64, random)
     weights.outputs[:] *= 30
-    network, data = net.expand(weights), ValueData((weights,), (5,), (1.0, 0.5))
+    network, data = net.expand(weights), ValueData((weights,), ((5, 5),), (1.0, 0.5))
     ((positions, inputs, _),) = play_games(data, Job(rules, np.ones(1, np.uint64), None, 1.0))
     positions = positions[:-1][:16]
     positions["target"] = random.uniform(-1, 1, len(positions))
@@ -150,7 +150,7 @@ def test_it_trains_under_any_rules(tmp_path, rules):
 def test_a_long_game_stays_within_its_room():
     rules, weights = Rules(size=100), first_weights(32, np.random.default_rng(0))
     job, room = Job(rules, np.zeros(1, np.uint64), None, 1e3), room_for_game(rules.area)
-    (game,) = play_games(ValueData((weights,), (100,), (1.0,)), job)
+    (game,) = play_games(ValueData((weights,), ((100, 100),), (1.0,)), job)
     assert room - 3 * rules.area < game.positions["cells"].sum() == len(game.inputs) <= room
 
 
@@ -160,7 +160,8 @@ def test_each_width_gets_an_expert_and_the_run_selects_and_reports_on_every_boar
     assert main(["train", f"--out={tmp_path}", *flags.split(), *scoring.split()]) == 0
     assert "3x10" in capsys.readouterr().out
     data, config = read_policy(tmp_path), load_config(tmp_path / "config.toml")
-    assert (data.columns, config.size, config.sizes) == ((4, 10), 4, (4, (3, 10), (5, 4)))
+    assert (config.size, config.sizes) == (4, (4, (3, 10), (5, 4)))
+    assert data.boards == ((4, 4), (3, 10))
     assert not np.array_equal(data.experts[0].first, data.experts[1].first)
     (point,) = RunFolder(tmp_path).load_checkpoint()[1].evaluations
     scores = [logged(tmp_path, f"eval/score_{board}")[0] for board in ("4x4", "3x10", "5x4")]
@@ -172,6 +173,18 @@ def test_each_width_gets_an_expert_and_the_run_selects_and_reports_on_every_boar
     with pytest.raises(ValueError, match="the run has sizes"):
         gw.train(tmp_path, resume=True, sizes=[4, 10], steps=8000)
     assert gw.train(tmp_path, resume=True, sizes=[4, "3x10", [5, 4]], steps=8000).finished
+
+
+def test_a_wide_board_discounts_more_slowly_and_its_value_ignores_the_far_march():
+    discounts = [each.discount for each in settled({"sizes": (8, 16, (4, 32))}).boards()]
+    assert discounts == pytest.approx([0.8, 0.8, 0.8**0.25])
+    weights, rules = first_weights(32, np.random.default_rng(0)), Rules(size=(3, 32), max_rounds=3)
+    data, job = (
+        ValueData((weights,), ((3, 32),), (1.0,)),
+        Job(rules, np.zeros(1, np.uint64), None, 1),
+    )
+    games = [play_games(dataclasses.replace(data, scale_above=cols), job)[0] for cols in (16, 32)]
+    assert games[0].inputs["front_distance"].max() == 8 < games[1].inputs["front_distance"].max()
 
 
 def test_larger_boards_get_fewer_games_and_smaller_batches():
