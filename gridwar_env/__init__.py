@@ -30,6 +30,7 @@ from gridwar_env.evaluation.stats.summary import MatchResult, Sweep
 from gridwar_env.evaluation.sweep import sweep
 from gridwar_env.game.actions import to_move
 from gridwar_env.game.batch import GameBatch
+from gridwar_env.game.events import Event, Events
 from gridwar_env.game.game import Game
 from gridwar_env.game.moves import Direction, Move
 from gridwar_env.game.terrain import Terrain
@@ -50,6 +51,8 @@ __all__ = [
     "Comparison",
     "Direction",
     "Encoder",
+    "Event",
+    "Events",
     "Game",
     "GameBatch",
     "Leaderboard",

@@ -99,6 +99,15 @@ _TASKS = (
         games=400,
         seed=7_340_005,
     ),
+    Task(
+        name="blind-v1",
+        question="Can it remember where the enemy's stacks are, as its opponents do?",
+        train_rules={"fog": "blind", **_TERRITORY},
+        test_rules={"fog": "blind", **_TERRITORY},
+        opponents=("front_goal:memory=true", "champion-v1:memory=true"),
+        games=400,
+        seed=7_340_006,
+    ),
 )
 
 

@@ -3,12 +3,13 @@
 Its `choose` returns a legal action in the board's frame, which with whole stacks is a direction,
 and leaves the game as it was. Under fog it gets a copy, in which it may draw the unseen stacks
 anew. A bot that reads no enemy stack beyond the active cell's neighbours sets `IS_SHORT_SIGHTED`,
-and is spared the copy. `BotOptions` declares any options.
+and is spared the copy. With the option `memory`, a bot that draws no worlds plays on its belief
+itself. `BotOptions` declares any options.
 """
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from types import ModuleType
 from typing import Any, ClassVar
@@ -40,7 +41,7 @@ from gridwar_env.game.state import (
     is_to_move,
     unpack,
 )
-from gridwar_env.options import checked_fields
+from gridwar_env.options import Flag, checked_fields
 
 QUICK_MOVES = 1000
 _SEARCHED_AT_ONCE = 4  # games. A kernel cannot notice Ctrl-C.
@@ -56,6 +57,7 @@ class Options:
     """A bot's options: a subclass declares them as fields."""
 
     topic: ClassVar[str] = ""  # for the notice of compiling, in place of the bot's name
+    memory: Flag = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         checked_fields(type(self), vars(self))
@@ -179,7 +181,9 @@ class CompiledPlayer(Player):
     def _new_workspace(self) -> Any:
         (bot, options), rules = self.agent.parts, self.games._rules
         own, sight = options.workspace(rules.size), hasattr(sys.modules[bot], "IS_SHORT_SIGHTED")
-        return FogWorkspace(own, blank_states(1, rules), sight) if rules.fog else own
+        if not rules.fog:
+            return own
+        return FogWorkspace(own, blank_states(1, rules), sight, options.memory, options.searches)
 
     def _kernel(self, template: Function) -> Function:
         bot, options = self.agent.parts

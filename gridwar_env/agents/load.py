@@ -145,7 +145,7 @@ def _named(spec: Spec) -> Agent | UserClass:
     if bot := find_bot(target):
         defaults = vars(options_of(bot)())
         known_keys(f"{target} option", options, defaults)
-        own = options_of(bot)(**options)
+        own = options_of(bot)(**options)  # type: ignore[arg-type]
         # Only what differs from the defaults, so that a new option leaves old games valid.
         changed = {key: value for key, value in vars(own).items() if value != defaults[key]}
         return compiled_agent(name, format_spec(versioned(target), changed), bot, own)

@@ -29,7 +29,7 @@ from gridwar_env.game.chance import determinize_game
 from gridwar_env.game.game import Game, game_at, play_checked
 from gridwar_env.game.games import Games
 from gridwar_env.game.moves import Move
-from gridwar_env.game.state import EnvIds, Seats, States, copy_game, is_to_move, unpack
+from gridwar_env.game.state import EnvIds, Seats, States, copy_row, is_to_move, unpack
 from gridwar_env.game.streams import Seeds
 from gridwar_env.parallel.stopwatch import OutOfTime, Stopwatch
 
@@ -57,12 +57,11 @@ def _draw_worlds(
     states: States, rows: EnvIds, env_ids: EnvIds, rngs: Records, worlds: States
 ) -> None:
     for place, env_id in enumerate(env_ids):
-        header, cells = unpack(states, rows[place])
-        copy_game(header, cells, worlds[place:])
+        copy_row(states, rows[place], worlds, place)
         header, cells = unpack(worlds, place)
         rng = rngs[env_id]
         rng.draws += 1
-        determinize_game(header, cells, _world_seed(rng.seed, np.uint64(rng.draws)))
+        determinize_game(header, cells, _world_seed(rng.seed, np.uint64(rng.draws)), False)
 
 
 class PythonPlayer(Player):

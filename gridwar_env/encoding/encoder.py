@@ -15,7 +15,7 @@ from gridwar_env.game.batch import GameBatch
 from gridwar_env.game.chance import censor
 from gridwar_env.game.games import Games
 from gridwar_env.game.grid import index_of
-from gridwar_env.game.state import CELL, EnvIds, Seats, States, copy_game, unpack
+from gridwar_env.game.state import CELL, EnvIds, Seats, States, copy_row, unpack
 
 _GRIDS = ("owner", "units", "supplied", "pending")
 
@@ -28,6 +28,7 @@ class Encoder:
         function: `function(games, players)` returns what `players[i]` sees of `games[i]`, in shape
             `(len(games), *space.shape)`. `games` is a `GameBatch` of any length, in the board's
             frame. It is a copy without the hidden order, and under fog its unseen stacks are 0.
+            Its `visible`, `belief` and `events` are those of `players`.
         space: The space of one observation, such as a `Box`. Observations get its dtype.
 
     Raises:
@@ -58,8 +59,7 @@ def _censor(states: States, env_ids: EnvIds, players: Seats, copies: States, gri
     owner, units, supplied, pending = grids
     at = 0
     for place, player in enumerate(players):
-        header, cells = unpack(states, env_ids[place])
-        copy_game(header, cells, copies[place:])
+        copy_row(states, env_ids[place], copies, place)
         header, cells = unpack(copies, place)
         censor(header, cells, player)
         for row in range(header.rows):

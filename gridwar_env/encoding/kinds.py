@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridwar_env._jit import inlined
-from gridwar_env.encoding import local, local_v1, planes
+from gridwar_env.encoding import event_planes, local, local_v1, planes
 from gridwar_env.game.state import Cells, Header
 
 
@@ -16,6 +16,7 @@ class Kind(NamedTuple):
     bounds: Callable[[tuple[int, int]], Any]  # the lowest and the highest values, on a board
     is_whole_board: bool
     on_terrain: str | None = None  # if it cannot show terrain: the kind that adds terrain to it
+    needs_fog: bool = False
 
     @property
     def shows_terrain(self) -> bool:
@@ -25,6 +26,7 @@ class Kind(NamedTuple):
 DEFAULT = "planes"
 KINDS = {
     "planes": Kind(planes.write, planes.bounds, True),
+    "events": Kind(event_planes.write, event_planes.bounds, True, needs_fog=True),
     "board": Kind(
         planes.write_board, partial(planes.bounds, planes=planes.BOARD_PLANES), True, "planes"
     ),

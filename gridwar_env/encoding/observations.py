@@ -2,14 +2,14 @@
 
 import copy
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env._jit import bound, brief, specialised
+from gridwar_env._jit import bound, brief, specialised, variant
 from gridwar_env._jit.buffers import pooled
 from gridwar_env.checks import InputError, one_of
 from gridwar_env.encoding.encoder import Encoder, encode
@@ -23,8 +23,9 @@ from gridwar_env.game.actions import (
 )
 from gridwar_env.game.game import Game, checked_game
 from gridwar_env.game.games import Games, headers_of, holds_terrain
+from gridwar_env.game.memory import belief_of
 from gridwar_env.game.rule_checks import Size, shape_of
-from gridwar_env.game.state import OFFSETS, EnvIds, Seats, States, unpack
+from gridwar_env.game.state import OFFSETS, Cells, EnvIds, Header, Seats, States, unpack
 
 Observations = NDArray[Any]
 FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.int8)
@@ -48,23 +49,38 @@ def _observe_one(states: States, player: int, observation: Observations, mask: M
     write_mask(header, cells, player, mask)
 
 
+def _write_belief(header: Header, cells: Cells, player: int, observation: Observations) -> None:
+    if header.has_memory:
+        header, cells = belief_of(header, cells, player)
+    write(header, cells, player, observation)
+
+
+@cache
+def _believing(own: Callable[..., None]) -> Callable[..., None]:
+    return variant(_write_belief, write=own)
+
+
 class Observer:
     """Makes new observations and masks of one kind, for boards of one size. See `observer`.
 
     `shape` and `length` describe the kernels' output. It is empty for an `Encoder`, and for `None`,
-    which asks for masks alone.
+    which asks for masks alone. With `memory`, it observes the player's belief in place of the game.
     """
 
-    def __init__(self, name: str | Encoder | None, size: Size, actions: int) -> None:
+    def __init__(self, name: str | Encoder | None, size: Size, actions: int, memory: bool) -> None:
         self.name, self.kind, self.size, self.actions = name, kind_of(name), size, actions
+        self._memory, self._write = (
+            memory,
+            _believing(self.kind.write) if memory else self.kind.write,
+        )
         self.encoder = name if isinstance(name, Encoder) else None
         self._low, self._high = self.kind.bounds(shape_of(size))
         self.shape, self.length = self._low.shape, self._low.size
-        self._many = specialised(_observe, write=self.kind.write)
+        self._many = specialised(_observe, write=self._write)
         self._one: Callable[..., None] | None = None  # a cached property is slower to read
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return observer, (self.name, self.size, self.actions)
+        return observer, (self.name, self.size, self.actions, self._memory)
 
     def space(self) -> gymnasium.Space[Any]:
         if self.encoder:
@@ -99,7 +115,7 @@ class Observer:
 
     def _compile_one(self) -> Callable[..., None]:
         example = np.empty((1, 1), _BYTE), 0, np.empty(self.shape, FLOAT), np.empty(1, _BYTE)
-        self._one = bound(specialised(_observe_one, write=self.kind.write), (), *example)
+        self._one = bound(specialised(_observe_one, write=self._write), (), *example)
         return self._one
 
 
@@ -109,8 +125,10 @@ def refuse_terrain(name: object, has_terrain: bool) -> None:
 
 
 @lru_cache(maxsize=64)
-def observer(name: str | Encoder | None, size: Size, actions: int) -> Observer:
-    return Observer(name, size, actions)
+def observer(
+    name: str | Encoder | None, size: Size, actions: int, memory: bool = False
+) -> Observer:
+    return Observer(name, size, actions, memory)
 
 
 def observe_movers(seeing: Observer, games: Games, env_ids: EnvIds) -> tuple[Observations, Masks]:
@@ -127,6 +145,10 @@ def checked_observer(observation: Any, games: Games, fractions: Any) -> Observer
     actions = count_actions(checked_fractions(fractions))
     seeing = observer(checked_name(observation), games._rules.size, actions)
     seeing.refuse_terrain(games)
+    if seeing.kind.needs_fog and not games._rules.fog:
+        raise InputError(
+            f"the observation {observation!r} needs fog, as only then are events recorded"
+        )
     return seeing
 
 

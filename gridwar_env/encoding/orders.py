@@ -9,10 +9,14 @@ from numpy.typing import ArrayLike
 from gridwar_env._jit import Records, kernel
 from gridwar_env.checks import InputError, prefixed, whole_numbers
 from gridwar_env.game.actions import Actions, Fractions, Masks, play_action
-from gridwar_env.game.games import Games
+from gridwar_env.game.batch import GameBatch
+from gridwar_env.game.chance import advance
+from gridwar_env.game.events import clear_events
 from gridwar_env.game.grid import col_of, index_of, row_of
 from gridwar_env.game.moves import DOWN, LEFT, RIGHT, UP, mirrored_col
-from gridwar_env.game.state import Flags, States, is_open, unpack
+from gridwar_env.game.rounds import take_next_turn, wait_for_chance
+from gridwar_env.game.state import NOWHERE, Flags, States, is_open, unpack
+from gridwar_env.game.witness import begin_memories
 
 
 class OrderSpace(gymnasium.spaces.MultiDiscrete):
@@ -59,20 +63,31 @@ def checked_orders(
 def _play_round(
     states: States, log: Records, orders: Actions, fractions: Fractions, masked: Flags
 ) -> None:
-    header, _ = unpack(states, 0)
-    round_number = header.round_number
+    header, cells = unpack(states, 0)
+    round_number, header.keeps_events = header.round_number, True
     while header.round_number == round_number and not header.over:
+        if header.afterstate and not take_next_turn(header, cells):
+            wait_for_chance(header, cells)
+            continue
         player, row = header.player, row_of(header, header.active)
         col = mirrored_col(header, player, col_of(header, header.active))
         action = orders[player, row * header.cols + col]
-        masked[player] |= play_action(states, log, 0, action, fractions, True)
+        masked[player] |= play_action(states, log, 0, action, fractions, False)
+    header.keeps_events = False
 
 
-def play_round(game: Games, orders: Actions, fractions: Fractions) -> Flags:
-    """Play a round of checked orders. Return, by player, whether a masked order was played."""
+def play_round(game: GameBatch, orders: Actions, fractions: Fractions) -> tuple[Flags, GameBatch]:
+    """Play a round of checked orders, and return by player whether a masked order was played.
+
+    Also return a copy from before any turn of the next round, with all of this round's events.
+    """
     masked = np.zeros(2, np.bool_)
     _play_round(game._states, game._log, orders, fractions, masked)
-    return masked
+    reopen((between := game.copy())._states, False)
+    if not between.over.item():
+        clear_events(game)
+    advance(game._states)
+    return masked, between
 
 
 @kernel
@@ -82,11 +97,13 @@ def reopen(states: States, whole_round: bool) -> None:
     With `whole_round`, the empty cells that were skipped on the way are pending again too.
     """
     header, cells = unpack(states, 0)
-    header.afterstate = True
+    active, header.afterstate = NOWHERE if header.afterstate else header.active, True
     for index, cell in enumerate(cells):
         if header.over:
             cell.pending = False
-        elif is_open(cell) and (whole_round or index == header.active):
+        elif is_open(cell) and (whole_round or index == active):
             header.pending += not cell.pending
             cell.pending = True
     header.active, header.player = index_of(header, 0, 0), 0
+    if active != NOWHERE:
+        begin_memories(header, cells, not whole_round)

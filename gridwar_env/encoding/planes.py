@@ -33,7 +33,7 @@ Planes = NDArray[np.float32]
 
 def bounds(shape: tuple[int, int], planes: int = PLANES) -> tuple[Planes, Planes]:
     high = np.ones((planes, *shape), np.float32)
-    high[[OWN_UNITS, ENEMY_UNITS]] = BOUND if planes == PLANES else HIGHEST
+    high[[OWN_UNITS, ENEMY_UNITS]] = HIGHEST if planes == BOARD_PLANES else BOUND
     return np.zeros_like(high), high
 
 
@@ -73,7 +73,7 @@ def _write_cells(
 
 
 @inlined
-def _place(header: Header, player: int, plane: int, index: int) -> int:
+def place_of(header: Header, player: int, plane: int, index: int) -> int:
     row = plane * signed(header.rows) + row_of(header, index)
     return unsigned(row * header.cols + mirrored_col(header, player, col_of(header, index)))
 
@@ -96,7 +96,7 @@ def _write(header: Header, cells: Cells, player: int, planes: Planes, is_all: bo
     else:
         _write_cells(header, cells, player, planes, is_all, zeros(1), 1)
     if is_to_move(header, BOTH):
-        planes[_place(header, player, ACTIVE, header.active)] = 1.0
+        planes[place_of(header, player, ACTIVE, header.active)] = 1.0
     if header.fog:
         _hide_unseen(header, cells, player, planes)
 
@@ -116,4 +116,4 @@ def write(header: Header, cells: Cells, player: int, planes: Planes) -> None:
             target = neighbour(header, header.active, direction)
             if cells[target].owner == enemy_of(player):
                 captures = active.units > force_to_take(header, cells, target)
-                planes[_place(header, player, CAPTURES, target)] = captures
+                planes[place_of(header, player, CAPTURES, target)] = captures

@@ -52,9 +52,9 @@ def capture(header: Header, cells: Cells, target: int, survivors: float) -> None
         update_front(header, cells, target)
 
 
-@compiled
-def attack(header: Header, cells: Cells, target: int, force: float) -> None:
-    fight = foresee_fight(header, cells, force, target)
+@inlined
+def settle(header: Header, cells: Cells, target: int, force: float, fight: Fight) -> None:
+    """Put a fight's survivors on the board. `force` has already left the active cell."""
     header.units[header.player] -= force - fight.attackers
     header.units[enemy_of(header.player)] -= cells[target].units - fight.defenders
     if fight.captured:
@@ -63,6 +63,11 @@ def attack(header: Header, cells: Cells, target: int, force: float) -> None:
     else:
         cells[header.active].units += fight.attackers
         cells[target].units = fight.defenders
+
+
+@compiled
+def attack(header: Header, cells: Cells, target: int, force: float) -> None:
+    settle(header, cells, target, force, foresee_fight(header, cells, force, target))
 
 
 @inlined

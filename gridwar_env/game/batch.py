@@ -12,8 +12,10 @@ from gridwar_env._jit.buffers import pooled
 from gridwar_env.checks import InputError, flag, shown, whole_number, whole_numbers
 from gridwar_env.game import chance
 from gridwar_env.game.actions import Masks, checked_fractions, count_actions, play_actions
+from gridwar_env.game.editing import replaced
+from gridwar_env.game.events import Events, events_of
 from gridwar_env.game.game import Game, game_at
-from gridwar_env.game.games import Games, checked_games, headers_of
+from gridwar_env.game.games import Games, checked_games, headers_of, with_room
 from gridwar_env.game.rules import RANGED, RuleOptions, Rules, as_board, ends_of, largest_batch
 from gridwar_env.game.starts import blank_states, start
 from gridwar_env.game.state import NOBODY, EnvIds, Flags, Seats
@@ -35,7 +37,7 @@ class GameBatch(Games):
 
     `games[3]` is a `Game`, and `games[[0, 0, 5]]`, `games[mask]` and `games[:8]` are batches. All
     are copies. `games[ids] = other` overwrites games. The arrays `owner`, `units`, `supplied`,
-    `pending`, `visible` and `terrain` are copies in the board's frame, in the shape
+    `pending`, `visible`, `belief` and `terrain` are copies in the board's frame, in the shape
     `(n, rows, cols)`.
 
     Args:
@@ -80,7 +82,9 @@ class GameBatch(Games):
         rules = _covering(parts)
         count = sum(len(part._states) for part in parts)
         whole_number("the number of games", count, 0, largest_batch(rules))
-        return cls._holding(np.concatenate([part._states for part in parts]), rules)
+        return cls._holding(
+            np.concatenate([with_room(part._states, rules) for part in parts]), rules
+        )
 
     def __len__(self) -> int:
         return len(self._states)
@@ -102,7 +106,8 @@ class GameBatch(Games):
         ids, rules = self._own()._ids(index).reshape(-1), _covering([self, other])
         if isinstance(other, GameBatch) and len(other) != len(ids):
             raise InputError(f"cannot overwrite {len(ids):,} games with {len(other):,}")
-        self._states[ids], self._rules = other._states, rules
+        self._states, self._rules = with_room(self._states, rules), rules
+        self._states[ids] = with_room(other._states, rules)
 
     @property
     def active(self) -> NDArray[np.int64]:
@@ -136,6 +141,11 @@ class GameBatch(Games):
     def rule_values(self) -> dict[str, NDArray[np.float64]]:
         """For each of the four options that take a range, the games' values, in shape `(n,)`."""
         return {name: headers_of(self)[name].copy() for name in RANGED}
+
+    @property
+    def events(self) -> Events:
+        """`Game.events` as padded arrays. In an `Encoder`, they are the observer's."""
+        return events_of(self)
 
     def observe(
         self, observation: Any = "planes", fractions: Shares = (1.0,)
@@ -196,15 +206,36 @@ class GameBatch(Games):
                 whole_numbers(name, places, (len(self),), chance.NO_CELL, count - 1)
             chance.activate(self._own(), chosen)
 
-    def determinize(self, seed: int | None) -> Self:
+    def determinize(self, seed: int | None, memory: bool = False) -> Self:
         """Return a copy in which all that is hidden from each mover is drawn anew.
 
         Args:
             seed: Fixes the draws. Each game gets a different draw.
+            memory: Draw the unseen stacks around `belief`, and not from the present view alone.
         """
         worlds = self.copy()
-        chance.determinize(worlds._states, hashed_seeds(seed, WORLD, len(self)))
+        seeds = hashed_seeds(seed, WORLD, len(self))
+        chance.determinize(worlds._states, seeds, flag("memory", memory))
         return worlds
+
+    def replace(self, **changes: Any) -> Self:
+        """Return a copy with these arrays or rule options in place of its own.
+
+        Supply follows the new owners. Under fog, the players keep their events and estimates.
+
+        Args:
+            **changes: The arrays `units`, `owner` and `pending`, in shape `(n, rows, cols)`, and
+                any rule option but `size`, `map` and `terrain`.
+
+        Raises:
+            ValueError: For a wrong shape, or a position that is impossible.
+
+        Example:
+            >>> games = gw.GameBatch(3, seed=0, fog="blind")
+            >>> bool(games.replace(units=games.belief, fog=None).visible.all())
+            True
+        """
+        return replaced(self, changes)
 
     def play_out(self, agent: Any, seed: int | None = 0, moves: int | None = None) -> None:
         """Let one agent play both sides of each game, in place. A bot plays in compiled code.

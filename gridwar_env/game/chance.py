@@ -5,12 +5,14 @@ from numpy.typing import NDArray
 
 from gridwar_env._jit import inlined, kernel
 from gridwar_env.checks import InputError
-from gridwar_env.game.fog import draw_unseen, known_units
+from gridwar_env.game.fog import draw_unseen, known_units, observer_of
 from gridwar_env.game.games import Games, headers_of
 from gridwar_env.game.grid import index_of
 from gridwar_env.game.rounds import run_to_next_decision, set_order, take_turn, wait_for_chance
 from gridwar_env.game.state import Cells, Header, States, enemy_of, unpack
 from gridwar_env.game.streams import WORLD, Seeds, derive
+from gridwar_env.game.tracker import DOUBT, draw_believed
+from gridwar_env.game.witness import begin_memories, begin_memory
 
 NO_CELL = -1  # as a row and a column
 
@@ -64,23 +66,41 @@ def forget_order(states: States) -> None:
         _forget_order(header, cells, np.uint64(0))
 
 
+@kernel
+def fit_memories(states: States, keeps: bool) -> None:
+    """Call it after a change to games' boards or rules. With `keeps`, players forget nothing."""
+    for env_id in range(len(states)):
+        header, cells = unpack(states, env_id)
+        begin_memories(header, cells, keeps)
+
+
 @inlined
-def determinize_game(header: Header, cells: Cells, seed: np.uint64) -> None:
+def draw_stacks(header: Header, cells: Cells, seed: np.uint64, remembers: bool) -> None:
+    """Draw the unseen stacks, around the observer's belief or from its present view alone."""
+    if remembers:
+        draw_believed(header, cells, seed, DOUBT)
+    else:
+        draw_unseen(header, cells, seed)
+
+
+@inlined
+def determinize_game(header: Header, cells: Cells, seed: np.uint64, remembers: bool) -> None:
     _forget_order(header, cells, derive(seed, WORLD))  # `seed` may be the game's true seed
     if header.fog:
-        draw_unseen(header, cells, header.seed)
+        draw_stacks(header, cells, header.seed, remembers)
+        begin_memory(header, cells, enemy_of(observer_of(header)), False)
 
 
 @kernel
-def determinize(states: States, seeds: Seeds) -> None:
+def determinize(states: States, seeds: Seeds, remembers: bool) -> None:
     for env_id, seed in enumerate(seeds):
         header, cells = unpack(states, env_id)
-        determinize_game(header, cells, seed)
+        determinize_game(header, cells, seed, remembers)
 
 
 @inlined
 def censor(header: Header, cells: Cells, player: int) -> None:
-    """Erase what the player cannot know: the future activation order, and unseen stacks."""
+    """Erase what the player cannot know: the order, unseen stacks, and the enemy's memory."""
     _forget_order(header, cells, np.uint64(0))
     header.observer = player
     if header.fog:
@@ -88,3 +108,4 @@ def censor(header: Header, cells: Cells, player: int) -> None:
         for index in range(len(cells)):
             cells[index].units = known_units(header, cells[index], player)
             header.units[enemy_of(player)] += cells[index].units * (cells[index].owner != player)
+        begin_memory(header, cells, enemy_of(player), False)

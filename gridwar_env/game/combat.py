@@ -74,3 +74,17 @@ def resolve_combat(header: Header, attackers: float, defenders: float, defence: 
     if attackers >= to_the_last * (1 - TIE_MARGIN):
         return Fight(False, returning, 0.0)  # a tie with no retreat
     return Fight(False, returning, _survivors(defenders, attackers, returning, 1 / strength))
+
+
+@inlined
+def defenders_met(header: Header, before: float, after: float, defence: Defence) -> float:
+    """The defenders of a captured cell, from the attackers' numbers before and after."""
+    tie = math.sqrt(max(before * before - after * after, 0.0)) * 100
+    return tie / _endurance(header.attacker_break) / force_to_tie(header, 1.0, defence)
+
+
+@inlined
+def attackers_met(header: Header, before: float, after: float, defence: Defence) -> float:
+    """The attackers who broke off, from the defenders' numbers before and after."""
+    spent = math.sqrt(max(before * before - after * after, 0.0))
+    return force_to_tie(header, spent, Defence(False, defence.in_fort))

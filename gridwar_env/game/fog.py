@@ -5,7 +5,7 @@ import numpy as np
 from gridwar_env._jit import compiled, inlined
 from gridwar_env.game.grid import neighbour
 from gridwar_env.game.moves import DIRECTIONS
-from gridwar_env.game.rounds import gain_of, income
+from gridwar_env.game.reinforcement import gain_of, income
 from gridwar_env.game.state import NOBODY, Cell, Cells, Header, enemy_of, is_open
 from gridwar_env.game.streams import UNSEEN, derive, uniform
 
@@ -52,7 +52,7 @@ def assumed_units(header: Header, cell: Cell, player: int) -> float:
 
 
 @inlined
-def _new_units(header: Header, cell: Cell) -> float:
+def new_units(header: Header, cell: Cell) -> float:
     """This round's reinforcement, which a supplied cell still holds if it has yet to act."""
     return header.reinforcement * gain_of(cell) if cell.pending else 0.0
 
@@ -78,12 +78,12 @@ def _unseen_totals(header: Header, cells: Cells, stream: np.uint64) -> tuple[flo
         cell = cells[index]
         if cell.owner == player:
             if cell.front_distance > header.fog:
-                own_spare = own_spare + cell.units - _new_units(header, cell)
+                own_spare = own_spare + cell.units - new_units(header, cell)
                 own_rear += 1
         elif is_open(cell) and is_visible(header, cell, player):
             placed += cell.units
         elif is_open(cell):
-            placed += _new_units(header, cell)
+            placed += new_units(header, cell)
             unseen += 1.0 if cell.supplied else _CUT_OFF_FACTOR
             weights += _weight(cell, derive(stream, index))
     expected = unseen * max(own_spare, 0.0) / own_rear if weights else 0.0
@@ -92,7 +92,7 @@ def _unseen_totals(header: Header, cells: Cells, stream: np.uint64) -> tuple[flo
 
 @inlined
 def _guess(header: Header, cell: Cell, weight: float, spare: float, weights: float) -> float:
-    return _new_units(header, cell) + (spare * weight / weights if spare else 0.0)
+    return new_units(header, cell) + (spare * weight / weights if spare else 0.0)
 
 
 @compiled

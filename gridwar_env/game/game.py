@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from gridwar_env._jit import brief, kernel
 from gridwar_env.checks import InputError, flag, shown, whole_number
 from gridwar_env.game import chance
-from gridwar_env.game.games import Games, cells_of, headers_of, write_grids
+from gridwar_env.game.events import Event, events_of, listed_events
+from gridwar_env.game.games import Games, cells_of, headers_of, row_bytes, write_grids
 from gridwar_env.game.grid import index_of, is_legal, neighbour
 from gridwar_env.game.maps.choice import MapLike
 from gridwar_env.game.move_log import record_move
@@ -22,6 +23,7 @@ from gridwar_env.game.setup import survey
 from gridwar_env.game.starts import blank_states, draw_rules, start
 from gridwar_env.game.state import BOTH, MOUNTAIN, NOBODY, OFFSETS, States, is_to_move, unpack
 from gridwar_env.game.streams import checked_seed, consecutive_seeds
+from gridwar_env.game.witness import begin_memories
 from gridwar_env.options import with_help_of
 
 AnyGame = TypeVar("AnyGame", bound="Game")
@@ -52,6 +54,7 @@ def _legal_bits(states: States) -> int:
 def _survey(states: States) -> None:
     header, cells = unpack(states, 0)
     survey(header, cells)
+    begin_memories(header, cells, False)
 
 
 def play_checked(
@@ -199,6 +202,14 @@ class Game(Games):
         winner = self._states.item(OFFSETS["winner"])
         return None if winner == NOBODY else winner
 
+    @property
+    def events(self) -> list[Event]:
+        """The turns that the player to move has witnessed, from its own previous move on.
+
+        Only a game under fog records them. In an afterstate, they are the last mover's.
+        """
+        return listed_events(events_of(self))
+
     def legal_directions(self) -> list[Direction]:
         """`HOLD`, and each direction that stays on the board and out of mountains.
 
@@ -239,7 +250,7 @@ class Game(Games):
         else:
             chance.activate(self, np.array([checked_cell("cell", cell, self.shape)]))
 
-    def determinize(self, seed: int | None) -> Self:
+    def determinize(self, seed: int | None, memory: bool = False) -> Self:
         """Return a copy in which all that is hidden from the mover is drawn anew.
 
         Hidden are the order of activation and, under fog, the unseen stacks. Search on such
@@ -247,9 +258,11 @@ class Game(Games):
 
         Args:
             seed: Fixes the draw.
+            memory: Draw the unseen stacks around `belief`, and not from the present view alone.
         """
         world = self.copy()
-        chance.determinize(world._states, np.array([checked_seed(seed)], np.uint64))
+        seeds = np.array([checked_seed(seed)], np.uint64)
+        chance.determinize(world._states, seeds, flag("memory", memory))
         return world
 
     def __getstate__(self) -> dict[str, Any]:
@@ -290,7 +303,8 @@ def rules_at(games: Games, env_id: int) -> Rules:
 
 def game_at(games: Games, env_id: int) -> Game:
     """A copy of one game."""
-    return Game._holding(games._states[env_id, None].copy(), rules_at(games, env_id))
+    rules = rules_at(games, env_id)
+    return Game._holding(games._states[env_id, None, : row_bytes(rules)].copy(), rules)
 
 
 def seed_of(game: Game) -> int:

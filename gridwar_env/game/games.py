@@ -14,6 +14,7 @@ from gridwar_env._jit.pickling import OwnsArrays
 from gridwar_env.checks import InputError, shown
 from gridwar_env.game.fog import is_visible, observer_of
 from gridwar_env.game.grid import index_of
+from gridwar_env.game.memory import board_bytes, memory_bytes
 from gridwar_env.game.move_log import NO_LOG, new_move_log
 from gridwar_env.game.rules import Rules
 from gridwar_env.game.state import (
@@ -25,6 +26,7 @@ from gridwar_env.game.state import (
     TERRAIN_SHIFT,
     EnvIds,
     Flags,
+    Seats,
     States,
     unpack,
 )
@@ -70,6 +72,11 @@ class Games(OwnsArrays):
         return visible_to(self)[self._shown]
 
     @property
+    def belief(self) -> NDArray[np.float64]:
+        """`units`, with the tracker's estimate for each stack that is not `visible`."""
+        return belief_held_by(self)[self._shown]
+
+    @property
     def terrain(self) -> NDArray[np.int8]:
         """Each cell's `Terrain`: 0 for a plain, 1 for a mountain, 2 for a fort and 3 for a city."""
         return (grids_of(self, "packed")[self._shown] >> TERRAIN_SHIFT).astype(np.int8)
@@ -94,7 +101,55 @@ def headers_of(games: Games) -> Records:
 
 def cells_of(games: Games) -> Records:
     """A view of the cells, in shape (games, cells)."""
-    return games._states[:, CELLS_START:].view(CELL)
+    return games._states[:, CELLS_START : board_bytes(*games.shape)].view(CELL)
+
+
+def row_bytes(rules: Rules) -> int:
+    """The length of a game's state. Only fog adds the memories."""
+    return board_bytes(*rules.shape) + 2 * memory_bytes(*rules.shape) * bool(rules.fog)
+
+
+def with_room(states: States, rules: Rules) -> States:
+    """These states in rows as long as `rules` ask. It copies them only if they are not."""
+    lack = row_bytes(rules) - states.shape[1]
+    return (
+        np.pad(states, ((0, 0), (0, lack)))
+        if lack > 0
+        else np.ascontiguousarray(states[:, : row_bytes(rules)])
+    )
+
+
+def memories_of(games: Games) -> States:
+    """A view of the memories of games under fog, in shape (games, players, bytes)."""
+    shape = len(games._states), 2, memory_bytes(*games.shape)
+    return games._states[:, board_bytes(*games.shape) :].reshape(shape)
+
+
+def minds_of(games: Games) -> Records:
+    """A view of the memories' headers, in shape (games, players)."""
+    return memories_of(games)[:, :, : HEADER.itemsize].view(HEADER)[:, :, 0]
+
+
+def observers_of(games: Games, player: int = NOBODY) -> tuple[EnvIds, Seats]:
+    """An index into `memories_of`, for `player`, or by default for each game's `observer_of`."""
+    headers, ids = headers_of(games), np.arange(len(games._states))
+    own = np.where(headers["observer"] == NOBODY, headers["player"], headers["observer"])
+    return ids, own if player == NOBODY else np.full_like(own, player)
+
+
+def believed_units(games: Games) -> NDArray[np.float64]:
+    """A view of the memories' stacks, in shape (games, players, rows, cols)."""
+    rows, cols = games.shape
+    cells = memories_of(games)[:, :, CELLS_START : board_bytes(rows, cols)].view(CELL)
+    return cells["units"].reshape(-1, 2, rows + 2, cols + 2)[..., 1:-1, 1:-1]
+
+
+def belief_held_by(games: Games, player: int = NOBODY) -> NDArray[np.float64]:
+    """Each game's stacks as `player` estimates them, by default its observer."""
+    if not games._rules.fog:
+        return grids_of(games, "units").copy()
+    believed, has_memory = believed_units(games), headers_of(games)["has_memory"][:, None, None]
+    return np.where(has_memory, believed[observers_of(games, player)], grids_of(games, "units"))
 
 
 def grids_of(games: Games, field: str) -> NDArray[Any]:

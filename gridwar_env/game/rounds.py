@@ -1,40 +1,12 @@
-"""The course of a game: reinforcement, the order of activations, and the end."""
+"""The course of a game: its rounds, the order of activations, and the end."""
 
 from gridwar_env._jit import compiled, inlined, unsigned
 from gridwar_env.game.activation import carry_out
 from gridwar_env.game.grid import index_of
-from gridwar_env.game.state import ORDER_BITS, Cell, Cells, Header, is_open
+from gridwar_env.game.reinforcement import reinforce
+from gridwar_env.game.state import ORDER_BITS, Cells, Header
 from gridwar_env.game.streams import ORDER, below, derive
-from gridwar_env.game.terrain import CITY_REINFORCEMENT, Terrain, has_kind
-
-
-@inlined
-def income(header: Header, player: int) -> float:
-    """What a player gains each round, in multiples of the reinforcement."""
-    return header.supplied[player] + (CITY_REINFORCEMENT - 1) * header.supplied_cities[player]
-
-
-@inlined
-def gain_of(cell: Cell) -> float:
-    """What a cell gains each round, in multiples of the reinforcement."""
-    return (
-        CITY_REINFORCEMENT * cell.supplied if has_kind(cell, Terrain.CITY) else 1.0 * cell.supplied
-    )
-
-
-@inlined
-def reinforce(header: Header, cells: Cells) -> None:
-    """Every supplied cell gains units, and every open cell is to activate again."""
-    reinforcement = header.reinforcement
-    for row in range(header.rows):
-        first = index_of(header, row, 0)
-        for index in range(first, first + header.cols):
-            cell = cells[unsigned(index)]
-            cell.units += reinforcement * gain_of(cell)
-            cell.pending = is_open(cell)
-    for player in range(2):
-        header.units[player] += header.reinforcement * income(header, player)
-    header.pending = header.owned[0] + header.owned[1]
+from gridwar_env.game.witness import carry_out_witnessed, witness_round, witness_skip
 
 
 @inlined
@@ -76,6 +48,8 @@ def end_round(header: Header, cells: Cells) -> None:
         header.round_number += 1
         reinforce(header, cells)
         header.turn = 0
+        if header.has_memory:
+            witness_round(header, cells)
 
 
 @inlined
@@ -87,6 +61,8 @@ def take_turn(header: Header, cells: Cells, index: int) -> bool:
     cell.pending = False
     header.pending -= 1
     if cell.units == 0:
+        if header.has_memory:
+            witness_skip(header, cells, index)
         return False
     header.active = index
     header.player = cell.owner
@@ -95,17 +71,21 @@ def take_turn(header: Header, cells: Cells, index: int) -> bool:
 
 
 @inlined
+def take_next_turn(header: Header, cells: Cells) -> bool:
+    """`take_turn`, for the next cell in the round's order. A cell must be pending."""
+    if header.turn == 0:
+        draw_order(header, cells)
+    header.turn += 1
+    return take_turn(header, cells, order_at(cells, header.turn - 1))
+
+
+@inlined
 def run_to_next_decision(header: Header, cells: Cells) -> None:
     while not header.over:
         if header.pending == 0:
             end_round(header, cells)
-        else:
-            if header.turn == 0:
-                draw_order(header, cells)
-            index = order_at(cells, header.turn)
-            header.turn += 1
-            if take_turn(header, cells, index):
-                return
+        elif take_next_turn(header, cells):
+            return
     header.afterstate = False
 
 
@@ -128,7 +108,10 @@ def _has_units(cells: Cells) -> bool:
 @compiled
 def play(header: Header, cells: Cells, direction: int, fraction: float, advance: bool) -> None:
     header.moves[header.player] += 1
-    carry_out(header, cells, direction, fraction)
+    if header.has_memory:
+        carry_out_witnessed(header, cells, direction, fraction)
+    else:
+        carry_out(header, cells, direction, fraction)
     if header.supplied[0] + header.supplied[1] == 0 and not (header.over or _has_units(cells)):
         stop_at_round_limit(header)  # nobody can ever move again
     if advance:

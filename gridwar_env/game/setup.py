@@ -8,6 +8,7 @@ from gridwar_env.game.state import MOUNTAIN, NOBODY, Cells, Header, is_open
 from gridwar_env.game.streams import CENTRE, below, derive
 from gridwar_env.game.supply import spread_supply
 from gridwar_env.game.terrain import Terrain, has_kind
+from gridwar_env.game.witness import begin_memories
 
 
 @inlined
@@ -53,6 +54,7 @@ def begin(header: Header, cells: Cells) -> None:
     for index in range(len(cells)):
         cells[index].pending = False
     survey(header, cells)
+    begin_memories(header, cells, False)
     run_to_next_decision(header, cells)
 
 

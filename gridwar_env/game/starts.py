@@ -6,25 +6,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env._jit import inlined, kernel
-from gridwar_env.game.chance import advance
+from gridwar_env.game.chance import advance, fit_memories
 from gridwar_env.game.combat import set_odds
-from gridwar_env.game.games import Games, cells_of, headers_of, write_grids
+from gridwar_env.game.games import Games, cells_of, headers_of, row_bytes, with_room, write_grids
 from gridwar_env.game.maps.generator import generate
 from gridwar_env.game.maps.landscape import draw_terrain
 from gridwar_env.game.rules import RANGED, Rules, ends_of, write_rules
 from gridwar_env.game.setup import begin, lay_out_halves
-from gridwar_env.game.state import CELL, CELLS_START, NOBODY, OFF_BOARD, EnvIds, States, unpack
+from gridwar_env.game.state import NOBODY, OFF_BOARD, EnvIds, States, unpack
 from gridwar_env.game.streams import NEXT_GAME, RULES, Seeds, derive, derive_seeds, uniform
 
 
 def blank_states(count: int, rules: Rules) -> States:
     """Allocate the states of games that are yet to start."""
     (rows, cols), stride = rules.shape, rules.shape[1] + 2
-    states = np.zeros((count, CELLS_START + (rows + 2) * stride * CELL.itemsize), np.int8)
+    states = np.zeros((count, row_bytes(rules)), np.int8)
     headers = headers_of(games := Games._holding(states, rules))
     write_rules(rules, headers, slice(None))
     headers["rows"], headers["cols"], headers["offsets"] = rows, cols, (0, -stride, 1, stride, -1)
-    headers["observer"] = NOBODY
+    headers["observer"], headers["cell_count"] = NOBODY, (rows + 2) * stride
     cells_of(games)["owner"] = OFF_BOARD
     return states
 
@@ -103,8 +103,11 @@ def start_from(
     headers = headers_of(positions)
     headers["seed"], headers["turn"], headers["moves"] = seeds, 0, 0
     draw_rules(positions, np.arange(len(seeds)), kept)
-    advance(positions._states)
-    games._states[env_ids] = positions._states
+    states = with_room(positions._states, games._rules)
+    if games._rules.fog:
+        fit_memories(states, True)  # to the rule values
+    advance(states)
+    games._states[env_ids] = states
 
 
 def next_seeds(games: Games, env_ids: EnvIds) -> Seeds:

@@ -2,6 +2,7 @@
 
 The board is stored row by row inside a border of `OFF_BOARD` cells, so every cell on the board has
 four neighbours in the array. Neither border cells nor mountains have a player as their owner.
+Under fog the row goes on with what the players remember: see `memory.py`.
 """
 
 from collections.abc import MutableSequence
@@ -10,7 +11,7 @@ from typing import Annotated, Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwar_env._jit import inlined, record_dtype
+from gridwar_env._jit import inlined, record_dtype, unsigned
 from gridwar_env._jit.rows import lower_as_views
 
 MIN_SIZE, MAX_SIZE = 2, 100
@@ -64,6 +65,10 @@ class Header(Protocol):
     observer: Annotated[int, np.int8]  # whose view a censored copy holds, or NOBODY
     tiebreak: Annotated[bool, np.bool_]
     has_terrain: Annotated[bool, np.bool_]
+    has_memory: Annotated[bool, np.bool_]  # the row holds the players' memories, kept up to date
+    keeps_events: Annotated[bool, np.bool_]  # a player's own move then clears none of its events
+    cell_count: Annotated[int, np.int16]  # with the border
+    event_count: Annotated[int, np.uint16]  # in the header of a memory
     reinforcement: Annotated[float, np.float64]
     per_reinforcement: Annotated[float, np.float64]  # its inverse, to spare divisions
     odds: Annotated[MutableSequence[float], (np.float64, 2)]  # tying force ratios: see `set_odds`
@@ -93,10 +98,11 @@ CELLS_START = _HEADER_END + -_HEADER_END % CELL.itemsize
 def unpack(states: States, env_id: int) -> tuple[Header, Any]:
     """Views of one game's header and `Cells`."""
     row = states[env_id]
-    return row[:_HEADER_END].view(HEADER)[0], row[CELLS_START:].view(CELL)
+    header = row[:_HEADER_END].view(HEADER)[0]
+    return header, row[CELLS_START:].view(CELL)[: header.cell_count]
 
 
-lower_as_views(unpack, HEADER, CELL, CELLS_START)
+lower_as_views(unpack, HEADER, CELL, CELLS_START, "cell_count")
 
 
 @inlined
@@ -123,8 +129,17 @@ def is_to_move(header: Header, seat: int) -> bool:
 
 @inlined
 def copy_game(header: Header, cells: Cells, into: States) -> None:
-    """Copy a game over the first game of `into`, which has the same board shape."""
+    """Copy a game, without its memories, over the first game of `into`, of the same shape."""
     into[0][:_HEADER_END].view(HEADER)[0] = header
-    _, copies = unpack(into, 0)
+    copy, copies = unpack(into, 0)
+    copy.has_memory = False
     for index in range(len(cells)):
         copies[index] = cells[index]
+
+
+@inlined
+def copy_row(states: States, env_id: int, into: States, place: int) -> None:
+    """Copy a game with its memories, into a row of the same length."""
+    row, copy = states[env_id], into[place]
+    for byte in range(len(row)):
+        copy[unsigned(byte)] = row[unsigned(byte)]

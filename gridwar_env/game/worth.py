@@ -6,7 +6,7 @@ Units count in multiples of the reinforcement, and a supplied cell by what it ga
 from gridwar_env._jit import compiled, inlined
 from gridwar_env.game.activation import foresee_fight
 from gridwar_env.game.combat import Fight
-from gridwar_env.game.rounds import income
+from gridwar_env.game.reinforcement import income
 from gridwar_env.game.state import Cells, Header, enemy_of, relative_units
 from gridwar_env.game.supply import change_hands
 

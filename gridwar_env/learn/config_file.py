@@ -32,7 +32,7 @@ RUN_VERSIONS = "versions.json"
 RUN_CHECKPOINTS = "checkpoints"
 MAX_FILE_BYTES = 2**20
 # The defaults of those versions.
-_TD_BEFORE_5 = {"fractions": WHOLE_STACKS, "noise": 0.15, "scale_above": MAX_SIZE}
+_TD_BEFORE_5 = {"fractions": WHOLE_STACKS, "noise": 0.15, "scale_above": MAX_SIZE, "memory": False}
 _AGENT_KEYS = ("opponent", "start_from", "mix", "playout_policy", "report")
 
 # The parser's memory grows with the square of a key's parts: 20 kB of them take 400 MB.

@@ -1,5 +1,6 @@
 """The game and its states, on the compiled engine. Actions are in the board's frame."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, Self
 
@@ -15,7 +16,7 @@ from gridwar_env.game.moves import Direction, Move
 from gridwar_env.game.rule_checks import BLIND_NAME
 from gridwar_env.game.rules import DEFAULT_SIZE, RANGED, Rules
 from gridwar_env.game.streams import checked_seed
-from gridwar_env.openspiel.observer import NoObserver, Observer, described
+from gridwar_env.openspiel.observer import Observer, described
 
 NAME = "gridwar"
 # OpenSpiel gives each parameter one type, so 0 and "" stand for `None`.
@@ -48,7 +49,7 @@ def _game_type(fog: bool) -> pyspiel.GameType:
         reward_model=kind.RewardModel.TERMINAL,
         max_num_players=2,
         min_num_players=2,
-        provides_information_state_string=not fog,
+        provides_information_state_string=True,
         provides_information_state_tensor=False,
         provides_observation_string=True,
         provides_observation_tensor=True,
@@ -96,16 +97,12 @@ class GridWarGame(pyspiel.Game):  # type: ignore[misc]
     def max_chance_nodes_in_history(self) -> int:
         return self.max_game_length() + 1
 
-    def make_py_observer(
-        self, iig_obs_type: Any = None, params: Any = None
-    ) -> Observer | NoObserver:
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Observer:
         if isinstance(iig_obs_type, dict):  # without a type, C++ passes the parameters first
             iig_obs_type, params = None, iig_obs_type
         if params:
             raise InputError(f"GridWar's observer takes no parameters, not {shown(params)}")
         kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
-        if kind.perfect_recall and self.rules.fog:
-            return NoObserver()
         return Observer(self.starts[0], kind)
 
 
@@ -129,6 +126,8 @@ def _starts(rules: Rules, seed: int) -> list[_Position]:
         grids_of(start, "pending")[:] = is_open = start.owner >= 0
         header = headers_of(start)[0]
         header.pending, header.afterstate = is_open.sum(), True
+        if rules.fog:
+            chance.fit_memories(start._states, False)
     return starts
 
 
@@ -139,6 +138,7 @@ class GridWarState(pyspiel.State):  # type: ignore[misc]
         super().__init__(game)
         self.splits = game.splits
         self.position = game.starts[0].copy() if len(game.starts) == 1 else None
+        self.origin: _Position | None = None  # of a state that `from_game` made
 
     def __reduce__(self) -> tuple[Any, ...]:
         # OpenSpiel's own pickle holds the game as text, which rounds numbers and garbles maps.
@@ -190,6 +190,15 @@ class GridWarState(pyspiel.State):  # type: ignore[misc]
             return f"the centre to player {action}"
         return f"cell {divmod(action, self.position.shape[1])}"
 
+    def earlier_states(self) -> Iterator["GridWarState"]:
+        """Play the history again, and yield one state, at the start and after each action."""
+        state = GridWarState(self.get_game())
+        state.position = self.origin.copy() if self.origin else state.position
+        yield state
+        for action in self.history():
+            state.apply_action(action)
+            yield state
+
     def __str__(self) -> str:
         return described(self.position)
 
@@ -221,7 +230,7 @@ def from_game(game: Game, splits: int = 1) -> GridWarState:
         True
     """
     state = _loaded(checked_game(game).rules, splits).new_initial_state()
-    state.position = _Position.of(game)
+    state.position, state.origin = _Position.of(game), _Position.of(game)
     return state
 
 

@@ -1,12 +1,13 @@
 """What a player or the public sees of a state, as a tensor and as text."""
 
-from typing import Any, NoReturn
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 import pyspiel
 from numpy.typing import NDArray
 
-from gridwar_env.checks import InputError
 from gridwar_env.encoding.observations import observer
 from gridwar_env.encoding.planes import (
     ENEMY_UNITS,
@@ -18,7 +19,8 @@ from gridwar_env.encoding.planes import (
     Planes,
 )
 from gridwar_env.game.game import Game
-from gridwar_env.game.games import visible_to
+from gridwar_env.game.games import cells_of, headers_of, visible_to
+from gridwar_env.game.grid import neighbour
 
 Cells = NDArray[np.bool_]
 UNITS = [OWN_UNITS, ENEMY_UNITS]
@@ -56,11 +58,37 @@ class Observer:
             planes[VISIBLE] = shown
 
     def string_from(self, state: Any, player: int) -> str:
-        game = state.position
+        if self._recalls and state.get_game().rules.fog:
+            return "\n".join(self._recalled(state, player))
+        history = f"{state.history_str()}\n" if self._recalls and self._has_public else ""
+        return history + self._text(state.position, player)  # `from_game` leaves no history
+
+    def _text(self, game: Game | None, player: int) -> str:
         if not self._has_public:
             return _stacks(game, self._shown(game, player)) if game and game.fog else ""
-        history = f"{state.history_str()}\n" if self._recalls else ""  # `from_game` leaves none
-        return history + described(game, self._shown(game, player) if game else None)
+        return described(game, self._shown(game, player) if game else None)
+
+    def _recalled(self, state: Any, player: int) -> Iterator[str]:
+        """Every view so far, and between them the actions that it knows and any fight's cells.
+
+        Two views show the cell whose turn it was, whether it was skipped, and a fight's result.
+        """
+        single, everyone = (
+            pyspiel.PrivateInfoType.SINGLE_PLAYER,
+            pyspiel.PrivateInfoType.ALL_PLAYERS,
+        )
+        known = {single: (player,), everyone: (0, 1)}.get(self._private, ())
+        for earlier, step in zip_longest(state.earlier_states(), state.full_history()):
+            yield self._text(game := earlier.position, player)
+            if step and step.player in known:
+                yield earlier.action_to_string(step.player, step.action)
+            if step and step.player >= 0 and self._has_public:
+                header, direction = headers_of(game)[0], earlier.move_of(step.action).direction
+                if (
+                    cells_of(game)["owner"][0, neighbour(header, header.active, direction)]
+                    != step.player
+                ):
+                    yield f"A fight: {direction.name}"
 
     def _view(self, game: Game, seer: int) -> Planes:
         """What `seer` sees, in player 0's frame."""
@@ -80,23 +108,6 @@ class Observer:
         elif self._private == pyspiel.PrivateInfoType.ALL_PLAYERS:
             shown |= ~public
         return shown
-
-
-class NoObserver:
-    """The information state under fog. It is false, which tells OpenSpiel that there is none.
-
-    `None` would do that too, but would give a state's own methods no reason to show.
-    """
-
-    tensor = None
-
-    def __bool__(self) -> bool:
-        return False
-
-    def set_from(self, state: Any, player: int) -> NoReturn:
-        raise InputError("under fog, GridWar has observations but no information states")
-
-    string_from = set_from
 
 
 def described(game: Game | None, shown: Cells | None = None) -> str:

@@ -27,6 +27,7 @@ from gridwar_env.game.playback import play_back
 from gridwar_env.game.rules import IN_HEADER, RANGED, RULE_NAMES, Rules, as_board
 from gridwar_env.game.streams import MAX_SEED
 from gridwar_env.options import checked_fields
+from gridwar_env.replays.memories import memories_in, restore_memories
 
 FORMAT, VERSION = "gridwar-replay", 3
 MAX_BYTES = 2**25
@@ -56,8 +57,9 @@ class Recording(NamedTuple):
 
 
 def as_start(game: Game) -> Game:
-    """A copy with the same position and seed, exactly as loading a replay would rebuild it."""
-    return _start(game.rules, seed_of(game), _position_of(game))
+    """A copy with the same position, seed and memories, as a replay would rebuild it."""
+    position = _position_of(game)
+    return _start(game.rules, seed_of(game), position, _memories_of(game, position))
 
 
 def encode(recording: Recording) -> bytes:
@@ -72,7 +74,8 @@ def encode(recording: Recording) -> bytes:
         "versions": recording.versions,
         "options": _options_of(start.rules),
         "seed": seed_of(start),
-        "position": _position_of(start),
+        "position": (position := _position_of(start)),
+        "memories": _memories_of(start, position),
         "end": _summary(recording.end()),
         "moves": np.frombuffer(_LETTERS, np.uint8)[moves["direction"]].tobytes().decode(),
         "fractions": _by_fraction(partial.tolist(), moves["fraction"][partial].tolist()),
@@ -109,7 +112,7 @@ def recording_in(entry: dict[str, Any]) -> Recording:
     rules = Rules(**_fields("option", entry["options"], _OPTIONS, _MAY_LACK))
     seed = whole_number("seed", entry["seed"], 0, MAX_SEED)
     moves = _moves(entry["moves"], entry["fractions"], longest_game(rules))
-    start = _start(rules, seed, entry["position"])
+    start = _start(rules, seed, entry["position"], entry.get("memories"))
     recording = Recording(start, moves, **checked_fields(Recording, entry))
     if _summary(end := recording.end()) != entry["end"]:
         raise InputError("its moves do not lead to the end that it states")
@@ -140,7 +143,14 @@ def _fields(
     }
 
 
-def _start(rules: Rules, seed: int, position: object) -> Game:
+def _start(rules: Rules, seed: int, position: object, memories: object = None) -> Game:
+    game = _laid_out(rules, seed, position)
+    if memories is not None:
+        restore_memories(game, memories)
+    return game
+
+
+def _laid_out(rules: Rules, seed: int, position: object) -> Game:
     if position is None:
         return Game(seed=seed, **_options_of(rules))
     fields = _fields("part of a position", position, _POSITION, {"terrain": None})
@@ -164,6 +174,12 @@ def _position_of(game: Game) -> dict[str, Any] | None:
     position = {name: getattr(game, name) for name in _POSITION}
     position["pending"] = game.pending.astype(np.int8)
     return {name: np.asarray(value).tolist() for name, value in position.items()}
+
+
+def _memories_of(game: Game, position: object) -> list[dict[str, Any]] | None:
+    """The players' memories, or `None` if they are those that the position begins with."""
+    own = memories_in(game)
+    return own if own and own != memories_in(_start(game.rules, seed_of(game), position)) else None
 
 
 def _summary(game: Game) -> dict[str, Any]:

@@ -27,7 +27,7 @@ from gridwar_env.game.game import Game
 from gridwar_env.game.games import cells_of, headers_of
 from gridwar_env.game.grid import col_of, index_of, neighbour, row_of
 from gridwar_env.game.rounds import play
-from gridwar_env.game.state import CELLS_START, Cells, Header, States, unpack
+from gridwar_env.game.state import Cells, Header, States, unpack
 from gridwar_env.game.terrain import CITY_REINFORCEMENT
 from gridwar_env.render.words import tenths
 
@@ -64,7 +64,7 @@ def tape_of(start: Game, moves: Records) -> dict[str, Any]:
     lengths, looks, levels, totals, step = (np.zeros(count, np.int64) for count in counts)
     streams = np.zeros((len(STREAMS), MAX_BYTES + 1), np.uint8)
     tape = _Tape(streams, lengths, _scale(start), looks, levels, totals, step)
-    words = game._states[0, CELLS_START:].view(np.int64)
+    words = cells_of(game)[0].view(np.int64)
     if not _record(game._states, moves, words, ~words, tape):
         raise InputError(
             f"a page holds about {MAX_BYTES // 2:,} changes of a cell, and this game has more"

@@ -20,7 +20,7 @@ from gridwar_env.encoding.rewards import UNITS, checked_weights, parts_under
 from gridwar_env.game.actions import checked_fractions, play_actions, refuse_masked
 from gridwar_env.game.batch import GameBatch
 from gridwar_env.game.game import Game, rules_at
-from gridwar_env.game.games import headers_of, holds_terrain
+from gridwar_env.game.games import headers_of, holds_terrain, with_room
 from gridwar_env.game.move_log import NO_LOG
 from gridwar_env.game.moves import HOLD
 from gridwar_env.game.rules import IN_HEADER, MAX_ROUNDS, RANGED, Rules, largest_batch, write_rules
@@ -65,6 +65,7 @@ class Simulator(OwnsArrays):
 
     reset_options: tuple[str, ...] = ("start",)  # the keys that the env takes
     max_steps = 0  # the steps after which `step` truncates an episode, or 0 for no limit
+    _between_rounds: GameBatch | None = None  # after `step_round`
 
     def __init__(
         self,
@@ -152,6 +153,11 @@ class Simulator(OwnsArrays):
                     "'units': make the env with fog="
                 )
             self.games._rules = dataclasses.replace(self.rules, fog=start._rules.fog)
+            self.games._states = with_room(self.games._states, self.games._rules)
+            for cached in ("_stepper", "_step_one"):
+                vars(self).pop(cached, None)
+            if held := vars(self).get("live_game"):
+                held._states = self.games._states
             self.opponents.follow_rules()
         return starts
 
@@ -214,14 +220,16 @@ class Simulator(OwnsArrays):
     def step_round(self, orders: NDArray[np.int64]) -> Flags:
         """Play a round of checked orders. Return, by player, whether a masked order was played."""
         self.ready()
-        illegal, self._is_whole_round = play_round(self.games, orders, self.fractions), True
+        illegal, self._between_rounds = play_round(self.games, orders, self.fractions)
         self._step_one(NO_ACTION)
         self._settle()
         return illegal
 
     def before_any_turn(self) -> GameBatch:
         """A copy of the game that hides which cell acts first, as orders must not depend on it."""
-        reopen((games := self.ready().games.copy())._states, self._is_whole_round)
+        if between := self.ready()._between_rounds:
+            return between
+        reopen((games := self.games.copy())._states, self._is_whole_round)
         return games
 
     def players(self) -> Seats:
@@ -285,6 +293,7 @@ class Simulator(OwnsArrays):
             start_from(self.games, env_ids, seeds, positions, kept_rules)
         open_episodes(self.games._states, env_ids, self._weights, self._potentials)
         self.has_started, self._is_whole_round, self._steps[env_ids] = True, positions is None, 0
+        self._between_rounds = None
         if self._seat != BOTH:
             is_drawn = self._seat == "random"
             self.seats[env_ids] = derive_seeds(seeds, SEAT) % 2 if is_drawn else self._seat

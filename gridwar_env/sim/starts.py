@@ -1,5 +1,6 @@
 """The option `start=`, and the seeds of new episodes."""
 
+import dataclasses
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,7 +8,8 @@ import numpy as np
 
 from gridwar_env.checks import InputError, shown, whole_number
 from gridwar_env.game.batch import GameBatch
-from gridwar_env.game.games import Games, headers_of
+from gridwar_env.game.chance import fit_memories
+from gridwar_env.game.games import Games, headers_of, with_room
 from gridwar_env.game.rules import IN_HEADER, Rules, as_flag, write_rules
 from gridwar_env.game.state import NOBODY
 from gridwar_env.game.streams import (
@@ -37,8 +39,11 @@ def checked_starts(start: Any, rules: Rules, given: Iterable[str]) -> GameBatch 
             f"the start has size {as_flag(start._rules.size)}, "
             f"and the env has size {as_flag(rules.size)}"
         )
-    starts = GameBatch._holding(start._states.copy(), rules)
+    own = dataclasses.replace(rules, fog=rules.fog or start._rules.fog)
+    starts = GameBatch._holding(with_room(start._states.copy(), own), own)
     write_rules(rules, headers := headers_of(starts), slice(None), given)
+    if own.fog:
+        fit_memories(starts._states, True)
     headers["observer"], limits = NOBODY, headers["max_rounds"]
     (decisions := starts.copy()).activate()
     if len(late := np.flatnonzero(decisions.over | (starts.round > limits))):

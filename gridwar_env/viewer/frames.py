@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env.game.game import Game
-from gridwar_env.game.games import visible_to
+from gridwar_env.game.games import belief_held_by, visible_to
 from gridwar_env.render.words import Totals, totals_of
 from gridwar_env.viewer.credits import moves_by
 from gridwar_env.viewer.plan import Plan
@@ -15,6 +15,7 @@ from gridwar_env.viewer.previews import preview
 from gridwar_env.viewer.timeline import Timeline
 
 CHART_POINTS = 200
+MOST_TOLD = 40  # events
 
 
 def frame_of(timeline: Timeline, step: int, plan: Plan) -> dict[str, Any]:
@@ -46,7 +47,8 @@ def frame_of(timeline: Timeline, step: int, plan: Plan) -> dict[str, Any]:
         ],
         "totals": _known(totals_of(game), seer),
         "history": [_known(totals, seer) for totals in (*_thinned(timeline.rounds), latest)],
-        "cells": _cells(game, visible),
+        "witnessed": _told(timeline, game) if awaits_human and seer == game.player else None,
+        "cells": _cells(game, visible, seer is None),
     }
 
 
@@ -65,7 +67,20 @@ def _known(totals: Totals, seer: int | None) -> dict[str, Any]:
     return totals._asdict() | {"units": units}
 
 
-def _cells(game: Game, visible: NDArray[np.bool_]) -> dict[str, str]:
+def _told(timeline: Timeline, game: Game) -> dict[str, Any]:
+    """The latest fights and enemy skips, and the enemy's other turns, which were unseen moves."""
+    events = timeline.witnessed(game)
+    theirs = [each for each in events if each.player != game.player and not each.target]
+    told = [each for each in events if each.target or (each.skipped and each.player != game.player)]
+    return {
+        "events": [each._asdict() for each in told[-MOST_TOLD:]],
+        "earlier": max(len(told) - MOST_TOLD, 0),
+        "moved": [each.cell for each in theirs if not each.skipped][-MOST_TOLD:],
+        "moves": sum(not each.skipped for each in theirs),
+    }
+
+
+def _cells(game: Game, visible: NDArray[np.bool_], sees_all: bool) -> dict[str, str]:
     grids = {
         "owner": game.owner % 3,  # a mountain is last among the colours
         "terrain": game.terrain,
@@ -74,4 +89,9 @@ def _cells(game: Game, visible: NDArray[np.bool_]) -> dict[str, str]:
         "visible": visible,
         "units": (game.units * visible).astype(np.dtype("<f4")),
     }
+    if game.fog and sees_all and not game.over:  # each stack as the other side estimates it
+        views = [
+            np.where(visible_to(game, seat), -1, belief_held_by(game, seat)) for seat in (0, 1)
+        ]
+        grids["belief"] = np.maximum(*views).astype(np.dtype("<f4"))
     return {name: base64.b64encode(grid.tobytes()).decode() for name, grid in grids.items()}

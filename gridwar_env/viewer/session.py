@@ -64,8 +64,9 @@ class Session:
     def move(self, step: int, direction: Any, fraction: float) -> int:
         with self._turn_at(step):
             game = self.timeline.head
-            seat = game.player
+            seat, before = game.player, game.copy()
             game.move(direction, fraction)
+            self.timeline.note_human_move(before)
             self.timeline.credits.add(game, seat, 1, HUMAN)
             self.unsaved.append(step)
         return self.timeline.length

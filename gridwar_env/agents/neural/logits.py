@@ -52,6 +52,7 @@ class Network(NamedTuple):
     takes: tuple[int | None, ...] | None = None  # the shape of an observation, as far as known
     knows_masks: bool = True
     trial: Callable[[Observations], Any] | None = None  # `logits`, to try before any game
+    memory: bool = False  # under fog, it observes its belief as if that were the game
 
     def fits(self, shape: tuple[int, ...]) -> bool:
         takes = self.takes or shape
@@ -106,7 +107,7 @@ def checked_logits(agent: Agent, given: Any, count: int) -> Array:
 def _observer(agent: Agent, games: Games) -> Observer:
     """The observer for these games. With "local", mountains look like the board's edge."""
     network, actions = agent.parts, count_actions(agent.fractions)
-    seeing = observer(network.observation, games._rules.size, actions)
+    seeing = observer(network.observation, games._rules.size, actions, network.memory)
     if seeing.kind.is_whole_board and not seeing.kind.shows_terrain and holds_terrain(games):
         raise InputError(
             f"{agent.name} sees the observation {seeing.name!r}, which cannot show terrain. "

@@ -28,22 +28,27 @@ from gridwar_env.game.state import MAX_SIZE, Cells, Header
 
 def network_options(data: NetworkData) -> dict[str, Any]:
     """The options that this kind of network takes, with their defaults."""
-    return {"sample": False} if isinstance(data, PolicyData) else {"worlds": 0}
+    if isinstance(data, PolicyData):
+        return {"sample": False, "memory": False}
+    return {"worlds": 0, "memory": data.memory}
 
 
-def stored_agent(name: str, data: NetworkData, /, **options: Any) -> Agent:
+def stored_agent(name: str, data: NetworkData, /, **given: Any) -> Agent:
+    options = network_options(data) | given
+    memory: dict[str, Any] = {"memory": True} if flag("memory", options["memory"]) else {}
     if not isinstance(data, PolicyData):
-        own = ValueOptions(data, **options)
-        is_plain = (data.fractions, data.scale_above) == (WHOLE_STACKS, MAX_SIZE)
-        digest = _digest(data, None if is_plain and len(data.experts) == 1 else data.metadata())
-        version = format_spec(f"value@{digest}", options if own.worlds else {})
+        own, kind = ValueOptions(data, **options), (data.fractions, data.scale_above)
+        is_plain = kind == (WHOLE_STACKS, MAX_SIZE) and len(data.experts) == 1
+        digest = _digest(data, None if is_plain else [data.boards, *kind])
+        worlds = {"worlds": options["worlds"]} if own.worlds else {}
+        version = format_spec(f"value@{digest}", worlds | memory)
         return compiled_agent(name, version, search, own, fractions=data.fractions, weights=data)
-    sample = flag("sample", options.get("sample", False))
+    sample = flag("sample", options["sample"])
     digest = _digest(data, [data.observation, data.fractions])
     shape = observer(data.observation, data.size, 1).shape
     takes = (shape[0], None, None) if data.filters else shape
-    network = Network(data.logits, data.observation, sample, takes)
-    version = format_spec(f"policy@{digest}", {"sample": sample})
+    network = Network(data.logits, data.observation, sample, takes, memory=bool(memory))
+    version = format_spec(f"policy@{digest}", {"sample": sample} | memory)
     return network_agent(name, version, network, fractions=data.fractions, weights=data)
 
 

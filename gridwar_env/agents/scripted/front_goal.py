@@ -20,7 +20,7 @@ from gridwar_env.game.grid import (
     rows_near,
 )
 from gridwar_env.game.moves import DOWN, HOLD, LEFT, RIGHT, UP
-from gridwar_env.game.rounds import gain_of
+from gridwar_env.game.reinforcement import gain_of
 from gridwar_env.game.rule_checks import Size
 from gridwar_env.game.state import Cells, Header, enemy_of, is_open, relative_units
 from gridwar_env.game.streams import uniform

@@ -5,7 +5,7 @@ import numpy as np
 from gridwar_env._jit import compiled, inlined
 from gridwar_env.agents.rng import Rng, draw
 from gridwar_env.agents.search.area import Indices
-from gridwar_env.game.fog import draw_unseen
+from gridwar_env.game.chance import draw_stacks
 from gridwar_env.game.state import NOBODY, Cells, Header, enemy_of
 from gridwar_env.game.streams import below, derive
 from gridwar_env.game.worth import worth
@@ -19,7 +19,7 @@ def enter_world(header: Header, cells: Cells, rng: Rng) -> np.uint64:
     """Draw the next world and return its seed. Under fog, this redraws the unseen stacks."""
     world = draw(rng)
     if header.fog:
-        draw_unseen(header, cells, world)
+        draw_stacks(header, cells, world, header.has_memory)
     return world
 
 

@@ -15,7 +15,7 @@ from gridwar_env.game.activation import defence_at
 from gridwar_env.game.combat import Defence, force_to_beat
 from gridwar_env.game.grid import col_of, cols_near, index_of, neighbour, row_of, rows_near
 from gridwar_env.game.moves import DIRECTIONS, DOWN, LEFT, UP, mirrored, mirrored_col
-from gridwar_env.game.rounds import gain_of
+from gridwar_env.game.reinforcement import gain_of
 from gridwar_env.game.state import MAX_SIZE, Cell, Cells, Header, enemy_of, is_open, relative_units
 from gridwar_env.game.terrain import Terrain, has_kind
 

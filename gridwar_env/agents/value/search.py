@@ -22,7 +22,8 @@ from gridwar_env.agents.value.inputs import RADIUS
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.game.actions import count_actions, decode
 from gridwar_env.game.activation import carry_out
-from gridwar_env.game.rounds import reinforce, take_turn
+from gridwar_env.game.reinforcement import reinforce
+from gridwar_env.game.rounds import take_turn
 from gridwar_env.game.rules import Rules
 from gridwar_env.game.starts import blank_states
 from gridwar_env.game.state import Cells, Header, States, copy_game, relative_units, unpack

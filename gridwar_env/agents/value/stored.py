@@ -9,7 +9,7 @@ import numpy as np
 from gridwar_env._jit.pickling import OwnsArrays
 from gridwar_env.agents.neural.dense import Array
 from gridwar_env.agents.value.network import Network, Weights, checked_width, expand, shapes_of
-from gridwar_env.checks import InputError, listed, real_number, whole_number
+from gridwar_env.checks import InputError, flag, listed, real_number, whole_number
 from gridwar_env.game.actions import WHOLE_STACKS, checked_fractions
 from gridwar_env.game.rule_checks import board_size, shape_of
 from gridwar_env.game.rules import DEFAULT_SIZE
@@ -23,6 +23,7 @@ _BEFORE_5: dict[str, Any] = {
     "boards": [DEFAULT_SIZE],
     "fractions": WHOLE_STACKS,
     "scale_above": MAX_SIZE,
+    "memory": False,
 }
 
 Shape = tuple[int, int]
@@ -34,6 +35,7 @@ class ValueData(OwnsArrays):
     boards: tuple[Shape, ...]  # for each expert, a board that it was trained on
     fractions: tuple[float, ...]
     scale_above: int = MAX_SIZE  # see `scale_of`
+    memory: bool = False  # the default of its agent's option
     training: dict[str, Any] = field(default_factory=dict)  # provenance, for people to read
 
     def weights_for(self, shape: Shape) -> Weights:
@@ -102,6 +104,7 @@ def checked_value(metadata: dict[str, Any], arrays: dict[str, Array]) -> ValueDa
         tuple(map(shape_of, sizes)),
         checked_fractions(own.get("fractions")),
         whole_number("scale_above", own.get("scale_above"), MIN_SIZE, MAX_SIZE),
+        flag("memory", own.get("memory", False)),
         own.get("training", {}),
     )
 

@@ -30,7 +30,7 @@ def set_targets(game: Records, gamma: float, decay: float) -> None:
         here, following = game[place], game[place + 1]
         later = (1 - decay) * following.value + decay * later
         kept = gamma ** (following.round_number - here.round_number)
-        later = (1 - kept) * math.tanh(following.stretched) + kept * later
+        later = (1 - kept) * math.tanh(following.truth) + kept * later
         here.target = later
 
 

@@ -118,7 +118,8 @@ class TD:
 
     def export(self) -> ValueData:
         experts = (Weights(*map(np.copy, expert.weights)) for expert in self._experts)
-        return ValueData(tuple(experts), self._shapes, self._fractions, self._config.scale_above)
+        scale_above, memory = int(self._config.scale_above), bool(self._config.memory)
+        return ValueData(tuple(experts), self._shapes, self._fractions, scale_above, memory)
 
     def state(self) -> Arrays:
         return within(_AHEAD, self._ahead.player.arrays() if self._ahead else {}) | {

@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple, Protocol
 
 import numpy as np
 
-from gridwar_env._jit import Records, bound, compiled, inlined, kernel, record_dtype, signed
+from gridwar_env._jit import Records, bound, compiled, inlined, kernel, pasted, record_dtype, signed
 from gridwar_env.agents.agent import Agent, agent_seeds
 from gridwar_env.agents.compiled import Values
 from gridwar_env.agents.rng import RNG, Rng, draw, gumbel
@@ -29,12 +29,14 @@ from gridwar_env.agents.value.inputs import (
 from gridwar_env.agents.value.network import forward
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.game.actions import count_actions, decode
+from gridwar_env.game.fog import draw_unseen
 from gridwar_env.game.games import Games, headers_of
+from gridwar_env.game.memory import belief_of
 from gridwar_env.game.moves import HOLD
 from gridwar_env.game.rounds import play, run_to_next_decision
 from gridwar_env.game.rules import Rules
 from gridwar_env.game.starts import blank_states, start
-from gridwar_env.game.state import BOTH, Cells, Header, Seats, States, is_to_move, unpack
+from gridwar_env.game.state import BOTH, Cells, Header, Seats, States, copy_game, is_to_move, unpack
 from gridwar_env.game.streams import Seeds, uniform
 from gridwar_env.game.worth import lead
 
@@ -53,6 +55,7 @@ class Position(Protocol):
     cells: Annotated[int, np.int64]  # the number of cells that the network scores
     round_number: Annotated[int, np.int64]
     stretched: Annotated[float, np.float64]  # atanh(lead). Values are from player 0's side.
+    truth: Annotated[float, np.float64]  # the same, but under fog of the real game
     weight: Annotated[float, np.float64]  # of the network's score, in `value_of`
     value: Annotated[float, np.float64]
     target: Annotated[float, np.float64]
@@ -75,6 +78,8 @@ class Actor(NamedTuple):
     tracks: Records
     positions: Records  # a row for each game
     inputs: Records  # likewise
+    memory: bool
+    imagined: States  # room for one game
 
 
 POSITION = record_dtype(Position)
@@ -97,12 +102,13 @@ def _explore(header: Header, cells: Cells, actor: Actor, rng: Rng) -> int:
 
 
 @compiled
-def _keep(header: Header, cells: Cells, actor: Actor, env_id: int) -> None:
-    """Record the game's current position, flipped vertically half the time."""
+def _keep(header: Header, cells: Cells, truth: float, actor: Actor, env_id: int) -> None:
+    """Record a position, flipped vertically half the time."""
     track, tools, inputs = actor.tracks[env_id], actor.tools, actor.inputs[env_id]
     position = actor.positions[env_id, track.count]
     position.start, position.round_number = track.start, header.round_number
     position.stretched, position.weight = stretched_lead(header), score_weight(header)
+    position.truth = truth
     encode(header, cells, tools.codes, signed(header.active), WHOLE_BOARD)
     rules, up = rules_row(header), 1 if uniform(draw(actor.rngs[env_id])) < 0.5 else -1
     score = 0.0
@@ -121,25 +127,53 @@ def _keep(header: Header, cells: Cells, actor: Actor, env_id: int) -> None:
     track.count += 1
 
 
+@pasted
+def _view(header: Header, cells: Cells, actor: Actor, rng: Rng) -> tuple[Header, Cells]:
+    """The game that the mover decides on: under fog, its belief or a guess."""
+    seen, board = header, cells
+    if header.fog and actor.memory:
+        seen, board = belief_of(header, cells, header.player)
+    elif header.fog:
+        copy_game(header, cells, actor.imagined)
+        seen, board = unpack(actor.imagined, 0)
+        draw_unseen(seen, board, draw(rng))
+    scale_units(seen, actor.tools.scale)
+    return seen, board
+
+
 def _play_turns(states: States, actor: Actor, seats: Seats) -> None:
-    """Like `Player.play_turns`, but it records positions, and marks truncated games over."""
+    """Like `Player.play_turns`, but it records positions, and marks truncated games over.
+
+    Under fog it records one player's afterstates, as that player imagined them when it chose. So
+    their values learn what comes of acting on a belief.
+    """
     room = actor.inputs.shape[1]
     for env_id, seat in enumerate(seats):
         header, cells = unpack(states, env_id)
         rng, track, area = actor.rngs[env_id], actor.tracks[env_id], header.rows * header.cols
         scale_units(header, actor.tools.scale)
         while is_to_move(header, seat):
-            action = _explore(header, cells, actor, rng)
-            direction, fraction = decode(0, action, actor.tools.fractions)
+            seen, board = _view(header, cells, actor, rng)
+            direction, fraction = decode(
+                0, _explore(seen, board, actor, rng), actor.tools.fractions
+            )
+            is_viewer = header.fog != 0 and header.player == env_id % 2
+            is_due = is_viewer and uniform(draw(rng)) * area < KEPT_IN_A_ROUND
+            if is_due:
+                copy_game(seen, board, actor.imagined)
+                seen, board = unpack(actor.imagined, 0)
+                play(seen, board, direction, fraction, False)
             play(header, cells, direction, fraction, False)
             track.moves += 1
             is_full = track.count + 1 == MOST_POSITIONS or track.start + 2 * area > room
             header.over |= is_full or abs(lead(header, 0)) > track.cut_at
-            if not header.over and uniform(draw(rng)) * area < KEPT_IN_A_ROUND:
-                _keep(header, cells, actor, env_id)
+            if not (header.fog or header.over):
+                is_due = uniform(draw(rng)) * area < KEPT_IN_A_ROUND
+            if is_due and not header.over:
+                _keep(seen, board, stretched_lead(header), actor, env_id)
             run_to_next_decision(header, cells)
         if header.over and track.cut_at:
-            _keep(header, cells, actor, env_id)
+            _keep(header, cells, stretched_lead(header), actor, env_id)
             track.cut_at = 0.0
         scale_units(header, 1.0)
 
@@ -178,7 +212,8 @@ def play_games(data: ValueData, job: Job) -> list[Played]:
     tracks["cut_at"][[abs(lead(header, 0)) > LOPSIDED for header in headers_of(games)]] = 1.0
     positions, inputs = np.empty((count, MOST_POSITIONS), POSITION), np.empty((count, room), INPUTS)
     tools, gains = evaluator(data, games.shape), np.zeros(count_actions(data.fractions))
-    actor = Actor(tools, gains, float(job.noise), rngs, tracks, positions, inputs)
+    arrays, imagined = (rngs, tracks, positions, inputs), blank_states(1, job.rules)
+    actor = Actor(tools, gains, float(job.noise), *arrays, data.memory, imagined)
     play_turns = bound(_play_turns, (games._states, actor, seats))
     if job.opponent is not None:
         opponent, others = job.opponent.player(games), 1 - seats

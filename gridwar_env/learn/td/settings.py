@@ -14,7 +14,7 @@ from gridwar_env.game.state import MAX_SIZE, MIN_SIZE
 from gridwar_env.learn.settings import MixSettings, RegressionSettings, check_room
 from gridwar_env.learn.td.self_play import room_for_game
 from gridwar_env.learn.td.variety import largest_area
-from gridwar_env.options import Share, option, option_of
+from gridwar_env.options import Flag, Share, option, option_of
 from gridwar_env.sim.options import LearningOptions
 
 QUARTERS = (1.0, 0.75, 0.5, 0.25)
@@ -51,6 +51,9 @@ class TDSettings(MixSettings, RegressionSettings):
     scale_above: Annotated[int, whole_number, MIN_SIZE, MAX_SIZE] = option(
         16, "On a board with more columns, the network counts units and rounds in larger steps."
     )
+    memory: Flag = option(
+        True, "Under fog, the network plays on the tracker's belief, and not on a fresh guess."
+    )
 
     def fitted(self) -> dict[str, Any]:
         if self.sizes:  # `boards` shrinks the counts
@@ -83,12 +86,6 @@ class TDSettings(MixSettings, RegressionSettings):
 
     def check(self) -> None:
         super().check()
-        if self.fog:
-            raise InputError(
-                "method 'td' cannot train under fog, as its network reads every stack. Add "
-                "--method ppo, or train without fog: the result plays under fog too, on a guess "
-                "at the hidden stacks"
-            )
         if self.num_envs % 2:
             raise InputError(f"num_envs must be even for method 'td', not {self.num_envs}")
         cells = 0

@@ -23,7 +23,7 @@ export class Board {
     return [top + place(event.clientY - box.top, rows), left + place(event.clientX - box.left, cols)];
   }
 
-  draw(frame, { numbers, dots, turns, actionValues, shadeLimits }) {
+  draw(frame, { numbers, dots, turns, beliefs, actionValues, shadeLimits }) {
     this.shadeOf = (units) => {
       let shade = 0;
       while (units > shadeLimits[shade]) shade++;
@@ -36,6 +36,7 @@ export class Board {
     this.drawOutlines(frame);
     if (turns && !frame.over && this.room >= ROOM_FOR_NUMBERS) this.drawPending(frame);
     if (numbers && this.room >= ROOM_FOR_NUMBERS) this.drawNumbers(frame);
+    if (beliefs && frame.cells.belief && this.room >= ROOM_FOR_MARKS) this.drawBeliefs(frame);
     if (turns && frame.last && frame.last.direction !== HOLD) this.drawArrow(frame.last);
     if (turns && !frame.over) this.drawDecision(frame, actionValues);
   }
@@ -204,6 +205,19 @@ export class Board {
     });
   }
 
+  /** Above each stack, the other side's estimate of it. It is negative where that side sees it. */
+  drawBeliefs(frame) {
+    const { pen, side, style } = this;
+    const { owner, supplied, units, belief } = frame.cells;
+    this.useFont(Math.min(0.1 * this.room + 6, 22), 400);
+    this.eachCell(frame, (cell, x, y) => {
+      if (belief[cell] < 0 || (belief[cell] < 0.05 && !units[cell])) return;
+      const dark = style.needs_dark_text[owner[cell]][supplied[cell]][this.shadeOf(units[cell])];
+      pen.fillStyle = dark ? style.colours.background : style.colours.text;
+      pen.fillText(`≈${belief[cell] < 0.05 ? 0 : amount(belief[cell])}`, x + side / 2, y + 0.24 * side, 0.5 * side);
+    });
+  }
+
   /** The last move, across the border that it passed. */
   drawArrow({ cell: [row, col], direction }) {
     const { pen, side } = this;
@@ -260,8 +274,8 @@ export class Board {
     this.pen.stroke();
   }
 
-  useFont(height) {
-    const font = `600 ${Math.round(height * this.pixel)}px system-ui, sans-serif`;
+  useFont(height, weight = 600) {
+    const font = `${weight} ${Math.round(height * this.pixel)}px system-ui, sans-serif`;
     Object.assign(this.pen, { font, textAlign: "center", textBaseline: "middle" });
   }
 }

@@ -32,12 +32,12 @@ export class Scene {
     }).observe($("stage"));
   }
 
-  draw(game, frame, { turns, actionValues = null, advice = "" }) {
+  draw(game, frame, { turns, actionValues = null, advice = "", beliefs = false }) {
     const { board, board: { lens } } = this;
     document.body.style.setProperty("--tallness", frame.rows / frame.cols);
     board.fit(frame);
     if (frame.awaits_human && frame !== this.#drawn[0]) lens.follow(frame.active);
-    const view = { numbers: $("numbers").checked, dots: $("dots").checked, turns, actionValues, shadeLimits: game.shade_limits };
+    const view = { numbers: $("numbers").checked, dots: $("dots").checked, turns, beliefs, actionValues, shadeLimits: game.shade_limits };
     const measure = document.querySelector("#measure :checked").value;
     const wanted = [frame, frame.length, measure, lens.top, lens.left, lens.rows, lens.cols, board.side, ...Object.values(view)];
     if (wanted.some((part, place) => part !== this.#drawn[place])) {

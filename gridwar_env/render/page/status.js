@@ -41,10 +41,11 @@ export function describeReplay({ names, note }) {
 
 export function writeCell(frame, pointer, otherwise) {
   if (!pointer || pointer[0] >= frame.rows || pointer[1] >= frame.cols) return void ($("cell").textContent = otherwise);
-  const { owner, units, supplied, pending, visible, terrain } = frame.cells;
+  const { owner, units, supplied, pending, visible, terrain, belief } = frame.cells;
   const cell = pointer[0] * frame.cols + pointer[1];
   const stack = visible[cell] ? `${units[cell].toFixed(2)} units` : "unseen";
   const parts = terrain[cell] === MOUNTAIN ? [] : [SIDES[owner[cell]], stack, supplied[cell] ? "supplied" : "cut off"];
+  if (belief?.[cell] >= 0) parts.splice(2, 0, `${belief[cell].toFixed(2)} as ${SIDES[1 - owner[cell]]} believes`);
   if (terrain[cell]) parts.push(`a ${TERRAIN[terrain[cell]]}`);
   $("cell").textContent = `(${pointer.join(", ")}) ${parts.join(", ")}${pending[cell] ? ", still to act" : ""}`;
 }

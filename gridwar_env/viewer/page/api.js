@@ -46,5 +46,6 @@ export async function frameAfter(game, command, body) {
   const frame = await ask(game, command, body);
   for (const [name, text] of Object.entries(frame.cells)) frame.cells[name] = bytesOf(text);
   frame.cells.units = new Float32Array(frame.cells.units.buffer);
+  frame.cells.belief &&= new Float32Array(frame.cells.belief.buffer);
   return frame;
 }

@@ -35,7 +35,7 @@ function redraw() {
   const actionValues = settings.overlay() ? playback.actionValues : null;
   const turns = settings.everyAction() || frame.awaits_human || (settings.overlay() && !running);
   const advice = settings.hasHuman() && playback.canFork && !running ? "To play from this step, press Fork here." : "";
-  scene.draw(game, frame, { turns, actionValues, advice });
+  scene.draw(game, frame, { turns, actionValues, advice, beliefs: $("beliefs").checked });
   writeDecision(playback, actionValues);
   $("board").style.cursor = moveTo(scene.pointer) ? "pointer" : "";
 }
@@ -163,7 +163,7 @@ on("game", "change", newGame);
 for (const id of ["left", "right", "helper", "rear", "fraction", "sight"]) {
   on(id, "input", () => playback.frame && playback.refresh());
 }
-on("overlay", "input", redraw);
+for (const id of ["overlay", "beliefs"]) on(id, "input", redraw);
 
 addEventListener("keydown", pressed);
 addEventListener("beforeunload", (event) => playback.hasUnsaved && event.preventDefault());

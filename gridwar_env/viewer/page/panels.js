@@ -3,6 +3,7 @@
 import { HUMAN, settings } from "./controls.js";
 import { $ } from "./dom.js";
 import { describeReplay, writeStatus } from "./status.js";
+import { writeWitnessed } from "./witnessed.js";
 import { labelled, moversIn, SIDES, whole } from "./words.js";
 
 const SLOW_MS = 500;
@@ -22,6 +23,7 @@ export function writePanels(playback) {
   $("step").disabled = frame.ended || frame.awaits_human;
   $("fork").disabled = !playback.canFork;
   writeSource(playback);
+  writeWitnessed(frame);
 }
 
 /**
