@@ -13,8 +13,9 @@ for kind in memory no-memory; do
         groups+=("examples/recurrent_ppo.py:Agent:path=$path")
     done
 done
-# A class plays a fresh seed by default. This is the one that was drawn for the published table.
-python -m gridwar_env compare "${groups[@]}" --fog blind --games 400 --seed 15810623430344111358 \
+# A class plays a fresh seed by default. This one makes the published table repeatable.
+python -m gridwar_env compare "${groups[@]}" --fog blind --tiebreak territory \
+    --opponents greedy front_goal front_goal:memory=true --games 400 --seed 15810623430344111358 \
     --out runs/memory/comparison
 mkdir -p training/results/memory
 cp runs/memory/comparison/{COMPARISON.md,scores.png} training/results/memory

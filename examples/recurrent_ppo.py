@@ -8,6 +8,7 @@ loss may read. With --no-memory, the same network begins every move from an empt
 """
 
 from pathlib import Path
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -21,8 +22,8 @@ from torch.nn.functional import pad, softplus
 import gridwar_env as gw
 
 PATH = "runs/recurrent.safetensors"
-OPPONENTS = ["greedy", "front_goal:memory=true"]
-ENVS, ROLLOUT, MINIBATCH, STEPS_BACK = 512, 32, 2048, 16
+OPPONENTS = ["greedy", "front_goal", "front_goal:memory=true"]
+ENVS, ROLLOUT, MINIBATCH, STEPS_BACK = 512, 32, 1024, 16
 LEARNING_RATE, MEMORY_RATE, GAMMA, LAMBDA, CLIP, ENTROPY = 2e-3, 1e-2, 0.98, 0.8, 0.2, 0.005
 INPUTS, HIDDEN, ACTIONS = 232, 128, 5
 SIDE = 8 + 2  # with a border, so that every cell has four neighbours
@@ -138,12 +139,22 @@ def train(updates: int, seed: int, memory: bool) -> Network:
     torch.manual_seed(seed)
     network = Network(memory)
     players = [each for name, each in network.named_parameters() if "memory" not in name]
-    groups = [{"params": players}, {"params": network.memory.parameters(), "lr": MEMORY_RATE}]
+    groups: list[dict[str, Any]] = [
+        {"params": players},
+        {"params": network.memory.parameters(), "lr": MEMORY_RATE},
+    ]
     optimizer = torch.optim.Adam(groups, LEARNING_RATE)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, updates)
     # The env's own observation goes unused, so it is the cheapest.
-    options = {"observation": "board", "opponent": OPPONENTS, "autoreset_mode": "SameStep"}
-    envs = gymnasium.make_vec("GridWar-v1", ENVS, task="blind-v1", strict=True, **options)
+    envs: Any = gymnasium.make_vec(
+        "GridWar-v1",
+        ENVS,
+        task="blind-v1",
+        observation="board",
+        opponent=OPPONENTS,
+        strict=True,
+        autoreset_mode="SameStep",
+    )
     envs.reset(seed=seed * ENVS)
     estimate, state = network.memory(games := envs.unwrapped.games, torch.zeros(ENVS, SIDE**2))
     inputs = believed(games, estimate)
@@ -190,7 +201,7 @@ def train(updates: int, seed: int, memory: bool) -> Network:
 
 
 def main(
-    updates: int = 200, games: int = 400, seed: int = 1, memory: bool = True, path: str = PATH
+    updates: int = 250, games: int = 400, seed: int = 1, memory: bool = True, path: str = PATH
 ) -> None:
     if Path(path).exists():
         raise SystemExit(f"{path} exists: choose another --path")

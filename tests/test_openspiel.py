@@ -57,7 +57,7 @@ def test_openspiels_api_test_passes(params, monkeypatch):
 def test_openspiel_writes_a_playthrough(fog):
     text = generate_playthrough.playthrough(f"gridwar(size=3,max_rounds=1,{fog})", None, seed=0)
     assert "IsTerminal() = True" in text
-    assert ("InformationStateString(0)" in text) == (fog == "fog=0")
+    assert "InformationStateString(0)" in text
     assert ("PublicObservationString()" in text) == (fog != "fog=0")
 
 
@@ -156,6 +156,30 @@ def test_the_tensor_has_a_fixed_frame_and_says_who_is_to_move():
         assert (planes[-1] == player).all()
 
 
+def test_under_fog_a_player_recalls_all_that_it_knew_and_cfr_solves_a_tiny_blind_game():
+    game = pyspiel.load_game("gridwar", {"max_rounds": 1, "blind": True, "tiebreak": "territory", "map": "x2 o1\nx o"})
+    pasts, histories = {}, 0
+
+    def visit(state, own_pasts):
+        nonlocal histories
+        if (player := state.current_player()) >= 0:
+            key, histories = state.information_state_string(), histories + 1
+            assert pasts.setdefault((player, key), own_pasts[player]) == own_pasts[player]
+        for action in state.legal_actions():
+            later = list(own_pasts)
+            if player >= 0:
+                later[player] += ((key, action),)
+            visit(state.child(action), later)
+
+    visit(game.new_initial_state(), [(), ()])
+    assert len(pasts) < histories
+    solver = pyspiel.CFRPlusSolver(game)
+    start = pyspiel.exploitability(game, solver.average_policy())
+    for _ in range(3):
+        solver.evaluate_and_update_policy()
+    assert pyspiel.exploitability(game, solver.average_policy()) < start / 3
+
+
 def test_under_fog_an_observation_holds_no_unseen_stack():
     first, second = (from_game(drawn(f"[x4] o{units} \n x. o.", fog="blind")) for units in (1, 9))
     for method in ("observation_tensor", "observation_string"):
@@ -247,8 +271,6 @@ def test_the_solver_and_mcts_run(capsys):
         (lambda: from_game(drawn("[x4] o1 \n x. o.")).apply_action(1), "leaves the board"),
         (lambda: from_game(drawn("[x4] o1 \n x. o.")).child(0).apply_action(0), "not pending"),
         (lambda: as_agent(pyspiel.make_uniform_random_bot(0, 1)), "may belong to one seat"),
-        (lambda: from_game(gw.Game(fog=1)).information_state_string(0), "no information states"),
-        (lambda: from_game(gw.Game(fog=1)).information_state_tensor(0), "no information states"),
         (lambda: pyspiel.load_game("gridwar").make_observer({"a": 1}), "takes no parameters"),
         (lambda: as_agent("mcts"), "expected an OpenSpiel bot"),
     ],

@@ -64,11 +64,6 @@ def inlined(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, **_HELPER)(function))
 
 
-def pasted(function: Function) -> Function:
-    """Like `inlined`, but before compiling, so that it can return a record in a tuple."""
-    return cast(Function, register_jitable(inline="always", **_HELPER)(function))
-
-
 def brief(function: Function) -> Function:
     """Mark a kernel to keep the GIL, because releasing the GIL takes longer than its work."""
     vars(function)["is_brief"] = True

@@ -53,12 +53,49 @@ type_callable(following)(lambda _: lambda rows, skip, kind, count: types.Array(k
 
 @lower_builtin(following, types.Array, types.Integer, types.DType, types.Integer)  # type: ignore[untyped-decorator]
 def _following(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    records = context.make_array(signature.args[0])(context, builder, arguments[0])
     skip, count = (
         context.cast(builder, arguments[k], signature.args[k], types.intp) for k in (1, 3)
     )
-    end = builder.bitcast(builder.gep(records.data, [records.nitems]), cgutils.voidptr_t)
-    return _array(context, builder, signature.return_type, builder.gep(end, [skip]), count)
+    start, _ = _beyond(context, builder, signature.args[0], arguments[0], skip)
+    return _array(context, builder, signature.return_type, start, count)
+
+
+def views_following(start: int, skip: Callable[..., int]) -> Callable[..., tuple[Any, Any]]:
+    """Make a function of a record, an array and a number, which returns two views like those two.
+
+    They begin `skip(record, array, number)` bytes after the array, and `start` bytes after that.
+    A compiled function could not return them, and Numba's own inlining drops writes to them.
+    """
+
+    def plain(one: Any, many: Any, number: int) -> tuple[Any, Any]:
+        at = skip(one, many, int(number))
+        return following(many, at, one.dtype, 1)[0], following(
+            many, at + start, many.dtype, len(many)
+        )
+
+    type_callable(plain)(lambda _: lambda one, many, number: types.Tuple((one, many)))
+
+    @lower_builtin(plain, types.Record, types.Array, types.Integer)  # type: ignore[untyped-decorator]
+    def views(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        (record, records, kind), typing = signature.args, context.typing_context
+        callee = typing.resolve_value_type(skip)
+        call = context.get_function(
+            callee, callee.get_call_type(typing, (record, records, types.intp), {})
+        )
+        at = call(builder, [*arguments[:2], context.cast(builder, arguments[2], kind, types.intp)])
+        row, length = _beyond(context, builder, records, arguments[1], at)
+        many = _array(context, builder, records, builder.gep(row, [cgutils.intp_t(start)]), length)
+        one = builder.bitcast(row, context.get_value_type(record))
+        return context.make_tuple(builder, signature.return_type, [one, many])
+
+    return plain
+
+
+def _beyond(context: Any, builder: Any, kind: Any, value: Any, skip: Any) -> tuple[Any, Any]:
+    """A pointer to `skip` bytes after an array, and the array's length."""
+    array = context.make_array(kind)(context, builder, value)
+    end = builder.bitcast(builder.gep(array.data, [array.nitems]), cgutils.voidptr_t)
+    return builder.gep(end, [skip]), array.nitems
 
 
 def _array(context: Any, builder: Any, kind: Any, start: Any, length: Any) -> Any:

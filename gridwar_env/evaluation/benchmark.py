@@ -97,7 +97,11 @@ def benchmark(options: BenchmarkOptions) -> Benchmark:
         result = Benchmark(
             tasks=names,
             rows=list(itertools.starmap(BenchmarkRow, scored.items())),
-            baselines=[BenchmarkRow(name, {k: row[k] for k in names}) for name, row in published],
+            baselines=[
+                BenchmarkRow(name, scores)
+                for name, row in published
+                if (scores := {task: row[task] for task in names if task in row})
+            ],
             games=None if games is None else setup.games,
             seed=schedule.seed,
             modified=schedule.modified,

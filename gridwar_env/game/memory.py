@@ -5,12 +5,12 @@ activation, and has estimates for the enemy's stacks. So any bot can play on it 
 events follow its cells, in a ring.
 """
 
-from typing import Annotated, Any, Protocol
+from typing import Annotated, Protocol
 
 import numpy as np
 
-from gridwar_env._jit import inlined, pasted, record_dtype, signed, unsigned
-from gridwar_env._jit.rows import following
+from gridwar_env._jit import inlined, record_dtype, signed, unsigned
+from gridwar_env._jit.rows import following, views_following
 from gridwar_env.game.state import CELL, CELLS_START, HEADER, Cells, Header
 
 # A player who moves in each round waits for fewer turns than this many rounds have.
@@ -44,38 +44,31 @@ def memory_bytes(rows: int, cols: int) -> int:
 
 
 @inlined
-def _skip(header: Header, player: int) -> int:
+def _skip(header: Header, cells: Cells, player: int) -> int:
     return player * memory_bytes(signed(header.rows), signed(header.cols))
 
 
-@pasted
-def memory_of(header: Header, cells: Cells, player: int) -> tuple[Header, Any]:
-    """The header and the cells of a player's memory. For a game to play on, see `belief_of`."""
-    skip = _skip(header, player)
-    return following(cells, skip, HEADER, 1)[0], following(
-        cells, skip + CELLS_START, CELL, len(cells)
-    )
+# `memory_of(header, cells, player)` gives the header and the cells of a player's memory.
+memory_of = views_following(CELLS_START, _skip)
 
 
 @inlined
-def set_header(header: Header, cells: Cells, player: int, new: Header) -> None:
-    following(cells, _skip(header, player), HEADER, 1)[0] = new
-
-
-@inlined
-def _catch_up(header: Header, cells: Cells, player: int) -> None:
+def _catch_up(header: Header, cells: Cells, player: int) -> int:
     mind, board = memory_of(header, cells, player)
     mind.active, mind.player, mind.pending = header.active, header.player, header.pending
     mind.round_number, mind.afterstate = header.round_number, header.afterstate
     mind.over, mind.winner, mind.units[player] = header.over, header.winner, header.units[player]
     board[header.active].pending = cells[header.active].pending
+    return _skip(header, cells, player)
 
 
-@pasted
-def belief_of(header: Header, cells: Cells, player: int) -> tuple[Header, Any]:
-    """The game as a player believes it to be, brought up to this turn."""
-    _catch_up(header, cells, signed(player))
-    return memory_of(header, cells, signed(player))
+# The same, brought up to this turn, and so a game to play on.
+belief_of = views_following(CELLS_START, _catch_up)
+
+
+@inlined
+def set_header(header: Header, cells: Cells, player: int, new: Header) -> None:
+    following(cells, _skip(header, cells, player), HEADER, 1)[0] = new
 
 
 @inlined

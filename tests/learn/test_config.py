@@ -69,7 +69,6 @@ def test_the_default_is_td_but_a_file_without_a_method_means_ppo(tmp_path):
         ({"hidden": (8,)}, "--method ppo"),
         ({"worlds": 2}, "--method distill"),
         ({"pool_size": 2}, "--method league"),
-        ({"fog": 1}, "--method ppo"),
         ({"method": "ppo", "width": 32}, "--method td"),
     ],
 )

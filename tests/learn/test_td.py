@@ -147,6 +147,18 @@ def test_it_trains_under_any_rules(tmp_path, rules):
     assert gw.train(tmp_path, **TINY | rules, steps=300).steps >= 300
 
 
+@pytest.mark.parametrize("memory", [True, False])
+def test_under_fog_it_records_a_players_view_and_learns_from_the_true_lead(memory, tmp_path):
+    weights, seeds = first_weights(32, np.random.default_rng(0)), np.arange(2, dtype=np.uint64)
+    data = ValueData((weights,), ((6, 6),), (1.0,), memory=memory)
+    for fog in (None, "blind"):
+        for game in play_games(data, Job(Rules(size=6, fog=fog), seeds, None, 0.1)):
+            assert (game.positions["truth"] == game.positions["stretched"]).all() == (fog is None)
+    gw.train(tmp_path, **TINY, fog="blind", memory=memory, steps=300)
+    version, _ = gw.match(tmp_path, "hold", games=2, size=4, fog="blind").versions
+    assert version.endswith(":memory=true") == memory
+
+
 def test_a_long_game_stays_within_its_room():
     rules, weights = Rules(size=100), first_weights(32, np.random.default_rng(0))
     job, room = Job(rules, np.zeros(1, np.uint64), None, 1e3), room_for_game(rules.area)
@@ -228,7 +240,6 @@ def test_on_ray_a_dead_worker_and_a_resume_change_no_weight(tmp_path, monkeypatc
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"fog": 2}, "cannot train under fog, as its network reads every stack"),
         ({"ray": ""}, "ray must be 'auto', 'local' or a Ray's address"),
         ({"hidden": (8,)}, "hidden is a setting of method 'ppo' or "),
         ({"fractions": (0.5, 2)}, "each of fractions must be"),

@@ -320,6 +320,27 @@ def test_under_fog_a_human_is_sent_only_what_it_sees(tab):
     tab.shows("left-totals", "80 units")
 
 
+def test_a_blind_human_is_told_of_fights_and_only_a_spectator_gets_the_beliefs(tab):
+    frames = []
+    tab.page.on("response", lambda reply: "/games/" in reply.url and frames.append(reply))
+    tab.set_up("Human", "rush", size=2, fog="blind")
+    tab["start"].click()
+    for _ in range(4):
+        tab.shows("state", "Your move")
+        if "from" in tab["events"].inner_text():
+            break
+        with tab.page.expect_response("**/move"):
+            tab["move-hold"].click()
+    tab.shows("events", "Your 1 held")
+    expect(tab["beliefs-row"]).to_be_hidden()
+    assert not any("belief" in reply.text() for reply in frames if reply.ok)
+    tab["sight"].select_option("all")
+    tab.page.mouse.move(0, 0)
+    expect(tab["beliefs-row"]).to_be_visible()
+    tab["board"].hover(position={"x": 5, "y": 5})
+    tab.shows("cell", "as Right believes")
+
+
 def test_a_human_plays_on_a_rectangle_with_terrain_and_drawn_rules(tab):
     tab["map"].select_option("twin_cities")
     expect(tab["size"]).to_have_value("6x10")

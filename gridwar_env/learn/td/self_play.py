@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple, Protocol
 
 import numpy as np
 
-from gridwar_env._jit import Records, bound, compiled, inlined, kernel, pasted, record_dtype, signed
+from gridwar_env._jit import Records, bound, compiled, inlined, kernel, record_dtype, signed
 from gridwar_env.agents.agent import Agent, agent_seeds
 from gridwar_env.agents.compiled import Values
 from gridwar_env.agents.rng import RNG, Rng, draw, gumbel
@@ -127,20 +127,6 @@ def _keep(header: Header, cells: Cells, truth: float, actor: Actor, env_id: int)
     track.count += 1
 
 
-@pasted
-def _view(header: Header, cells: Cells, actor: Actor, rng: Rng) -> tuple[Header, Cells]:
-    """The game that the mover decides on: under fog, its belief or a guess."""
-    seen, board = header, cells
-    if header.fog and actor.memory:
-        seen, board = belief_of(header, cells, header.player)
-    elif header.fog:
-        copy_game(header, cells, actor.imagined)
-        seen, board = unpack(actor.imagined, 0)
-        draw_unseen(seen, board, draw(rng))
-    scale_units(seen, actor.tools.scale)
-    return seen, board
-
-
 def _play_turns(states: States, actor: Actor, seats: Seats) -> None:
     """Like `Player.play_turns`, but it records positions, and marks truncated games over.
 
@@ -153,7 +139,14 @@ def _play_turns(states: States, actor: Actor, seats: Seats) -> None:
         rng, track, area = actor.rngs[env_id], actor.tracks[env_id], header.rows * header.cols
         scale_units(header, actor.tools.scale)
         while is_to_move(header, seat):
-            seen, board = _view(header, cells, actor, rng)
+            seen, board = header, cells
+            if header.fog and actor.memory:
+                seen, board = belief_of(header, cells, header.player)
+            elif header.fog:
+                copy_game(header, cells, actor.imagined)
+                seen, board = unpack(actor.imagined, 0)
+                draw_unseen(seen, board, draw(rng))
+            scale_units(seen, actor.tools.scale)
             direction, fraction = decode(
                 0, _explore(seen, board, actor, rng), actor.tools.fractions
             )
