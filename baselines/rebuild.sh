@@ -17,3 +17,5 @@ gridwar leaderboard 16x16/roster.txt --size 16 --tiebreak territory --games 60 -
 
 python variants.py
 python tasks.py
+../examples/blind_memory.sh
+python blind.py

@@ -1,4 +1,4 @@
-"""On 100x100: a short run of each training method, and a move of `greedy` under fog."""
+"""On 100x100: a move under fog, with memory and without, and a short run of each method."""
 
 import subprocess
 import sys
@@ -6,12 +6,14 @@ import tempfile
 import time
 
 import psutil
+import tyro
 
 import gridwar_env as gw
 from gridwar_env.tables import Table
 
-RUNS = [(method, fog) for method in ("ppo", "league", "distill") for fog in ("none", "1")]
-RUNS += [("td", "none")]
+RUNS = [(method, fog) for method in ("td", "ppo", "league", "distill") for fog in ("none", "1")]
+AGENTS = ("greedy", "front_goal", "scenario", "allocator", "sector", "champion", "champion-v2")
+GAMES, ROUNDS, REPEATS = 16, 4, 3
 
 
 def run(method: str, fog: str, out: str) -> tuple[str, ...]:
@@ -30,19 +32,43 @@ def run(method: str, fog: str, out: str) -> tuple[str, ...]:
     return method, fog, f"{seconds:.0f}", f"{peak / 1e9:.2f}"
 
 
-def greedy_costs() -> Table:
-    costs = {
-        fog: gw.match("greedy", "greedy", games=2, size=100, fog=fog).ms_per_move[0]
-        for fog in (None, 1, "blind")
-    }
-    rows = [
-        (fog, f"{1000 * cost:.2f}", f"{cost / costs[None]:.1f}×") for fog, cost in costs.items()
-    ]
-    return Table(("Fog", "µs a move of greedy", "Ratio"), rows)
+def seconds_a_move(start: gw.GameBatch, agent: str, moves: int) -> float:
+    """The agent's move with the engine's, and under fog with both players' trackers."""
+    seconds = []
+    for _ in range(REPEATS):
+        games, began = start.copy(), time.process_time()
+        games.play_out(agent, moves=moves)
+        seconds.append(time.process_time() - began)
+    return min(seconds) / moves / len(start)
+
+
+def fog_costs() -> Table:
+    clear = gw.GameBatch(GAMES, 0, size=100)
+    clear.play_out("greedy", moves=20 * 100**2)  # so that the front is ragged
+    rows = []
+    for name in AGENTS:
+        moves = 2000 if name.startswith("champion") else ROUNDS * 100**2
+        usual = seconds_a_move(clear, name, moves)
+        ratios = [
+            seconds_a_move(clear.replace(fog=fog), f"{name}:memory={memory}", count) / usual
+            for fog, memory, count in (
+                ("blind", True, moves),
+                (1, True, moves),
+                ("blind", False, 200),
+            )
+        ]
+        rows.append((name, f"{1e6 * usual:.2g}", *(f"{ratio:.1f}×" for ratio in ratios)))
+    columns = "Agent", "µs without fog", "Blind, memory", "fog=1, memory", "Blind, no memory"
+    return Table(columns, rows)
+
+
+def main(training: bool = True) -> None:
+    print(fog_costs().markdown(), flush=True)
+    if training:
+        with tempfile.TemporaryDirectory() as folder:
+            rows = [run(method, fog, f"{folder}/{method}-{fog}") for method, fog in RUNS]
+        print(Table(("Method", "Fog", "Seconds in all", "GB at the peak"), rows).markdown())
 
 
 if __name__ == "__main__":
-    print(greedy_costs().markdown(), flush=True)
-    with tempfile.TemporaryDirectory() as folder:
-        rows = [run(method, fog, f"{folder}/{method}-{fog}") for method, fog in RUNS]
-    print(Table(("Method", "Fog", "Seconds in all", "GB at the peak"), rows).markdown())
+    tyro.cli(main)

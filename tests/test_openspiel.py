@@ -157,7 +157,9 @@ def test_the_tensor_has_a_fixed_frame_and_says_who_is_to_move():
 
 
 def test_under_fog_a_player_recalls_all_that_it_knew_and_cfr_solves_a_tiny_blind_game():
-    game = pyspiel.load_game("gridwar", {"max_rounds": 1, "blind": True, "tiebreak": "territory", "map": "x2 o1\nx o"})
+    game = pyspiel.load_game(
+        "gridwar", {"max_rounds": 1, "blind": True, "tiebreak": "territory", "map": "x2 o1\n^ o"}
+    )
     pasts, histories = {}, 0
 
     def visit(state, own_pasts):

@@ -331,7 +331,7 @@ def test_a_blind_human_is_told_of_fights_and_only_a_spectator_gets_the_beliefs(t
             break
         with tab.page.expect_response("**/move"):
             tab["move-hold"].click()
-    tab.shows("events", "Your 1 held")
+    tab.shows("events", "Your 1.8 held (1,\u00a00) against (1,\u00a01), with 1.4 left.")
     expect(tab["beliefs-row"]).to_be_hidden()
     assert not any("belief" in reply.text() for reply in frames if reply.ok)
     tab["sight"].select_option("all")
