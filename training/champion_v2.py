@@ -23,7 +23,8 @@ def trained(stage: str, workers: int = 1) -> ValueData:
     config, out = HERE / "configs" / "champion-v2" / f"{stage}.toml", RUNS / stage
     if not (out / "report.csv").exists():
         print(gw.train(out, config=config, resume=out.exists(), workers=workers), flush=True)
-    assert isinstance(data := read_policy(out), ValueData)
+    data = read_policy(out)
+    assert isinstance(data, ValueData)
     return data
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from gridwar_env._jit import kernel
 from gridwar_env.checks import InputError, known_keys
-from gridwar_env.game.games import Games, grids_of, headers_of, with_room, write_grids
+from gridwar_env.game.games import Games, active_cells, grids_of, headers_of, with_room, write_grids
 from gridwar_env.game.position import check_stacks, numbers_in, require
 from gridwar_env.game.rules import IN_HEADER, RANGED, write_rules
 from gridwar_env.game.setup import survey
@@ -45,10 +45,7 @@ def _checked_grids(games: Games, changes: dict[str, Any]) -> dict[str, Any]:
     for name, grid in grids.items():
         if grid.shape != before.shape:
             raise InputError(f"{name} must have the shape {before.shape}, not {grid.shape}")
-    is_open, is_active = before != MOUNTAIN, np.zeros(before.shape, np.bool_)
-    ids = np.flatnonzero(~(headers["afterstate"] | headers["over"]))
-    rows, cols = np.divmod(headers["active"][ids], games.shape[1] + 2)
-    is_active[ids, rows - 1, cols - 1] = True
+    is_open, is_active = before != MOUNTAIN, active_cells(games)
     if (units := grids.get("units")) is not None:
         check_stacks(units, is_open)
         require("units", units, ~is_active | (units > 0), "above 0 in the active cell")

@@ -144,12 +144,22 @@ def believed_units(games: Games) -> NDArray[np.float64]:
     return cells["units"].reshape(-1, 2, rows + 2, cols + 2)[..., 1:-1, 1:-1]
 
 
+def active_cells(games: Games) -> Flags:
+    """Marks the cell to act in each game that waits for a move, in shape (games, rows, cols)."""
+    headers, marks = headers_of(games), np.zeros((len(games._states), *games.shape), np.bool_)
+    rows, cols = np.divmod(headers["active"], games.shape[1] + 2)
+    marks[np.arange(len(marks)), rows - 1, cols - 1] = ~(headers["afterstate"] | headers["over"])
+    return marks
+
+
 def belief_held_by(games: Games, player: int = NOBODY) -> NDArray[np.float64]:
     """Each game's stacks as `player` estimates them, by default its observer."""
     if not games._rules.fog:
         return grids_of(games, "units").copy()
-    believed, has_memory = believed_units(games), headers_of(games)["has_memory"][:, None, None]
-    return np.where(has_memory, believed[observers_of(games, player)], grids_of(games, "units"))
+    headers, truth = headers_of(games), grids_of(games, "units")
+    belief = believed_units(games)[observers_of(games, player)]
+    belief[active_cells(games) & (belief == 0)] = np.finfo(float).tiny  # an empty cell never acts
+    return np.where(headers["has_memory"][:, None, None], belief, truth)
 
 
 def grids_of(games: Games, field: str) -> NDArray[Any]:

@@ -56,9 +56,10 @@ def begin_belief(header: Header, cells: Cells, player: int, keeps: bool) -> None
     (mind, board), enemy, spare = memory_of(header, cells, player), enemy_of(player), 0.0
     for index in range(len(cells)):
         spare += _spare(header, cells[index]) if cells[index].owner == player else 0.0
-    mind.units[enemy] = 0.0
+    before = after = 0.0
     for index in range(len(cells)):
         units = board[index].units
+        before += units if board[index].owner == enemy else 0.0
         if is_visible(header, cells[index], player):
             units = cells[index].units
         elif not keeps or board[index].owner != enemy:
@@ -66,7 +67,8 @@ def begin_belief(header: Header, cells: Cells, player: int, keeps: bool) -> None
         board[index] = cells[index]
         board[index].units = units
         board[index].packed &= 0xFFFF - ORDER_BITS
-        mind.units[enemy] += units if board[index].owner == enemy else 0.0
+        after += units if board[index].owner == enemy else 0.0
+    mind.units[enemy] = mind.units[enemy] + (after - before) if keeps else after
 
 
 @inlined

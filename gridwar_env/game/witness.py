@@ -31,10 +31,10 @@ from gridwar_env.game.tracker import (
 def begin_memory(header: Header, cells: Cells, player: int, keeps: bool) -> None:
     """Begin a player's memory from this position, or with `keeps` fit it to a changed game."""
     mind, board = memory_of(header, cells, player)
-    count = mind.event_count * keeps
+    count, total = mind.event_count * keeps, mind.units[enemy_of(player)]
     set_header(header, cells, player, header)
     mind.seed, mind.turn, mind.fog, mind.observer = np.uint64(0), 0, 0, NOBODY
-    mind.has_memory, mind.event_count = False, count
+    mind.has_memory, mind.event_count, mind.units[enemy_of(player)] = False, count, total
     begin_belief(header, cells, player, keeps)
     for place in range(0 if keeps else ring_length(mind)):  # a censored copy must not hold them
         event = in_ring(mind, board, place)

@@ -158,6 +158,10 @@ class Simulator(OwnsArrays):
                 vars(self).pop(cached, None)
             if held := vars(self).get("live_game"):
                 held._states = self.games._states
+            self._live_games._states, self._live_games._rules = (
+                self.games._states,
+                self.games._rules,
+            )
             self.opponents.follow_rules()
         return starts
 
@@ -246,9 +250,7 @@ class Simulator(OwnsArrays):
         return self.state_observer.many(games, self.env_ids, players)[0]
 
     def live_games(self) -> GameBatch:
-        live = GameBatch._holding(self.ready().games._states, self.games._rules)
-        live._is_live = True
-        return live
+        return self.ready()._live_games
 
     def close(self) -> None:
         self.renderer.close()
@@ -318,6 +320,12 @@ class Simulator(OwnsArrays):
         game = Game._holding(self.games._states, rules_at(self.games, 0))
         game._log = self.games._log
         return game
+
+    @cached_property
+    def _live_games(self) -> GameBatch:
+        live = GameBatch._holding(self.games._states, self.games._rules)
+        live._is_live = True
+        return live
 
     def _episodes(self) -> Episodes:
         states, log = self.games._states, self.games._log

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import belief_held_by, visible_to
+from gridwar_env.game.playback import step_of
 from gridwar_env.render.words import Totals, totals_of
 from gridwar_env.viewer.credits import moves_by
 from gridwar_env.viewer.plan import Plan
@@ -69,7 +70,7 @@ def _known(totals: Totals, seer: int | None) -> dict[str, Any]:
 
 def _told(timeline: Timeline, game: Game) -> dict[str, Any]:
     """The latest fights and enemy skips, and the enemy's other turns, which were unseen moves."""
-    events = timeline.witnessed(game)
+    events = timeline.witnessed(step_of(game), game.player)
     theirs = [each for each in events if each.player != game.player and not each.target]
     told = [each for each in events if each.target or (each.skipped and each.player != game.player)]
     return {

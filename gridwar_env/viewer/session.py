@@ -64,9 +64,9 @@ class Session:
     def move(self, step: int, direction: Any, fraction: float) -> int:
         with self._turn_at(step):
             game = self.timeline.head
-            seat, before = game.player, game.copy()
+            seat = game.player
             game.move(direction, fraction)
-            self.timeline.note_human_move(before)
+            self.timeline.human_steps[seat].append(step)
             self.timeline.credits.add(game, seat, 1, HUMAN)
             self.unsaved.append(step)
         return self.timeline.length
@@ -75,6 +75,7 @@ class Session:
         timeline = self.timeline
         recording = Recording(timeline.start, timeline.moves(step), ("", ""))
         fork = Session(recording, timeline.credits.until(timeline.around(step)[1]), self.lineup)
+        fork.timeline.human_steps = [[k for k in own if k < step] for own in timeline.human_steps]
         fork.players.inherit(self.players)
         if self.comparison:  # a fork replaces a fork, and leaves an original open
             fork.unsaved = [each for each in self.unsaved if each < step]

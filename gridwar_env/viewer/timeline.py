@@ -6,7 +6,7 @@ from typing import Any
 
 from gridwar_env._jit import Records
 from gridwar_env.checks import whole_number
-from gridwar_env.game.events import Event, clear_events
+from gridwar_env.game.events import Event, clear_events, events_of, listed_events
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import headers_of, log_moves
 from gridwar_env.game.moves import HOLD
@@ -35,7 +35,7 @@ class Timeline:
         self._move_log[: len(recording.moves)] = recording.moves
         self._cursor, self._seeking = self.start.copy(), threading.Lock()
         self.latest = totals_of(self.head)
-        self._before_human: dict[int, Game] = {}  # by seat: before a human's latest move
+        self.human_steps: list[list[int]] = [[], []]  # by seat: the steps of a human's moves
         self.rounds = [self.latest]  # the totals at the start of each round
         while self.length < len(recording.moves):
             play_back(self.head, recording.moves, self.latest.round)
@@ -51,17 +51,13 @@ class Timeline:
         if self.latest.round > self.rounds[-1].round:
             self.rounds.append(self.latest)
 
-    def note_human_move(self, before: Game) -> None:
-        """A helper's moves would clear a side's events, so a human's are collected from here."""
-        clear_events(before)
-        headers_of(before)["keeps_events"] = True
-        self._before_human[before.player] = before
-
-    def witnessed(self, latest: Game) -> list[Event]:
-        """What the human who is to move in the latest position has witnessed since it last did."""
-        if before := self._before_human.get(latest.player):
-            return play_back(before.copy(), self.moves(step_of(latest))).events
-        return latest.events
+    def witnessed(self, step: int, seat: int) -> list[Event]:
+        """The events since a human's last move. A helper's moves in between clear none of them."""
+        game = self.around(max(self.human_steps[seat], default=0))[1]
+        if self.human_steps[seat]:
+            clear_events(game)
+        headers_of(game)["keeps_events"] = True
+        return listed_events(events_of(play_back(game, self.moves(step)), seat))
 
     def checked(self, step: object) -> int:
         return whole_number("step", step, 0, self.length)

@@ -199,6 +199,22 @@ def test_the_parallel_env_shows_each_turn_of_the_last_round_and_none_of_the_next
             assert sorted(own["observation"][17].ravel() * 16) == list(range(1, 17))
 
 
+def test_a_replace_that_changes_nothing_changes_no_later_belief():
+    games = played()
+    same = games.replace()
+    for each in (games, same):
+        each.play_out("greedy:memory=true", moves=100)
+    np.testing.assert_array_equal(same.belief, games.belief)
+
+
+def test_a_held_view_of_an_envs_games_follows_them_into_fog():
+    (env := gw.BatchEnv(2)).reset(seed=0)
+    held = env.games
+    env.reset(seed=0, options={"start": played(2)})
+    np.testing.assert_array_equal(held.belief, env.games.belief)
+    assert (held.round > 1).all()
+
+
 def test_replace_changes_only_what_it_is_given():
     games = played()
     new = games.replace(units=2 * games.units, fog=None, defender_strength=3)

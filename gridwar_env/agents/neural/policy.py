@@ -16,7 +16,7 @@ from gridwar_env.agents.rng import Rng
 from gridwar_env.agents.spec import format_spec
 from gridwar_env.agents.value import search
 from gridwar_env.agents.value.agent import ValueOptions
-from gridwar_env.checks import flag
+from gridwar_env.checks import InputError, flag
 from gridwar_env.encoding.kinds import KINDS
 from gridwar_env.encoding.observations import observer
 from gridwar_env.game.actions import WHOLE_STACKS
@@ -43,6 +43,10 @@ def stored_agent(name: str, data: NetworkData, /, **given: Any) -> Agent:
         worlds = {"worlds": options["worlds"]} if own.worlds else {}
         version = format_spec(f"value@{digest}", worlds | memory)
         return compiled_agent(name, version, search, own, fractions=data.fractions, weights=data)
+    if memory and KINDS[data.observation].needs_fog:
+        raise InputError(
+            f"{name} observes the events, which its belief does not hold: leave out memory"
+        )
     sample = flag("sample", options["sample"])
     digest = _digest(data, [data.observation, data.fractions])
     shape = observer(data.observation, data.size, 1).shape
