@@ -30,6 +30,7 @@ from gridwar_env.game.state import (
     States,
     unpack,
 )
+from gridwar_env.game.witness import witnesses
 
 
 def _grid(field: str, about: str) -> Any:
@@ -87,6 +88,16 @@ class Games(OwnsArrays):
 
     __copy__ = copy
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if (
+            self._states.shape[1] != row_bytes(self._rules)
+            or not headers_of(self)["cell_count"].all()
+        ):
+            raise InputError(
+                "this game was pickled by another release: to store one, save a Replay"
+            )
+
 
 def checked_games(games: object) -> Games:
     if not isinstance(games, Games):
@@ -105,18 +116,18 @@ def cells_of(games: Games) -> Records:
 
 
 def row_bytes(rules: Rules) -> int:
-    """The length of a game's state. Only fog adds the memories."""
-    return board_bytes(*rules.shape) + 2 * memory_bytes(*rules.shape) * bool(rules.fog)
+    """The length of a game's state. Fog adds the memories, and loads the code that keeps them."""
+    if not rules.fog:
+        return board_bytes(*rules.shape)
+    witnesses.load()
+    return board_bytes(*rules.shape) + 2 * memory_bytes(*rules.shape)
 
 
 def with_room(states: States, rules: Rules) -> States:
     """These states in rows as long as `rules` ask. It copies them only if they are not."""
-    lack = row_bytes(rules) - states.shape[1]
-    return (
-        np.pad(states, ((0, 0), (0, lack)))
-        if lack > 0
-        else np.ascontiguousarray(states[:, : row_bytes(rules)])
-    )
+    if (lack := (length := row_bytes(rules)) - states.shape[1]) > 0:
+        return np.pad(states, ((0, 0), (0, lack)))
+    return np.ascontiguousarray(states[:, :length])
 
 
 def memories_of(games: Games) -> States:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from gridwar_env._jit import compiled, inlined, signed
+from gridwar_env._jit.apart import Apart
 from gridwar_env.game.activation import carry_out, foresee_fight
 from gridwar_env.game.fog import is_visible
 from gridwar_env.game.grid import col_of, cols_near, index_of, neighbour, row_of, rows_near
@@ -16,7 +17,7 @@ from gridwar_env.game.memory import (
     set_header,
 )
 from gridwar_env.game.moves import UP
-from gridwar_env.game.state import NOBODY, NOWHERE, Cells, Header, enemy_of
+from gridwar_env.game.state import CELL, HEADER, NOBODY, NOWHERE, Cells, Header, enemy_of
 from gridwar_env.game.tracker import (
     begin_belief,
     correct,
@@ -26,8 +27,11 @@ from gridwar_env.game.tracker import (
     track_unseen_move,
 )
 
+# Every game under fog calls these. They are loaded when its row is made, or unpickled.
+witnesses, _GAME = Apart("the memories under fog"), (np.zeros(1, HEADER)[0], np.zeros(1, CELL))
 
-@compiled
+
+@witnesses.taking(*_GAME, 0, False)
 def begin_memory(header: Header, cells: Cells, player: int, keeps: bool) -> None:
     """Begin a player's memory from this position, or with `keeps` fit it to a changed game."""
     mind, board = memory_of(header, cells, player)
@@ -59,7 +63,7 @@ def _note(mind: Header, board: Cells, index: int, skipped: bool) -> Turn:
     return event
 
 
-@compiled
+@witnesses.taking(*_GAME, 0)
 def witness_skip(header: Header, cells: Cells, index: int) -> None:
     for player in range(2):
         mind, board = memory_of(header, cells, player)
@@ -68,7 +72,7 @@ def witness_skip(header: Header, cells: Cells, index: int) -> None:
             correct(mind, board, header.fog, index, 0.0)
 
 
-@compiled
+@witnesses.taking(*_GAME)
 def witness_round(header: Header, cells: Cells) -> None:
     for player in range(2):
         mind, board = memory_of(header, cells, player)
@@ -102,7 +106,7 @@ def _witness_fight(header: Header, cells: Cells, direction: int, fraction: float
                 _look(header, cells, player, board, index_of(header, row, col))
 
 
-@compiled
+@witnesses.taking(*_GAME, 0, 0.0)
 def carry_out_witnessed(header: Header, cells: Cells, direction: int, fraction: float) -> None:
     """`carry_out`, and tell each player what it sees of that."""
     source, target = signed(header.active), neighbour(header, header.active, direction)
