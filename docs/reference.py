@@ -82,7 +82,7 @@ def _returned(*classes: type) -> dict[str, Any]:
 
 
 SECTIONS = {
-    "The game": _of_package("Game GameBatch Direction Move Terrain Replay"),
+    "The game": _of_package("Game GameBatch Direction Move Terrain Event Events Replay"),
     "Environments": _of_package("env parallel_env BatchEnv BatchStep Encoder")
     | {"gymnasium.make": GridWarGym, "gymnasium.make_vec": GridWarGymVector},
     "Agents": _of_package(

@@ -19,7 +19,7 @@ POLICIES = {
     "ppo": "A small network, trained by PPO against a mix of bots: the baseline.",
     "champion": "A network distilled from a search, which plays without one.",
     "champion-v1": "A value network from self-play on 8x8, which sends whole stacks.",
-    "champion-v2": "The strongest agent: a value network for each of five widths of board.",
+    "champion-v2": "The strongest agent: a value network for each of eight kinds of board.",
 }
 
 BUILT_INS = (*BOTS, *POLICIES)

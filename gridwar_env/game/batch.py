@@ -12,7 +12,7 @@ from gridwar_env._jit.buffers import pooled
 from gridwar_env.checks import InputError, flag, shown, whole_number, whole_numbers
 from gridwar_env.game import chance
 from gridwar_env.game.actions import Masks, checked_fractions, count_actions, play_actions
-from gridwar_env.game.editing import replaced
+from gridwar_env.game.editing import CHANGEABLE, replaced
 from gridwar_env.game.events import Events, events_of
 from gridwar_env.game.game import Game, game_at
 from gridwar_env.game.games import Games, checked_games, headers_of, with_room
@@ -20,7 +20,7 @@ from gridwar_env.game.rules import RANGED, RuleOptions, Rules, as_board, ends_of
 from gridwar_env.game.starts import blank_states, start
 from gridwar_env.game.state import NOBODY, EnvIds, Flags, Seats
 from gridwar_env.game.streams import WORLD, consecutive_seeds, hashed_seeds
-from gridwar_env.options import method_takes
+from gridwar_env.options import method_takes, with_help_of
 
 Index = slice | list[int] | range | NDArray[Any]
 Shares = tuple[float, ...]
@@ -218,14 +218,29 @@ class GameBatch(Games):
         chance.determinize(worlds._states, seeds, flag("memory", memory))
         return worlds
 
-    def replace(self, **changes: Any) -> Self:
+    @with_help_of(RuleOptions)
+    def replace(
+        self,
+        *,
+        units: Any = ...,
+        owner: Any = ...,
+        pending: Any = ...,
+        max_rounds: Any = ...,
+        tiebreak: Any = ...,
+        fog: Any = ...,
+        attacker_break: Any = ...,
+        defender_break: Any = ...,
+        defender_strength: Any = ...,
+        reinforcement: Any = ...,
+    ) -> Self:
         """Return a copy with these arrays or rule options in place of its own.
 
         Supply follows the new owners. Under fog, the players keep their events and estimates.
 
         Args:
-            **changes: The arrays `units`, `owner` and `pending`, in shape `(n, rows, cols)`, and
-                any rule option but `size`, `map` and `terrain`.
+            units: Each cell's units, in shape `(n, rows, cols)`.
+            owner: Each cell's owner, in the same shape. Mountains and the active cell keep theirs.
+            pending: The cells that are still to act in this round, in the same shape.
 
         Raises:
             ValueError: For a wrong shape, or a position that is impossible.
@@ -235,7 +250,8 @@ class GameBatch(Games):
             >>> bool(games.replace(units=games.belief, fog=None).visible.all())
             True
         """
-        return replaced(self, changes)
+        given = locals()
+        return replaced(self, {k: given[k] for k in CHANGEABLE if given[k] is not ...})
 
     def play_out(self, agent: Any, seed: int | None = 0, moves: int | None = None) -> None:
         """Let one agent play both sides of each game, in place. A bot plays in compiled code.

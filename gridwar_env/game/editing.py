@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from gridwar_env._jit import kernel
-from gridwar_env.checks import InputError, known_keys
+from gridwar_env.checks import InputError
 from gridwar_env.game.games import Games, active_cells, grids_of, headers_of, with_room, write_grids
 from gridwar_env.game.position import check_stacks, numbers_in, require
 from gridwar_env.game.rules import IN_HEADER, RANGED, write_rules
@@ -16,11 +16,11 @@ from gridwar_env.game.state import MOUNTAIN, States, unpack
 from gridwar_env.game.witness import begin_memories
 
 ARRAYS = ("units", "owner", "pending")
+CHANGEABLE = (*ARRAYS, *IN_HEADER)
 AnyGames = TypeVar("AnyGames", bound=Games)
 
 
 def replaced(games: AnyGames, changes: dict[str, Any]) -> AnyGames:
-    known_keys("array or option", changes, (*ARRAYS, *IN_HEADER))
     options = {name: changes[name] for name in IN_HEADER if name in changes}
     rules = dataclasses.replace(games._rules, **options)
     states, ids = with_room(games._states, rules), np.arange(len(games._states))

@@ -63,7 +63,7 @@ def test_a_whole_board_policy_refuses_another_size(tmp_path):
         ({}, {"0.weight": np.zeros((7, 5), np.float32)}, "do not fit its 232 inputs"),
         ({}, {"0.bias": np.full(5, np.nan, np.float32)}, "NaN"),
         ({}, {"0.bias": np.zeros(5)}, "float32"),
-        ({"network": "conv"}, {}, "observation must be one of 'planes', 'board'"),
+        ({"network": "conv"}, {}, "observation must be one of 'planes', 'events', 'board'"),
         ({"network": "conv", "observation": "board"}, {}, "layer conv.0 lacks"),
         ({}, {"1.bias": np.zeros(5, np.float32)}, "layer 1 lacks"),
     ],

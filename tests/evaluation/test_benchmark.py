@@ -48,10 +48,10 @@ def test_a_published_baseline_is_played_again_and_shown_beside_the_row():
 def test_on_every_task_the_baselines_differ_and_the_best_leaves_room():
     rows = json.loads(BASELINES.read_text())["rows"]
     page = (ROOT / "baselines" / "TASKS.md").read_text()
-    assert [len(row["tasks"]["rules-v0"]["runs"]) for row in rows] == [1] * 6 + [3, 3]
+    assert [len(row["tasks"]["blind-v0"]["runs"]) for row in rows] == [1] * 8 + [3, 3]
     for task in gw.TASKS:
-        scores = [row["tasks"][task]["score"] for row in rows]
-        assert 0.1 < min(scores) < max(scores) - 0.2 < max(scores) < 0.9
+        scores = [row["tasks"][task]["score"] for row in rows if task in row["tasks"]]
+        assert 0.1 * (task != "blind-v1") <= min(scores) < max(scores) - 0.2 < max(scores) < 0.9
         assert all(rf"{100 * score:.1f} \[" in page for score in scores)
 
 

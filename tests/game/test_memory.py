@@ -240,7 +240,6 @@ def test_replace_changes_only_what_it_is_given():
         ("pending", np.ones((2, 8, 8)), "false on a mountain and in the active cell"),
         ("fog", -3, "fog must be"),
         ("max_rounds", 1, "game 0 is past max_rounds=1"),
-        ("size", 4, "unknown array or option 'size'"),
     ],
 )
 def test_replace_refuses_with_the_cause_and_leaves_the_batch(name, value, message):
