@@ -1,13 +1,13 @@
 """Train `champion-v2` in runs/champion-v2/. Run it again to go on after a stop.
 
-A first run trains five experts. Three more start from it, each for its own boards and with its own
-settings, and their experts are joined in one file.
+A first run trains five experts. Later runs start from it, each for its own boards and with its own
+settings. The file gets the best expert for each board, as development games showed.
 """
 
-import dataclasses
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import gridwar_env as gw
 from gridwar_env.agents.neural.policy_file import read_policy, save_policy
@@ -16,6 +16,13 @@ from gridwar_env.agents.value.stored import ValueData
 HERE = Path(__file__).resolve().parent
 RUNS = HERE.parent / "runs" / "champion-v2"
 SECOND = ("2-standard", "2-large", "2-small")
+EXPERTS = {
+    "2-standard": [(8, 8)],
+    "2-small": [(2, 2), (3, 3), (5, 5)],
+    "1-first": [(8, 12), (7, 16)],
+    "2-large": [(21, 7)],
+    "3-wide": [(8, 50)],
+}
 
 
 def trained(stage: str, workers: int = 1) -> ValueData:
@@ -28,18 +35,23 @@ def trained(stage: str, workers: int = 1) -> ValueData:
     return data
 
 
-def joined(parts: list[ValueData]) -> ValueData:
-    """It is described as its first part is, but on the boards of all."""
-    boards = tuple(board for part in parts for board in part.boards)
-    experts, training = tuple(each for part in parts for each in part.experts), parts[0].training
-    training = training | {
-        "config": training["config"] | {"sizes": boards, "start_from": "champion-v1"}
+def joined() -> ValueData:
+    """It is described as its expert for 8x8 is, but on the boards of all."""
+    runs = {stage: trained(stage) for stage in EXPERTS}
+    chosen = {board: runs[stage].weights_for(board) for stage in runs for board in EXPERTS[stage]}
+    main, boards = runs["2-standard"], tuple(chosen)
+    config = main.training["config"] | {"sizes": boards, "start_from": "champion-v1"}
+    more: dict[str, Any] = {
+        "scale_above": 16,
+        "memory": True,
+        "training": main.training | {"config": config},
     }
-    return dataclasses.replace(parts[0], experts=experts, boards=boards, training=training)
+    return ValueData(tuple(chosen.values()), boards, main.fractions, **more)
 
 
 if __name__ == "__main__":
     trained("1-first", workers=2)
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
-        save_policy(path := RUNS / "policy.safetensors", joined(list(pool.map(trained, SECOND))))
+        list(pool.map(trained, SECOND))
+    save_policy(path := RUNS / "policy.safetensors", joined())
     print(f"champion-v2 is {path}")

@@ -18,7 +18,7 @@ HERE = Path(__file__).resolve().parent
 RUNS = HERE.parent / "runs" / "value-scores"
 WORKERS = int(os.environ.get("WORKERS", "2"))
 CHAMPION, FORMER = "champion-v2", "champion-v1"
-SEARCH = f"{CHAMPION}:worlds=16"
+SEARCH = f"{CHAMPION}:worlds=20"
 SEEDS = (37, 38, 39)
 WIDE_RANGES = {
     "attacker_break": (0.3, 0.95),
@@ -50,7 +50,7 @@ TABLES = {
     ],
     "Between and beyond the widths that it trained on": [
         *((board, FORMER, 400) for board in ("2x2", "3x3", "4x4", "6x6", "7x7", "9x9")),
-        *((board, "champion", 100) for board in ("10x10", "13x13", "21x7", "3x19")),
+        *((board, "champion", 100) for board in ("10x10", "13x13", "21x7", "21x11", "3x19")),
         *((board, "champion", 30) for board in ("14x14", "21x21", "22x22", "7x51")),
     ],
 }
@@ -84,7 +84,7 @@ def champion() -> list[str]:
         row(CHAMPION, board, "greedy", 2 if board == "100x100" else 10, max_rounds=400)
         for board in FINISHING
     ]
-    tables[f"With search, as {SEARCH}"] = [row(SEARCH, "8x8", FORMER, 600)]
+    tables[f"With search, as {SEARCH}"] = [row(SEARCH, "8x8", FORMER, 400)]
     parts = [f"## {title}\n\n{Table(COLUMNS, rows).markdown()}" for title, rows in tables.items()]
     return [f"# {CHAMPION}", *parts]
 

@@ -19,6 +19,7 @@ NETWORK = "value"  # its kind, in the file's metadata
 MAX_WEIGHT = 1e4  # so that no score overflows
 MAX_EXPERTS = 32
 TALL_ROWS, TALL_RATIO = 15, 1.5  # a tall board has at least this many rows, and rows per column
+MISMATCH = 1.3
 _BEFORE_5: dict[str, Any] = {
     "boards": [DEFAULT_SIZE],
     "fractions": WHOLE_STACKS,
@@ -73,11 +74,11 @@ def kind_of(shape: Shape) -> tuple[bool, int]:
 def expert_for(boards: tuple[Shape, ...], shape: Shape) -> int:
     """The expert whose board is nearest in width, as a ratio. A tie goes to the wider.
 
-    The ratio counts twice if only one of the two boards is tall.
+    The ratio counts for more if only one of the two boards is tall.
     """
     is_tall, cols = kind_of(shape)
     ranks = [
-        (max(own, cols) / min(own, cols) * (1 + (tall != is_tall)), -own)
+        (max(own, cols) / min(own, cols) * MISMATCH ** (tall != is_tall), -own)
         for tall, own in map(kind_of, boards)
     ]
     return ranks.index(min(ranks))
