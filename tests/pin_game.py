@@ -40,7 +40,7 @@ def differences():
                 yield " against ".join(agent.name for agent in match.pairing.agents)
 
     published = read_rows(BASELINES)["front_goal"]  # on terrain, under fog and under other rules
-    for task, found in gw.benchmark("front_goal").rows[0].tasks.items():
+    for task, found in gw.benchmark("front_goal", list(published)).rows[0].tasks.items():
         if found.scores != published[task].scores:
             yield f"the baseline front_goal on {task}"
 

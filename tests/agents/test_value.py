@@ -103,9 +103,9 @@ def test_the_order_of_the_fractions_changes_no_game():
 
 def test_a_board_gets_the_expert_of_the_nearest_width():
     boards = (4, 4), (9, 9), (6, 24), (21, 7)
-    squares = [expert_for(boards, (side, side)) for side in (2, 5, 6, 7, 14, 15, 100)]
-    assert squares == [0, 0, 1, 1, 1, 2, 2]
-    assert [expert_for(boards, each) for each in ((14, 7), (15, 7), (40, 9), (99, 30))] == [
+    squares = [expert_for(boards, (side, side)) for side in (2, 5, 6, 7, 14, 23, 24)]
+    assert squares == [0, 0, 1, 1, 1, 1, 2]
+    assert [expert_for(boards, each) for each in ((14, 7), (15, 7), (40, 7), (99, 30))] == [
         1,
         3,
         3,

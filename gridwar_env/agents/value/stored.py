@@ -20,6 +20,7 @@ MAX_WEIGHT = 1e4  # so that no score overflows
 MAX_EXPERTS = 32
 TALL_ROWS, TALL_RATIO = 15, 1.5  # a tall board has at least this many rows, and rows per column
 MISMATCH = 1.3
+WIDE = 16  # a wide board has more columns
 _BEFORE_5: dict[str, Any] = {
     "boards": [DEFAULT_SIZE],
     "fractions": WHOLE_STACKS,
@@ -74,11 +75,16 @@ def kind_of(shape: Shape) -> tuple[bool, int]:
 def expert_for(boards: tuple[Shape, ...], shape: Shape) -> int:
     """The expert whose board is nearest in width, as a ratio. A tie goes to the wider.
 
-    The ratio counts for more if only one of the two boards is tall.
+    The ratio counts for more if only one of the two boards is tall. An expert for a wide
+    board is the last choice for a narrower one, as what it learns carries only upward.
     """
     is_tall, cols = kind_of(shape)
     ranks = [
-        (max(own, cols) / min(own, cols) * MISMATCH ** (tall != is_tall), -own)
+        (
+            own > max(cols, WIDE),
+            max(own, cols) / min(own, cols) * MISMATCH ** (tall != is_tall),
+            -own,
+        )
         for tall, own in map(kind_of, boards)
     ]
     return ranks.index(min(ranks))

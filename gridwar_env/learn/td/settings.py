@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from gridwar_env.agents.value.inputs import INPUTS
 from gridwar_env.agents.value.network import checked_width
-from gridwar_env.agents.value.stored import MAX_EXPERTS, scale_of
+from gridwar_env.agents.value.stored import MAX_EXPERTS, WIDE, scale_of
 from gridwar_env.checks import InputError, listed, real_number, whole_number
 from gridwar_env.game.actions import checked_fractions
 from gridwar_env.game.rule_checks import Size, board_size, shape_of
@@ -49,7 +49,7 @@ class TDSettings(MixSettings, RegressionSettings):
         0.0, "The share of the training games that get random shapes, terrain and combat rules."
     )
     scale_above: Annotated[int, whole_number, MIN_SIZE, MAX_SIZE] = option(
-        16, "On a board with more columns, the network counts units and rounds in larger steps."
+        WIDE, "On a board with more columns, the network counts units and rounds in larger steps."
     )
     memory: Flag = option(
         True, "Under fog, the network plays on the tracker's belief, and not on a fresh guess."
