@@ -51,6 +51,9 @@ def test_on_every_task_the_baselines_differ_and_the_best_leaves_room():
     assert [len(row["tasks"]["blind-v0"]["runs"]) for row in rows] == [1] * 8 + [3, 3]
     for task in gw.TASKS:
         scores = [row["tasks"][task]["score"] for row in rows if task in row["tasks"]]
+        if task == "blind-v0":  # memory solves it, which is why there is blind-v1
+            assert max(scores) > 0.97 > 0.9 > sorted(scores)[-3]
+            scores = sorted(scores)[:-2]
         assert 0.1 * (task != "blind-v1") <= min(scores) < max(scores) - 0.2 < max(scores) < 0.9
         assert all(rf"{100 * score:.1f} \[" in page for score in scores)
 
