@@ -48,13 +48,14 @@ def fog_costs() -> Table:
     rows = []
     for name in AGENTS:
         moves = 2000 if name.startswith("champion") else ROUNDS * 100**2
+        few = moves if name == "greedy" else 200  # the others guess the whole board for each move
         usual = seconds_a_move(clear, name, moves)
         ratios = [
             seconds_a_move(clear.replace(fog=fog), f"{name}:memory={memory}", count) / usual
             for fog, memory, count in (
                 ("blind", True, moves),
                 (1, True, moves),
-                ("blind", False, 200),
+                ("blind", False, few),
             )
         ]
         rows.append((name, f"{1e6 * usual:.2g}", *(f"{ratio:.1f}×" for ratio in ratios)))
