@@ -27,7 +27,8 @@ def test_an_example_trains_and_its_agent_plays(name, tmp_path, monkeypatch, caps
         example.main(games=2, path=path, **TINY[name])
     score = re.search(r"[Aa]gainst .*?: ([\d.]+)%", capsys.readouterr().out)[1]
     assert float(score) in (0, 25, 50, 75, 100)  # of two games
-    assert gw.match(example.Agent(path), "greedy", games=2, max_rounds=2).forfeits == {}
+    fog = "blind" if name == "recurrent_ppo" else None
+    assert gw.match(example.Agent(path), "greedy", games=2, max_rounds=2, fog=fog).forfeits == {}
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning")  # torch's exporter warns of its own code

@@ -179,7 +179,7 @@ FIRST_UNITS = (
 
 
 def test_a_constant_that_one_process_patches_reaches_no_other(tmp_path):
-    patch = "gw.game.rounds.CITY_REINFORCEMENT = 7.0"
+    patch = "gw.game.reinforcement.CITY_REINFORCEMENT = 7.0"
     for code, units in ((patch, "7.0"), ("pass", "3.0"), (patch, "7.0")):
         assert python("-c", FIRST_UNITS.format(patch=code), NUMBA_CACHE_DIR=str(tmp_path)) == units
 

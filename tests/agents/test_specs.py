@@ -52,7 +52,7 @@ def test_a_built_ins_name_wins_over_a_folder(tmp_path):
     [
         ("gredy", "unknown agent 'gredy'. Did you mean 'greedy'?"),
         ("greedy-v1", "unknown agent"),
-        ("greedy:depth=2", "unknown greedy option 'depth'. There are none"),
+        ("greedy:depth=2", "unknown greedy option 'depth'. The valid ones are: memory"),
         ("greedy:depth", "is not key=value"),
         ("", "an agent is named by text"),
         (None, "an agent is named by text"),

@@ -27,7 +27,7 @@ NAME = "champion-v2"
 RULES = {
     "default": {},
     "terrain and ranges": {"size": (6, 12), "terrain": 0.3, **WIDE_RANGES},
-    "large": {"size": 17},
+    "large": {"size": (17, 16)},
 }
 
 
@@ -211,7 +211,7 @@ def test_a_search_is_an_envs_opponent_and_has_a_version_of_its_own():
         pass
     assert step[4]["outcome"] == -1
     plain, search = gw.match(NAME, f"{NAME}:worlds=2", games=2, size=3).versions
-    assert search == f"{plain}:worlds=2"
+    assert search == plain.replace(":", ":worlds=2,")
 
 
 def test_only_a_value_network_has_values_and_only_of_games():

@@ -88,7 +88,7 @@ def test_the_values_and_the_gradient_are_those_of_autograd():
 def test_a_target_is_the_lambda_return_discounted_at_each_new_round():
     game = np.zeros(3, POSITION)
     game["round_number"], game["value"] = (1, 2, 2), (0.9, 0.2, 0.6)
-    game["stretched"] = np.arctanh(0.1)
+    game["truth"] = np.arctanh(0.1)
     set_targets(game, 0.8, 0.25)
     assert game["target"][:2] == pytest.approx([0.2 * 0.1 + 0.8 * (0.75 * 0.2 + 0.25 * 0.6), 0.6])
 

@@ -321,19 +321,15 @@ def test_under_fog_a_human_is_sent_only_what_it_sees(tab):
 
 
 def test_a_blind_human_is_told_of_fights_and_only_a_spectator_gets_the_beliefs(tab):
-    frames = []
-    tab.page.on("response", lambda reply: "/games/" in reply.url and frames.append(reply))
     tab.set_up("Human", "rush", size=2, fog="blind")
     tab["start"].click()
     for _ in range(4):
         tab.shows("state", "Your move")
-        if "from" in tab["events"].inner_text():
-            break
-        with tab.page.expect_response("**/move"):
+        with tab.page.expect_response("**/move") as reply:
             tab["move-hold"].click()
+        assert "belief" not in reply.value.json()["cells"]
     tab.shows("events", "Your 1.8 held (1,\u00a00) against (1,\u00a01), with 1.4 left.")
     expect(tab["beliefs-row"]).to_be_hidden()
-    assert not any("belief" in reply.text() for reply in frames if reply.ok)
     tab["sight"].select_option("all")
     tab.page.mouse.move(0, 0)
     expect(tab["beliefs-row"]).to_be_visible()

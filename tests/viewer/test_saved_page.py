@@ -109,6 +109,7 @@ def test_the_page_draws_what_the_viewer_draws(context, tmp_path):
     with viewer("replay", tmp_path / "game.json") as address:
         served = Tab(context.new_page(), address)
         saved = Tab(context.new_page(), served.save(tmp_path / "game.html", "export").as_uri())
+        served["beliefs"].evaluate("box => box.checked = false")  # a page holds none
         for step, label in ((700, "all"), (701, "as Left"), (35, "as Right")):
             for tab in (served, saved):
                 tab["stage"].evaluate("stage => stage.style = 'width: 480px; height: 480px'")
