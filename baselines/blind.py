@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from variants import of_seeds, with_interval
 
 import gridwar_env as gw
-from gridwar_env.evaluation.stats.intervals import score_interval
 from gridwar_env.tables import Table
 
 HERE = Path(__file__).resolve().parent
@@ -47,14 +47,6 @@ def sighted_points(sighted: str, blind: str) -> NDArray[np.float64]:
     return np.where(games.winner < 0, 0.5, games.winner == seats).reshape(2, -1).mean(axis=0)
 
 
-def shown(score: float, interval: tuple[float, float]) -> str:
-    return "{:.1%} ({:.1%} to {:.1%})".format(score, *interval)
-
-
-def of_seeds(points: NDArray[np.float64]) -> str:
-    return shown(points.mean(), score_interval(points))
-
-
 def baselines() -> Table:
     agents: dict[str, str | list[str]] = {
         "champion-v1, no memory": "champion-v1",
@@ -72,7 +64,7 @@ def baselines() -> Table:
     for row in result.rows:
         own = row.tasks[TASK.name]
         by_run = ", ".join(f"{score:.1%}" for score in np.mean(own.scores, axis=1))
-        score = by_run if own.runs[1:] else shown(own.score, own.interval)
+        score = by_run if own.runs[1:] else with_interval(own.score, own.interval)
         rows.append((row.name, score, *(f"{each:.1%}" for each in np.mean(own.scores, axis=0))))
     points = np.array([sighted_points("champion-v2", opponent) for opponent in TASK.opponents])
     against = (f"{each:.1%}" for each in points.mean(axis=1))
@@ -84,7 +76,7 @@ def worth_of_the_tracker() -> Table:
     rows = []
     for name in ("champion-v1", TRACKING):
         result = gw.match(name, "champion-v1", games=GAMES, workers=WORKERS, **TASK.test_rules)
-        blind = shown(result.score, result.score_interval)
+        blind = with_interval(result.score, result.score_interval)
         rows.append((name, blind, of_seeds(1 - sighted_points("front_goal", name))))
     return Table(("Blind", "Against a blind champion-v1", "Against a sighted front_goal"), rows)
 

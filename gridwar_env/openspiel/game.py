@@ -138,7 +138,7 @@ class GridWarState(pyspiel.State):  # type: ignore[misc]
         super().__init__(game)
         self.splits = game.splits
         self.position = game.starts[0].copy() if len(game.starts) == 1 else None
-        self.origin: _Position | None = None  # of a state that `from_game` made
+        self.origin: _Position | None = None  # of a state under fog that `from_game` made
 
     def __reduce__(self) -> tuple[Any, ...]:
         # OpenSpiel's own pickle holds the game as text, which rounds numbers and garbles maps.
@@ -230,7 +230,8 @@ def from_game(game: Game, splits: int = 1) -> GridWarState:
         True
     """
     state = _loaded(checked_game(game).rules, splits).new_initial_state()
-    state.position, state.origin = _Position.of(game), _Position.of(game)
+    state.position = _Position.of(game)
+    state.origin = state.position.copy() if game.fog else None  # each clone copies it
     return state
 
 
