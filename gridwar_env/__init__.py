@@ -9,6 +9,7 @@ import pettingzoo as _pettingzoo
 from gridwar_env.agents.load import make_agent
 from gridwar_env.agents.loaded import Policy, load_policy
 from gridwar_env.agents.neural.function import policy_agent
+from gridwar_env.agents.neural.team import team_agent
 from gridwar_env.agents.play_out import play_out as _play_out
 from gridwar_env.agents.protocol import BatchAgent
 from gridwar_env.agents.protocol import GameAgent as Agent
@@ -19,6 +20,8 @@ from gridwar_env.encoding.observations import observe_batch as _observe_batch
 from gridwar_env.envs.aec import env
 from gridwar_env.envs.batched import BatchEnv, BatchStep
 from gridwar_env.envs.parallel import parallel_env
+from gridwar_env.envs.team import TeamEnv, TeamStep
+from gridwar_env.envs.team_parallel import team_env
 from gridwar_env.evaluation.benchmark import benchmark
 from gridwar_env.evaluation.compare import compare
 from gridwar_env.evaluation.leaderboard import leaderboard
@@ -63,6 +66,8 @@ __all__ = [
     "Run",
     "Sweep",
     "Task",
+    "TeamEnv",
+    "TeamStep",
     "Terrain",
     "benchmark",
     "compare",
@@ -76,6 +81,8 @@ __all__ = [
     "policy_agent",
     "record_dataset",
     "sweep",
+    "team_agent",
+    "team_env",
     "to_move",
     "train",
 ]

@@ -102,11 +102,13 @@ def method_takes(
 
 
 def _taking(declaration: Any, function: Any, selves: int) -> Any:
+    names = field_names(declaration)
+
     @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
         for name in keywords:
             try:
-                known_keys("option", [name], declaration.__dataclass_fields__)
+                known_keys("option", [name], names)
             except InputError as error:
                 usual = f"got an unexpected keyword argument {name!r}"
                 raise UnknownOptionError(f"{error} ({usual})") from None

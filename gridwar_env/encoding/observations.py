@@ -153,7 +153,11 @@ def checked_observer(observation: Any, games: Games, fractions: Any) -> Observer
 
 
 def observe_batch(games: Games, observation: Any, fractions: Any) -> tuple[Observations, Masks]:
-    seeing = checked_observer(observation, games, fractions)
+    """With no observation, it makes only the masks."""
+    if observation is None:
+        seeing = observer(None, games._rules.size, count_actions(checked_fractions(fractions)))
+    else:
+        seeing = checked_observer(observation, games, fractions)
     return observe_movers(seeing, games, np.arange(len(games._states)))
 
 

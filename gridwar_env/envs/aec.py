@@ -12,7 +12,7 @@ from pettingzoo import AECEnv
 
 from gridwar_env.checks import one_of
 from gridwar_env.encoding.observations import Observations
-from gridwar_env.envs.two_agents import AGENTS, TwoAgentEnv
+from gridwar_env.envs.named_agents import AGENTS, TwoAgentEnv
 from gridwar_env.options import takes
 from gridwar_env.sim.options import EnvOptions
 from gridwar_env.sim.rendering import METADATA

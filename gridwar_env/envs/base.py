@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.game.batch import GameBatch
 from gridwar_env.game.game import Game
@@ -21,7 +23,7 @@ class SimulatorEnv:
         Raises:
             ValueError: For a start of another size, or with no move left.
         """
-        self._simulator.starts = self._simulator.checked_starts(start)
+        self._simulator.starts.pool = self._simulator.checked_starts(start)
 
     def close(self) -> None:
         """Close any window, and save the replays of any unfinished games."""
@@ -46,6 +48,19 @@ class ManyGamesEnv(SimulatorEnv):
     def games(self) -> GameBatch:
         """The games in play as a `GameBatch`, with all that is hidden. Read it or copy from it."""
         return self._simulator.live_games()
+
+    def set_next_start(self, env_ids: ArrayLike, levels: Game | GameBatch | ArrayLike) -> None:
+        """Choose the level at which each of these envs begins its next game, and only that one.
+
+        Args:
+            env_ids: The envs, as a list or a boolean mask.
+            levels: A `GameBatch` with a level for each of them, or one `Game` for all. Or an index
+                into the option `start` for each, which then comes back as its `start_index`.
+
+        Raises:
+            ValueError: For an unknown env id, or a level that does not fit. Nothing then changes.
+        """
+        self._simulator.set_next_start(env_ids, levels)
 
     def state(self) -> Observations:
         """Each game's whole board without fog, in shape `(n, planes, rows, cols)`."""

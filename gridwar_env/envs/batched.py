@@ -34,6 +34,7 @@ class BatchStep:
         terminated: Whether the game has ended. Shape `(n,)`.
         illegal: Whether the action was masked, so that the stack held. Shape `(n,)`.
         winner: 0 or 1, or -1 for a draw or an unfinished game. Shape `(n,)`.
+        start_index: The game of `start` at which the episode began, or -1. Shape `(n,)`.
         final_observation: Each player's last view of each finished game, in the order of the
             envs. Shape `(terminated.sum(), 2, ...)`.
         reward_parts: With `reward_parts=True`, an array like `rewards` for each part.
@@ -51,6 +52,7 @@ class BatchStep:
     terminated: NDArray[np.bool_]
     illegal: NDArray[np.bool_]
     winner: Seats
+    start_index: NDArray[np.int64]
     final_observation: Observations
     reward_parts: dict[str, NDArray[np.float64]]
 
@@ -128,7 +130,9 @@ class BatchEnv(ManyGamesEnv):
 
     def _translated(self, step: Step, restart: Restart | None) -> BatchStep:
         observations, rewards = step.observations, step.rewards
+        starts = self._simulator.starts.indices.copy()
         if restart:
+            starts[restart.env_ids] = restart.starts
             step.players[restart.env_ids] = restart.first.players
             ids, seats = np.divmod(np.arange(2 * len(restart.env_ids)), 2)
             finals, _ = self._simulator.observer.many(restart.finished, ids, seats.astype(np.int8))
@@ -147,6 +151,7 @@ class BatchEnv(ManyGamesEnv):
             terminated=step.terminated,
             illegal=step.illegal,
             winner=step.winners,
+            start_index=starts,
             final_observation=finals,
             reward_parts=parts,
         )

@@ -10,7 +10,7 @@ from pettingzoo import ParallelEnv
 from gridwar_env.checks import InputError, known_keys, shown
 from gridwar_env.encoding.observations import Observations
 from gridwar_env.encoding.orders import OrderSpace, checked_orders, order_mask
-from gridwar_env.envs.two_agents import AGENTS, TwoAgentEnv
+from gridwar_env.envs.named_agents import AGENTS, TwoAgentEnv
 from gridwar_env.options import takes
 from gridwar_env.sim.options import EnvOptions
 from gridwar_env.sim.rendering import METADATA

@@ -77,7 +77,7 @@ class GridWarGymVector(ManyGamesEnv, VersusEnv, VectorEnv[Observations, Any, Any
         self, actions: ArrayLike
     ) -> tuple[Observations, NDArray[np.float64], Flags, Flags, Info]:
         step, restart = self._simulator.step(actions)
-        rewards, columns = self._translated(step, self._simulator.opponents.indices.copy())
+        rewards, columns = self._translated(step, self._simulator.env_ids)
         if restart:
             for key, column in self._first_info(restart.first, restart.env_ids).items():
                 columns[key][restart.env_ids] = column
@@ -96,7 +96,9 @@ class GridWarGymVector(ManyGamesEnv, VersusEnv, VectorEnv[Observations, Any, Any
     def _finals(self, restart: Restart) -> Info:
         boxed = np.fromiter(restart.last.observations, object, len(restart.env_ids))
         finals = self._spread({"final_obs": boxed}, restart.env_ids)
-        info = self._spread(self._translated(restart.last, restart.opponents)[1], restart.env_ids)
+        began = {"opponent_index": restart.opponents, "start_index": restart.starts}
+        last = self._translated(restart.last, restart.env_ids)[1] | began
+        info = self._spread(last, restart.env_ids)
         return finals | {"final_info": info, "_final_info": finals["_final_obs"].copy()}
 
     def _spread(self, columns: Columns, env_ids: EnvIds) -> Info:

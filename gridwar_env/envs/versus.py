@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 from gridwar_env.encoding.observations import observer
 from gridwar_env.envs.base import SimulatorEnv, part_key
 from gridwar_env.game.actions import Masks
+from gridwar_env.game.state import EnvIds
 from gridwar_env.game.streams import MAX_SEED
 from gridwar_env.sim.opponents import Opponent
+from gridwar_env.sim.simulator import Restart
 from gridwar_env.sim.starts import seed_list
 from gridwar_env.sim.step import Step
 
@@ -39,18 +41,28 @@ class VersusEnv(SimulatorEnv):
         masking = observer(None, simulator.rules.size, simulator.actions)
         return masking.many(simulator.games, simulator.env_ids, simulator.seats)[1]
 
-    def _translated(self, step: Step, opponents: NDArray[Any]) -> tuple[NDArray[Any], Columns]:
-        """The learner's rewards, and an array for each key of `info`."""
+    def _translated(self, step: Step, env_ids: EnvIds) -> tuple[NDArray[Any], Columns]:
+        """The learner's rewards in these envs, and an array for each key of `info`."""
+        opponents, starts = self._simulator.opponents.indices, self._simulator.starts.indices
         seats = step.players.astype(np.int64)
         rewards, *parts = np.where(seats, step.rewards[:, :, 1].T, step.rewards[:, :, 0].T)
         info = {"action_mask": step.masks, "illegal": step.illegal, "seat": seats}
-        info |= {"opponent_index": opponents, "outcome": OUTCOMES[step.winners, seats]}
+        info |= {"opponent_index": opponents[env_ids], "outcome": OUTCOMES[step.winners, seats]}
+        info["start_index"] = starts[env_ids]
         return rewards, info | dict(zip(map(part_key, self._simulator.parts), parts, strict=True))
 
-    def _first_info(self, first: Step, env_ids: NDArray[np.intp]) -> Columns:
-        return self._translated(first, self._simulator.opponents.indices[env_ids])[1]
+    def _of_finished(self, step: Step, restart: Restart | None) -> tuple[NDArray[Any], Columns]:
+        """`_translated` for all envs, where one that has restarted tells of its finished game."""
+        rewards, info = self._translated(step, self._simulator.env_ids)
+        if restart:
+            info["opponent_index"][restart.env_ids] = restart.opponents
+            info["start_index"][restart.env_ids] = restart.starts
+        return rewards, info
 
-    def _reset_as_gymnasium(self: Any, seed: Any, options: Any, env_ids: NDArray[np.intp]) -> None:
+    def _first_info(self, first: Step, env_ids: EnvIds) -> Columns:
+        return self._translated(first, env_ids)[1]
+
+    def _reset_as_gymnasium(self: Any, seed: Any, options: Any, env_ids: EnvIds) -> None:
         """A seed also seeds `np_random`, which draws the seed of a game that has none."""
         seeds = seed_list(seed, len(self._simulator.env_ids), _MAX_GENERATOR_SEED)
         self._simulator.starts_of_reset(options)  # before the generator changes

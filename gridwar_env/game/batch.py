@@ -8,18 +8,21 @@ from typing import Any, Self, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gridwar_env._jit import kernel
 from gridwar_env._jit.buffers import pooled
 from gridwar_env.checks import InputError, flag, shown, whole_number, whole_numbers
 from gridwar_env.game import chance
 from gridwar_env.game.actions import Masks, checked_fractions, count_actions, play_actions
 from gridwar_env.game.editing import CHANGEABLE, replaced
 from gridwar_env.game.events import Events, events_of
+from gridwar_env.game.fog import observer_of
 from gridwar_env.game.game import Game, game_at
 from gridwar_env.game.games import Games, checked_games, headers_of, with_room
 from gridwar_env.game.rules import RANGED, RuleOptions, Rules, as_board, ends_of, largest_batch
 from gridwar_env.game.starts import blank_states, start
-from gridwar_env.game.state import NOBODY, EnvIds, Flags, Seats
+from gridwar_env.game.state import NOBODY, EnvIds, Flags, Seats, States, unpack
 from gridwar_env.game.streams import WORLD, consecutive_seeds, hashed_seeds
+from gridwar_env.game.worth import known_lead
 from gridwar_env.options import method_takes, with_help_of
 
 Index = slice | list[int] | range | NDArray[Any]
@@ -147,6 +150,20 @@ class GameBatch(Games):
         """`Game.events` as padded arrays. In an `Encoder`, they are the observer's."""
         return events_of(self)
 
+    @property
+    def lead(self) -> NDArray[np.float64]:
+        """The lead of each player to move, from -1 to 1, as in the shaped reward. Shape `(n,)`."""
+        _read_leads(self._states, leads := np.empty(len(self)))
+        return leads
+
+    def action_mask(self, fractions: Shares = (1.0,)) -> Masks:
+        """The int8 mask of each player to move, in shape `(n, actions)`, without an observation.
+
+        Args:
+            fractions: The shares of a stack that an action can send.
+        """
+        return self._observe(None, fractions)[1]
+
     def observe(
         self, observation: Any = "planes", fractions: Shares = (1.0,)
     ) -> tuple[NDArray[Any], Masks]:
@@ -164,7 +181,7 @@ class GameBatch(Games):
         Raises:
             ValueError: If a game has terrain that the observation cannot show.
         """
-        return self._observe(observation, fractions)
+        return self._observe(observation or "", fractions)
 
     def step(self, actions: ArrayLike, fractions: Shares = (1.0,), advance: bool = True) -> Flags:
         """Play one action in each game, in place. Finished games stay as they are.
@@ -292,6 +309,13 @@ class GameBatch(Games):
             most = largest_batch(self._rules)
             raise InputError(f"expected a flat list of at most {most:,} games, not {ids.shape}")
         return ids
+
+
+@kernel
+def _read_leads(states: States, leads: NDArray[np.float64]) -> None:
+    for env_id in range(len(leads)):
+        header, _ = unpack(states, env_id)
+        leads[env_id] = known_lead(header, observer_of(header))
 
 
 def _covering(parts: list[Any]) -> Rules:

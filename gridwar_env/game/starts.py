@@ -1,5 +1,6 @@
 """Starting games: from the rules' own start, or from a user's positions."""
 
+from collections.abc import Collection
 from functools import lru_cache
 
 import numpy as np
@@ -97,17 +98,18 @@ def start(games: Games, env_ids: EnvIds, seeds: Seeds) -> None:
 
 
 def start_from(
-    games: Games, env_ids: EnvIds, seeds: Seeds, positions: Games, kept: tuple[str, ...]
+    games: Games, env_ids: EnvIds, seeds: Seeds, levels: States, given: Collection[str]
 ) -> None:
-    """Start each game from its row of `positions`, with a new seed. This modifies `positions`."""
-    headers = headers_of(positions)
+    """Start each game at its level, with a new seed. It draws only the `given` ranges anew."""
+    own = Games._holding(with_room(levels, games._rules), games._rules)  # it may change `levels`
+    headers = headers_of(own)
     headers["seed"], headers["turn"], headers["moves"] = seeds, 0, 0
-    draw_rules(positions, np.arange(len(seeds)), kept)
-    states = with_room(positions._states, games._rules)
+    if len(kept := tuple(name for name in RANGED if name not in given)) < len(RANGED):
+        draw_rules(own, np.arange(len(seeds)), kept)
     if games._rules.fog:
-        fit_memories(states, True)  # to the rule values
-    advance(states)
-    games._states[env_ids] = states
+        fit_memories(own._states, True)  # to the rule values
+    advance(own._states)
+    games._states[env_ids] = own._states
 
 
 def next_seeds(games: Games, env_ids: EnvIds) -> Seeds:

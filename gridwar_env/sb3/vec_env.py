@@ -78,9 +78,7 @@ class GridWarVecEnv(ManyGamesEnv, VersusEnv, VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         """A finished game restarts at once. Its info has the new game's mask, to act on."""
         step, restart = self._simulator.step(self._actions)
-        rewards, columns = self._translated(step, self._simulator.opponents.indices.copy())
-        if restart:
-            columns["opponent_index"][restart.env_ids] = restart.opponents
+        rewards, columns = self._of_finished(step, restart)
         columns["TimeLimit.truncated"] = np.zeros_like(step.terminated)
         infos = self._infos(columns, step.terminated)
         if restart:
@@ -123,7 +121,7 @@ class GridWarVecEnv(ManyGamesEnv, VersusEnv, VecEnv):
         if method_name in _FOR_EACH_ENV:
             results = self.get_images() if method_name == "render" else getattr(self, method_name)()
             return list(results) if indices is None else [results[env_id] for env_id in chosen]
-        if method_name not in ("set_opponent", "set_start"):
+        if method_name not in ("set_opponent", "set_start", "set_next_start"):
             raise AttributeError(f"the games have no method {method_name!r}")
         if sorted(chosen) != list(range(self.num_envs)):
             raise InputError(f"{method_name} applies to every env, so it takes no indices")

@@ -17,21 +17,21 @@ from gridwar_env.encoding.encoder import encode
 from gridwar_env.encoding.observations import Observations, checked_observer, observer
 from gridwar_env.encoding.orders import play_round, reopen
 from gridwar_env.encoding.rewards import UNITS, checked_weights, parts_under
-from gridwar_env.game.actions import checked_fractions, play_actions, refuse_masked
+from gridwar_env.game.actions import Actions, checked_fractions, play_actions, refuse_masked
 from gridwar_env.game.batch import GameBatch
 from gridwar_env.game.game import Game, rules_at
-from gridwar_env.game.games import headers_of, holds_terrain, with_room
+from gridwar_env.game.games import Games, headers_of, holds_terrain, with_room
 from gridwar_env.game.move_log import NO_LOG
 from gridwar_env.game.moves import HOLD
-from gridwar_env.game.rules import IN_HEADER, MAX_ROUNDS, RANGED, Rules, largest_batch, write_rules
-from gridwar_env.game.starts import blank_states, next_seeds, start, start_from
+from gridwar_env.game.rules import Rules, largest_batch
+from gridwar_env.game.starts import blank_states, next_seeds
 from gridwar_env.game.state import BOTH, EnvIds, Flags, Seats
 from gridwar_env.game.streams import MAX_SEED, SEAT, Seeds, consecutive_seeds, derive_seeds
 from gridwar_env.replays.recorder import Recorder
 from gridwar_env.sim.opponents import Opponents
 from gridwar_env.sim.options import EnvOptions, VersusOptions, refuse_env_options
 from gridwar_env.sim.rendering import Renderer
-from gridwar_env.sim.starts import checked_starts, draw_starts, rules_of_start, seed_list
+from gridwar_env.sim.starts import NO_INDEX, Starts, checked_starts, rules_of_start, seed_list
 from gridwar_env.sim.step import (
     NO_ACTION,
     Episodes,
@@ -51,6 +51,7 @@ class Restart(NamedTuple):
     env_ids: EnvIds
     finished: GameBatch
     opponents: NDArray[Any]  # their indices in the mix, in the finished games
+    starts: NDArray[Any]  # the same, in the option `start`
     last: Step
     first: Step
 
@@ -76,12 +77,13 @@ class Simulator(OwnsArrays):
     ) -> None:
         given = options.given_rules()
         self.rules = rules = Rules(**rules_of_start(options.start) | given)
-        self._given = given.keys() & IN_HEADER  # these replace the rules of a start
+        self._given = set(given)  # these replace the rules of a start
         self.env_ids = np.arange(count := whole_number("num_envs", count, 1, largest_batch(rules)))
         self.games = GameBatch._holding(blank_states(count, rules), rules)
         self.fractions = np.array(checked_fractions(options.fractions))
         self.observer = checked_observer(options.observation, self.games, self.fractions)
         self.actions = self.observer.actions
+        self._action_shape: tuple[int, ...] = (count,)
         self.parts = parts_under(rules) if flag("reward_parts", options.reward_parts) else []
         self._weights = checked_weights(options.reward, options.shaping, rules, self.parts)
         self.strict = flag("strict", options.strict)
@@ -91,11 +93,12 @@ class Simulator(OwnsArrays):
         self._seat: int | str = BOTH
         self.seats: Seats = np.full(count, BOTH, np.int8)
         self.opponents = Opponents(self.games, self.observer, self.fractions, self.strict)
-        self._most_rounds = MAX_ROUNDS if options.replays is None else rules.max_rounds
+        self._most_rounds = 0 if options.replays is None else rules.max_rounds  # of the move log
 
-        self.starts = self.checked_starts(options.start)
+        self.starts = Starts(self.games, rules, self._given)
+        self.starts.pool = pool = self.checked_starts(options.start)
         shows_terrain = self.observer.kind.shows_terrain and not self.observer.encoder
-        whole = "planes" if shows_terrain or holds_terrain(self.starts or self.games) else "board"
+        whole = "planes" if shows_terrain or holds_terrain(pool or self.games) else "board"
         self.state_observer = observer(whole, rules.size, self.actions)
         if isinstance(options, VersusOptions):
             self._seat = one_of("seat", options.seat, (0, 1, "random"))
@@ -118,13 +121,7 @@ class Simulator(OwnsArrays):
             headers_of(self.games)["seed"] = consecutive_seeds(None, count)
         given = zip(seed_list(seed, count), next_seeds(self.games, self.env_ids), strict=True)
         seeds = np.array([own if new is None else new & MAX_SEED for new, own in given], np.uint64)
-        starts = self.starts_of_reset(options)
-        if starts and len(starts) in (count, len(env_ids)):
-            self._start(
-                env_ids, seeds[env_ids], starts[env_ids] if len(starts) == count else starts
-            )
-        else:
-            self._start(env_ids, own := seeds[env_ids], draw_starts(starts or self.starts, own))
+        self._start(env_ids, seeds[env_ids], self.starts_of_reset(options))
         self._finished[env_ids] = False
 
     def to_reset(self, options: Any) -> EnvIds:
@@ -139,14 +136,29 @@ class Simulator(OwnsArrays):
         refuse_env_options(options or {}, self.reset_options)
         return self.checked_starts((options or {}).get("start"))
 
+    def set_next_start(self, env_ids: ArrayLike, levels: Any) -> None:
+        if not (ids := self.starts.checked_ids(env_ids)) and not np.size(env_ids):
+            return
+        if isinstance(levels, list | tuple) and any(isinstance(each, Games) for each in levels):
+            levels = GameBatch.of(levels)
+        if not isinstance(levels, Games):
+            self.starts.choose(ids, *self.starts.from_pool(levels, len(ids)))
+        elif isinstance(levels, GameBatch) and len(levels) != len(ids):
+            raise InputError(f"expected a level for each of {len(ids)} envs, not {len(levels)}")
+        elif ids and (own := self.checked_starts(levels)):
+            self.starts.choose(ids, own._states, [NO_INDEX] * len(ids))
+
     def checked_starts(self, start: Any) -> GameBatch | None:
         """Check the positions, and prepare for any fog that they bring."""
         if not (starts := checked_starts(start, self.rules, self._given)):
             return None
         self.observer.refuse_terrain(starts)
-        if (rounds := headers_of(starts)["max_rounds"].max()) > self._most_rounds:
+        if (
+            self._most_rounds
+            and (rounds := headers_of(starts)["max_rounds"].max()) > self._most_rounds
+        ):
             raise InputError(f"to record starts of {rounds} rounds, make the env with max_rounds=")
-        if headers_of(starts)["fog"].any() and not self.games._rules.fog:
+        if starts._rules.fog and not self.games._rules.fog and headers_of(starts)["fog"].any():
             if self._weights[:, UNITS].any():
                 raise InputError(
                     "the starts have fog, under which neither reward nor reward_parts has the part "
@@ -175,21 +187,19 @@ class Simulator(OwnsArrays):
     def step(self, actions: ArrayLike) -> tuple[Step, Restart | None]:
         """Step every env. For an env that restarts, the observation and mask are the new game's."""
         self.ready()
-        checked = whole_numbers("action", actions, self.env_ids.shape, 0, self.actions - 1)
+        checked = whole_numbers("action", actions, self._action_shape, 0, self.actions - 1)
         at_once = self._restarts_at_once
         if len(restarting := _NO_IDS if at_once else self._finished.nonzero()[0]):
             if self._autoreset == AutoresetMode.DISABLED:
                 raise ResetNeeded(f"the game in env {restarting[0]} is over: use reset_mask")
             checked[restarting] = HOLD
         if self.strict:
-            refuse_masked(self.games, self.env_ids, checked, self.fractions)
+            self._refuse_masked(checked)
         self.is_ready = False
         if self._seat == BOTH:
             step = self._stepper.step(checked)
         else:
-            illegal = play_actions(self.games, self.env_ids, checked, self.fractions)
-            self.opponents.play_turns()
-            step = self._stepper.step(illegal=illegal)
+            step = self._stepper.step(illegal=self._play(checked))
         if encoder := self.observer.encoder:
             step = Step(encode(encoder, self.games, self.env_ids, step.players), *step[1:])
         self._settle()
@@ -211,7 +221,7 @@ class Simulator(OwnsArrays):
             self.ready()
             action = whole_number("action", action, 0, self.actions - 1)
         if self.strict:
-            refuse_masked(self.games, self.env_ids, np.array([action]), self.fractions)
+            self._refuse_masked(np.array([action]))
         result = self._step_one(action)
         if result[-1]:
             self.is_ready = False
@@ -263,6 +273,15 @@ class Simulator(OwnsArrays):
             raise ResetNeeded(f"{why}: call reset()")
         return self
 
+    def _refuse_masked(self, actions: Actions) -> None:
+        refuse_masked(self.games, self.env_ids, actions, self.fractions)
+
+    def _play(self, actions: Actions) -> Flags:
+        """Play the caller's actions and the opponents' replies. Return which were masked."""
+        illegal = play_actions(self.games, self.env_ids, actions, self.fractions)
+        self.opponents.play_turns()
+        return illegal
+
     def _truncate(self, step: Step, restarting: EnvIds) -> Flags:
         """Count a step, and return the truncated envs. A step that only restarts does not count."""
         self._steps += 1
@@ -273,29 +292,26 @@ class Simulator(OwnsArrays):
         return self.truncated
 
     def _restart(self, env_ids: EnvIds, step: Step) -> Restart:
-        finished, opponents = self.games[env_ids], self.opponents.indices[env_ids]
+        finished = (
+            self.games[env_ids],
+            self.opponents.indices[env_ids],
+            self.starts.indices[env_ids],
+        )
         last = Step._make([each[env_ids] for each in step])
-        seeds = next_seeds(self.games, env_ids)
-        self._start(env_ids, seeds, draw_starts(self.starts, seeds))
+        self._start(env_ids, next_seeds(self.games, env_ids), None)
         first = self.first_step(env_ids)
         step.observations[env_ids], step.masks[env_ids] = first.observations, first.masks
-        return Restart(env_ids, finished, opponents, last, first)
+        return Restart(env_ids, *finished, last, first)
 
-    def _start(self, env_ids: EnvIds, seeds: Seeds, positions: GameBatch | None) -> None:
+    def _start(self, env_ids: EnvIds, seeds: Seeds, given: GameBatch | None) -> None:
         self.is_ready = False
         if self._recorder:
             self._recorder.save(env_ids)
         if kept := vars(self).pop("live_game", None):  # a held `env.game` keeps the old game
             kept._states, kept._log = kept._states.copy(), NO_LOG
-        if positions is None:
-            write_rules(self.rules, headers_of(self.games), env_ids)  # a start may have had others
-            start(self.games, env_ids, seeds)
-        else:
-            kept_rules = tuple(name for name in RANGED if name not in self._given)
-            start_from(self.games, env_ids, seeds, positions, kept_rules)
+        self._is_whole_round = not self.starts.begin(env_ids, seeds, given)
         open_episodes(self.games._states, env_ids, self._weights, self._potentials)
-        self.has_started, self._is_whole_round, self._steps[env_ids] = True, positions is None, 0
-        self._between_rounds = None
+        self.has_started, self._steps[env_ids], self._between_rounds = True, 0, None
         if self._seat != BOTH:
             is_drawn = self._seat == "random"
             self.seats[env_ids] = derive_seeds(seeds, SEAT) % 2 if is_drawn else self._seat

@@ -158,10 +158,13 @@ class NetworkPlayer(PythonPlayer):
         return super().actions(games, env_ids) if len(env_ids) else np.empty(0, np.int64)
 
     def action_values(self, game: Game) -> ActionValues:
-        observations, masks = observe_movers(_observer(self.agent, game), game, FIRST)
-        logits = self._logits(observations)
-        (chosen,) = self._picked(logits, masks, self.rngs[:1].copy(), FIRST)
-        legal = np.where(masks[0] | (not self.agent.parts.knows_masks), logits[0], -np.inf)
+        return self._values(game, *observe_movers(_observer(self.agent, game), game, FIRST), 0)
+
+    def _values(self, game: Game, seen: Observations, masks: Masks, place: int) -> ActionValues:
+        """Of the decision at `place`, among those that it makes for this game at once."""
+        logits, ids = self._logits(seen), FIRST.repeat(len(seen))
+        chosen = self._picked(logits, masks, self.rngs[:1].copy(), ids)[place]
+        legal = np.where(masks[place] | (not self.agent.parts.knows_masks), logits[place], -np.inf)
         legal[0] = max(legal[0], np.finfo(np.float32).min)  # hold if all logits are −inf
         weights = np.exp(legal.astype(float) - legal.max())
         ways = [to_move(game, each, self.agent.fractions).direction for each in range(len(legal))]
@@ -191,11 +194,13 @@ class NetworkPlayer(PythonPlayer):
             if not error.__cause__:
                 raise
             raise AgentError(
-                f"{error}. It was given the observation {shown(self.agent.parts.observation)}, "
-                f"in the shape {observations.shape[1:]}"
+                f"{error}. It was given {self._input()}, in the shape {observations.shape[1:]}"
             ) from error.__cause__
         self._has_played = True
         return logits
+
+    def _input(self) -> str:
+        return f"the observation {shown(self.agent.parts.observation)}"
 
     def _called(self, observations: Observations) -> Array:
         agent, count = self.agent, len(observations)
