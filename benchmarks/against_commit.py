@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import tyro
@@ -15,6 +16,14 @@ import tyro
 ROOT = Path(__file__).parent.parent
 PARTS = ("peers", "copy", "threads", "growth", "training", "bots", "match", "footprint")
 _NUMBER = re.compile(r"([0-9][0-9,.]*)( B| s)?")  # a ratio or a share is no measurement
+
+
+@contextmanager
+def checked_out(commit: str) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        files = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
+        subprocess.run(["tar", "-x", "-C", folder], input=files, check=True)
+        yield Path(folder)
 
 
 def speeds(tree: Path, part: str, seconds: float) -> Iterator[tuple[str, float]]:
@@ -49,13 +58,11 @@ def main(
         seconds: How long each row is timed in a turn.
     """
     print("| Figure | Today's speed |\n| --- | --- |")
-    with tempfile.TemporaryDirectory() as earlier:
-        files = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
-        subprocess.run(["tar", "-x", "-C", earlier], input=files, check=True)
+    with checked_out(commit) as earlier:
         for part in parts:
             ratios = defaultdict(list)
             for _ in range(turns):
-                then, now = (dict(speeds(tree, part, seconds)) for tree in (Path(earlier), ROOT))
+                then, now = (dict(speeds(tree, part, seconds)) for tree in (earlier, ROOT))
                 for name in filter(now.__contains__, then):
                     ratios[name].append(now[name] / then[name])
             for name, each in ratios.items():

@@ -1,24 +1,9 @@
-"""Memory and start-up time."""
+"""Memory."""
 
-import os
-import subprocess
-import sys
-import tempfile
 import tracemalloc
 
 import psutil
 from loops import BATCH, batch_loop, started
-
-_FIRST_STEP = """
-import time
-began = time.perf_counter()
-import gridwar_env as gw
-env = gw.env()
-env.reset(seed=0)
-env.last()
-env.step(0)
-print(time.perf_counter() - began)
-"""
 
 
 def batch_bytes(games: int) -> tuple[int, int]:
@@ -42,18 +27,3 @@ def growth_in_bytes(steps: int) -> int:
     for _ in range(steps // BATCH + 1):
         loop.run()
     return psutil.Process().memory_info().rss - before
-
-
-def seconds_to_first_step() -> tuple[float, float]:
-    """In a new process, from before the import: with an empty cache, then with a warm one."""
-    with tempfile.TemporaryDirectory() as cache:
-        environment = os.environ | {"NUMBA_CACHE_DIR": cache}
-        cold, warm = (
-            float(
-                subprocess.check_output(
-                    [sys.executable, "-c", _FIRST_STEP], env=environment, stderr=subprocess.DEVNULL
-                )
-            )
-            for _ in range(2)
-        )
-    return cold, warm

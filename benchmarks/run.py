@@ -170,12 +170,9 @@ def report_match(seconds: float) -> None:
 
 
 def report_footprint(seconds: float) -> None:
-    cold, warm = footprint.seconds_to_first_step()
     rows = {
         "State of one 8×8 game": f"{footprint.batch_bytes(BATCH)[0] / BATCH:,.0f} B",
         "Memory gained over ten million steps": f"{footprint.growth_in_bytes(10**7):,} B",
-        "Import to first step, compiling": f"{cold:.1f} s",
-        "Import to first step, cached": f"{warm:.1f} s",
     }
     print_table(("Footprint", "Measured"), rows.items())
 

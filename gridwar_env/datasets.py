@@ -20,6 +20,7 @@ from gridwar_env.checks import InputError, needs_extra, prefixed, shown, whole_n
 from gridwar_env.files import locked
 from gridwar_env.game.actions import WHOLE_STACKS, checked_fractions, to_action
 from gridwar_env.game.maps.choice import as_map
+from gridwar_env.game.rules import RANGED
 from gridwar_env.game.streams import MAX_SEED, TRAINING, hashed_seeds
 from gridwar_env.options import option, option_of, takes
 from gridwar_env.sim.options import LearningOptions, Reward, VersusOptions
@@ -90,8 +91,9 @@ def record_dataset(options: DatasetOptions) -> Any:
         warnings.catch_warnings(),
     ):
         warnings.filterwarnings("ignore", "`(code_permalink|author|author_email)` is set to None")
-        episodes = (_episode(env, player, fractions, each) for each in seeds.tolist())
-        return minari.create_dataset_from_buffers(
+        metadata: list[dict[str, Any]] = []
+        episodes = (_episode(env, player, fractions, each, metadata) for each in seeds.tolist())
+        dataset = minari.create_dataset_from_buffers(
             dataset_id,
             _written_to(folder, episodes),  # a generator, so that episodes are written one by one
             env=env,
@@ -99,6 +101,8 @@ def record_dataset(options: DatasetOptions) -> Any:
             algorithm_name=name,
             description=f"{games} games of GridWar by {name}, with seed {seed}.",
         )
+        dataset.storage.update_episode_metadata(metadata)
+        return dataset
 
 
 def _folder_of(dataset_id: str) -> Path:
@@ -169,7 +173,10 @@ def _first_game(env: Any) -> Any:
     return env.unwrapped.game
 
 
-def _episode(env: Any, player: Player, fractions: tuple[float, ...], seed: int) -> Any:
+def _episode(
+    env: Any, player: Player, fractions: tuple[float, ...], seed: int, metadata: list[Any]
+) -> Any:
+    """Play an episode, and add its entry to `metadata`."""
     from minari.data_collector import EpisodeBuffer
 
     observation, info = env.reset(seed=seed)
@@ -190,6 +197,9 @@ def _episode(env: Any, player: Player, fractions: tuple[float, ...], seed: int) 
         observations.append(observation)
         rewards.append(reward)
         infos.append(info)
+    about = {"opponent": env.unwrapped._simulator.opponents.names[0]}
+    about |= {key: info[key] for key in ("seat", "outcome")}
+    metadata.append(about | {name: getattr(game.rules, name) for name in RANGED})
     return EpisodeBuffer(
         seed=seed,
         observations=np.array(observations),

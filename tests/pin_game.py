@@ -46,7 +46,7 @@ def differences():
 
 
 if __name__ == "__main__":
-    identity._modification = None  # so that the published results open
+    identity._first_seen = lambda: (None, 2**63)  # so that the published results open
     if found := list(differences()):
         sys.exit(
             f"The source plays another game, and is not pinned. These differ: {'; '.join(found)}"

@@ -20,10 +20,9 @@ import numpy as np
 import platformdirs
 from llvmlite import binding as llvm
 from numba.core.codegen import get_host_cpu_features
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from gridwar_env._jit.helpers import HelperCompiler
+from gridwar_env._jit.helpers import KernelCompiler, register_helper
 from gridwar_env._jit.kernel_cache import KernelCache
 from gridwar_env._jit.notice import THE_GAME, notices
 
@@ -45,7 +44,7 @@ _KERNEL_FOLDERS = ("_jit", "game", "encoding", "agents", "replays", "sim", "lear
 
 # Without its runtime (`_nrt`), Numba does not count references to the arrays that it passes.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_HELPER = _OPTIONS | {"pipeline_class": HelperCompiler}
+_KERNEL = _OPTIONS | {"pipeline_class": KernelCompiler}
 
 
 def record_dtype(fields: type) -> np.dtype[np.record]:
@@ -57,11 +56,13 @@ def record_dtype(fields: type) -> np.dtype[np.record]:
 
 
 def compiled(function: Function) -> Function:
-    return cast(Function, register_jitable(**_HELPER)(function))
+    register_helper(function, _OPTIONS | {"forceinline": False})
+    return function
 
 
 def inlined(function: Function) -> Function:
-    return cast(Function, register_jitable(forceinline=True, **_HELPER)(function))
+    register_helper(function, _OPTIONS | {"forceinline": True})
+    return function
 
 
 def brief(function: Function) -> Function:
@@ -84,7 +85,7 @@ def kernel(function: Function, topic: str = THE_GAME) -> Function:
         users_folder = numba.config.CACHE_DIR
         numba.config.CACHE_DIR = folder or users_folder  # Numba reads this as it decorates
         try:
-            dispatcher = numba.njit(nogil=not hasattr(function, "is_brief"), **_OPTIONS)(function)
+            dispatcher = numba.njit(nogil=not hasattr(function, "is_brief"), **_KERNEL)(function)
             if folder:
                 with suppress(RuntimeError):  # Numba found no folder that it can write to
                     dispatcher._cache = KernelCache(function)

@@ -1,30 +1,83 @@
-"""Shortens compiling, by optimising only whole kernels.
+"""Shortens compiling: each function is translated once, and only whole kernels are optimised.
 
-Numba would optimise each function that a kernel calls, together with its own callees, and
-turn it into machine code. That code is never run: the kernel links in a copy and optimises that.
+Numba would compile a function anew for each width of its integers and each caller's flags. It would
+also link in its callees, optimise it, and turn it into machine code that is never run.
 """
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
+from numba import types
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+from numba.core.compiler import Compiler, Flags, compile_extra
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, infer_global
 
 
-class _OnlyForLinking(JITCodeLibrary):  # type: ignore[misc]
+class _Unlinked(JITCodeLibrary):  # type: ignore[misc]
+    """A function's own code, which a kernel links in."""
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
-    def _optimize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
-        self._get_module_for_linking()  # keeps a copy, for the callers
-        for function in self._final_module.functions:
-            if not function.is_declaration:
-                function.linkage = "available_externally"  # so that no machine code is made
 
 
-class HelperCompiler(Compiler):  # type: ignore[misc]
-    """A Numba compiler pipeline for functions that only kernels call."""
+class _Whole(_Unlinked):
+    """A kernel, with one copy of each function that it reaches."""
+
+    def finalize(self) -> None:
+        reached = self._linking_libraries = list(dict.fromkeys(self._linking_libraries))
+        for library in reached:  # it grows
+            if isinstance(library, _Unlinked):
+                reached += (each for each in library._linking_libraries if each not in reached)
+        JITCodeLibrary.finalize(self)
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class _HelperCompiler(Compiler):  # type: ignore[misc]
+    library_class: Any = _Unlinked
 
     def compile_extra(self, function: Any) -> Any:
-        self.state.library = _OnlyForLinking(self.state.targetctx.codegen(), function.__qualname__)
+        library = self.library_class(self.state.targetctx.codegen(), function.__qualname__)
+        library.enable_object_caching()
+        self.state.library = library
         return super().compile_extra(function)
+
+
+class KernelCompiler(_HelperCompiler):
+    library_class = _Whole
+
+
+def _widened(kind: Any) -> Any:
+    kind = types.unliteral(kind)
+    return types.int64 if isinstance(kind, types.Integer) and kind.bitwidth < 64 else kind
+
+
+def register_helper(function: Callable[..., Any], options: dict[str, Any]) -> None:
+    """Let kernels call a plain function."""
+
+    @cache
+    def translated(kinds: tuple[Any, ...]) -> Any:
+        flags = cpu_target.options.parse_as_flags(Flags(), options | {"nopython": True})
+        flags.no_compile = flags.no_cpython_wrapper = True
+        contexts = cpu_target.typing_context, cpu_target.target_context
+        result = compile_extra(*contexts, function, kinds, None, flags, {}, None, _HelperCompiler)
+        contexts[1].insert_user_function(result.fndesc, result.fndesc, [result.library])
+        return result
+
+    class Template(AbstractTemplate):  # type: ignore[misc]
+        key = staticmethod(function)
+
+        def generic(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+            return translated(tuple(map(_widened, arguments))).signature
+
+        def get_impl_key(self, signature: Any) -> Any:
+            return translated(signature.args).fndesc
+
+    infer_global(function, types.Function(Template))

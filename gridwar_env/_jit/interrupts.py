@@ -1,9 +1,11 @@
 """Keeps Ctrl-C out of LLVM's callbacks, which would lose it and leave a kernel half compiled."""
 
 import _thread
+import gc
 import signal
 import threading
 import traceback
+from contextlib import ExitStack
 from types import FrameType
 
 from numba.core import event
@@ -19,17 +21,24 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
 
 
 class WhileCompiling(event.Listener):  # type: ignore[misc]
-    _depth = 0  # the compiler's lock is reentrant
+    """It also pauses the garbage collector, which would take a tenth of the time."""
+
+    def __init__(self) -> None:
+        self._depth, self._undo = 0, ExitStack()  # the compiler's lock is reentrant
 
     def on_start(self, _: object) -> None:
-        self._replace(+1, signal.default_int_handler, _interrupt)
+        if threading.current_thread() is not threading.main_thread():
+            return
+        self._depth += 1
+        if self._depth == 1 and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            usual = signal.signal(signal.SIGINT, _interrupt)
+            self._undo.callback(signal.signal, signal.SIGINT, usual)
+        if gc.isenabled():
+            gc.disable()
+            self._undo.callback(gc.enable)
 
     def on_end(self, _: object) -> None:
-        self._replace(-1, _interrupt, signal.default_int_handler)
-
-    def _replace(self, change: int, old: object, new: "signal._HANDLER") -> None:
         if threading.current_thread() is threading.main_thread():
-            is_outermost = 0 in (self._depth, self._depth + change)
-            self._depth += change
-            if is_outermost and signal.getsignal(signal.SIGINT) is old:
-                signal.signal(signal.SIGINT, new)
+            self._depth -= 1
+            if not self._depth:
+                self._undo.close()

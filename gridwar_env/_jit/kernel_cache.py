@@ -8,10 +8,15 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
+from llvmlite import binding
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import _nrt_python
 
 _PACKAGE = __name__.partition(".")[0]
 _log = logging.getLogger(_PACKAGE)
+
+# All that a kernel needs of Numba's runtime, which a load from the cache does not start.
+binding.add_symbol("NRT_Free", _nrt_python.c_helpers["Free"])
 
 
 class KernelCache(FunctionCache):  # type: ignore[misc]
@@ -34,7 +39,7 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         stamp = self._impl.locator.get_source_stamp()
         self._cache_file = IndexDataCacheFile(self._cache_path, name, stamp)
         try:
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)  # Numba would first import its compiler
         except Exception:  # a damaged pickle can raise anything
             self._attempt(self.flush)
             return None

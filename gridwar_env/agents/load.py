@@ -12,11 +12,11 @@ from typing import Any
 from gridwar_env.agents.agent import Agent
 from gridwar_env.agents.compiled import compiled_agent, options_of
 from gridwar_env.agents.handle import Handle
-from gridwar_env.agents.isolated import class_player
 from gridwar_env.agents.neural.logits import ActionFunction, function_agent, try_out
 from gridwar_env.agents.neural.policy import network_options, stored_agent
 from gridwar_env.agents.neural.policy_file import read_policy
 from gridwar_env.agents.neural.run_policies import policy_at
+from gridwar_env.agents.noise import EPSILON, noisy
 from gridwar_env.agents.onnx.agent import SUFFIX, onnx_agent
 from gridwar_env.agents.protocol import AnyAgent, is_agent, way_of
 from gridwar_env.agents.python import ObjectPlayer
@@ -27,6 +27,7 @@ from gridwar_env.agents.user_code import blamed_on, name_of, object_version
 from gridwar_env.checks import InputError, known_keys, shown, suggestion
 from gridwar_env.encoding.observations import Observer
 from gridwar_env.files import as_path, exists, similar_path
+from gridwar_env.game.games import Games
 from gridwar_env.game.rules import Rules
 from gridwar_env.game.streams import checked_seed
 
@@ -65,10 +66,12 @@ def make_agent(spelling: str | os.PathLike[str], seed: int | None = 0) -> Any:
     return own
 
 
-def load(source: AgentLike, rules: Rules | None = None) -> Agent:
-    """The agent that a spec, a path or an object stands for. With `rules`, check that it fits."""
+def load(source: AgentLike, rules: Rules | Games | None = None) -> Agent:
+    """The agent that a spec, a path or an object stands for. It must fit any rules or levels."""
     found = _named(source) if isinstance(source, str | os.PathLike) else source
     if isinstance(found, UserClass):
+        from gridwar_env.agents.isolated import class_player  # loky would slow every start
+
         built = load(sample := found.build(), rules)
         return Agent(
             agent_name(source),
@@ -91,14 +94,14 @@ def load(source: AgentLike, rules: Rules | None = None) -> Agent:
     return agent
 
 
-def load_without_code(spec: Spec, rules: Rules | None = None) -> Agent:
+def load_without_code(spec: Spec, rules: Rules | Games | None = None) -> Agent:
     """`load`, for a spec that must not name a class."""
     if isinstance(found := _named(spec), UserClass):
         raise InputError(f"the policy file {spec} does not exist")
     return load(found, rules)
 
 
-def reloaded(name: str, spec: str, version: str, rules: Rules) -> Agent:
+def reloaded(name: str, spec: str, version: str, rules: Rules | Games) -> Agent:
     """The agent of an earlier result. It can play only if it is sure to be the same."""
     with suppress(InputError, ImportError, OSError):
         if (agent := load_without_code(spec, rules)).is_known and agent.version == version:
@@ -144,11 +147,14 @@ def _named(spec: Spec) -> Agent | UserClass:
 
     if bot := find_bot(target):
         defaults = vars(options_of(bot)())
-        known_keys(f"{target} option", options, defaults)
+        known_keys(f"{target} option", options, [*defaults, EPSILON])
+        epsilon = options.pop(EPSILON, 0)
         own = options_of(bot)(**options)  # type: ignore[arg-type]
         # Only what differs from the defaults, so that a new option leaves old games valid.
         changed = {key: value for key, value in vars(own).items() if value != defaults[key]}
-        return compiled_agent(name, format_spec(versioned(target), changed), bot, own)
+        return noisy(
+            compiled_agent(name, format_spec(versioned(target), changed), bot, own), epsilon
+        )
 
     path = find_policy(target) or as_path("an agent", target)
     if exists(path) or target.endswith(_NETWORK_FILES):
@@ -179,5 +185,6 @@ def _file_agent(name: str, path: Path, options: dict[str, Any], kind: str = "pol
     if path.suffix.lower() == SUFFIX and not is_run:
         return onnx_agent(name, path, options)
     data = policy_at(path, options.pop("step")) if "step" in options else read_policy(path)
-    known_keys(f"{kind} option", options, [*network_options(data), *["step"] * is_run])
-    return dataclasses.replace(stored_agent(name, data, **options), folder=path if is_run else None)
+    known_keys(f"{kind} option", options, [*network_options(data), EPSILON, *["step"] * is_run])
+    epsilon, folder = options.pop(EPSILON, 0), path if is_run else None
+    return noisy(dataclasses.replace(stored_agent(name, data, **options), folder=folder), epsilon)

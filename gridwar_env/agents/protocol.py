@@ -1,4 +1,4 @@
-"""What a user's own agent must have. The first protocol is public as `gw.Agent`."""
+"""What a user's own agent must have."""
 
 import inspect
 from typing import Any, Protocol
@@ -12,7 +12,7 @@ from gridwar_env.game.moves import Move
 from gridwar_env.game.state import EnvIds
 
 
-class GameAgent(Protocol):
+class Agent(Protocol):
     """The protocol of an agent that plays one game at a time: any object with `act`.
 
     An optional `reset(seed)` is called before each game.
@@ -57,7 +57,7 @@ class BatchAgent(Protocol):
         """
 
 
-AnyAgent = GameAgent | BatchAgent
+AnyAgent = Agent | BatchAgent
 
 
 def is_batched(agent: object) -> bool:

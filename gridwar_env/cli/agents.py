@@ -14,6 +14,8 @@ from gridwar_env.cli.parsing import parse
 
 VERSION = 1
 _OTHER_SPECS = """
+Each also takes epsilon, the share of its moves that are random, as in greedy:epsilon=0.1
+
 Other agents:
   runs/demo, policy.safetensors    a run folder or an exported policy; add :sample=true to sample
   runs/td:worlds=16                a value network, with a search

@@ -23,8 +23,6 @@ from gridwar_env.evaluation.setup import OnProgress
 from gridwar_env.files import PathLike, as_path
 from gridwar_env.options import Declared, option
 
-INTERRUPTED = 130  # the exit status
-
 _RUNS = Path("runs")
 _LOG_SECONDS = 15  # between lines of progress, where there is no terminal for a bar
 
@@ -39,6 +37,7 @@ class Printing(Declared):
 @dataclass(frozen=True, kw_only=True)
 class Playing(Printing):
     progress: tyro.conf.Suppress[Any] = None  # a command shows a bar
+    start: tyro.conf.Suppress[Any] = None  # levels have no file
 
 
 def console(stderr: bool = False) -> Console:

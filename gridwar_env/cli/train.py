@@ -12,8 +12,8 @@ import tyro
 
 from gridwar_env.agents.registry import is_built_in
 from gridwar_env.checks import InputError
+from gridwar_env.cli import INTERRUPTED
 from gridwar_env.cli.output import (
-    INTERRUPTED,
     Printing,
     Switch,
     Ticker,

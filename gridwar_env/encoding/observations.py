@@ -153,12 +153,13 @@ def checked_observer(observation: Any, games: Games, fractions: Any) -> Observer
 
 
 def observe_batch(games: Games, observation: Any, fractions: Any) -> tuple[Observations, Masks]:
-    """With no observation, it makes only the masks."""
-    if observation is None:
-        seeing = observer(None, games._rules.size, count_actions(checked_fractions(fractions)))
-    else:
-        seeing = checked_observer(observation, games, fractions)
+    seeing = checked_observer(observation, games, fractions)
     return observe_movers(seeing, games, np.arange(len(games._states)))
+
+
+def masks_of(games: Games, fractions: Any) -> Masks:
+    seeing = observer(None, games._rules.size, count_actions(checked_fractions(fractions)))
+    return observe_movers(seeing, games, np.arange(len(games._states)))[1]
 
 
 def observe(

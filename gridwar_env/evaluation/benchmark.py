@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
+import numpy as np
+
 from gridwar_env.agents.agent import Agent
 from gridwar_env.agents.load import AgentLike, agent_name, load
 from gridwar_env.checks import InputError, as_list, shown
@@ -73,7 +75,8 @@ def benchmark(options: BenchmarkOptions) -> Benchmark:
     given = {name: value for name, value in options.given(Setup).items() if value is not None}
     records, pairings, table = {}, {}, folder and folder / BENCHMARK_FILES[-1]
     for each in tasks:
-        setup, others = Setup.of(given | {"task": each.name}), list(map(load, each.opponents))
+        setup = Setup.of(given | {"task": each.name})
+        others = list(map(load, (*each.opponents, "greedy")))  # the last is no part of the score
         rows = {name: own[each.name] for name, own in sources.items() if each.name in own}
         setup.require_room_for(sum(map(len, rows.values())) * len(others))
         for name, own in rows.items():
@@ -145,8 +148,9 @@ def _members(agents: Any, tasks: list[Task]) -> dict[str, dict[str, list[AgentLi
 
 
 def _task_score(task: Task, matches: list[Match]) -> TaskScore:
-    runs = [match.pairing.agents[0] for match in matches[:: len(task.opponents)]]
-    points, seated = grouping.points_of(matches, len(runs)), grouping.games_of(matches)
+    runs = [match.pairing.agents[0] for match in matches[:: len(task.opponents) + 1]]
+    points, greedy = np.split(grouping.points_of(matches, len(runs)), [-1], axis=1)
+    seated = grouping.games_of(matches)
     counts = Counter(note for run in runs for note in _notes(task, run))
     notes = [
         note if n == len(runs) else f"{n} of {len(runs)} runs {note}" for note, n in counts.items()
@@ -163,6 +167,7 @@ def _task_score(task: Task, matches: list[Match]) -> TaskScore:
         None if games == task.games else games,
         None if seed == task.seed else seed,
         [run.version for run in runs] if all(run.is_known for run in runs) else [],
+        float(greedy.mean()),
     )
 
 

@@ -43,7 +43,7 @@ class CompareOptions(Reported, Setup):
 def compare(options: CompareOptions) -> Comparison:
     """Compare methods over their training seeds, with intervals over the runs.
 
-    A rule that you do not give is taken from the run folders.
+    A rule that you do not give is taken from the levels, or else from the run folders.
 
     Returns:
         A `Comparison`.
@@ -61,7 +61,7 @@ def compare(options: CompareOptions) -> Comparison:
     sources = {name: as_list(own) for name, own in options.groups.items()}
     setup = Setup.of(_trained_rules(sources.values(), given) | given)
     folder = results_folder(options.out, COMPARISON_FILES)
-    load, records = partial(grouping.load_group, setup.rules), {setup: folder and folder / RECORDS}
+    load, records = partial(grouping.load_group, setup.boards), {setup: folder and folder / RECORDS}
     others = load("the opponents", as_list(options.opponents), MAX_OPPONENTS)
     runs = {name: load(f"the group {shown(name)}", own) for name, own in sources.items()}
     curves, everyone = list(map(curves_of, runs.values())), [*itertools.chain(*runs.values())]
@@ -90,7 +90,7 @@ def _trained_rules(groups: Iterable[list[Any]], given: dict[str, Any]) -> dict[s
         with suppress(InputError):  # loading it in earnest says what is wrong
             if (agent := load_without_code(source)).folder:
                 trained += filter(None, grouping.training_of(agent)[:1])
-    for name in RULE_NAMES if trained else ():
+    for name in RULE_NAMES if trained and given.get("start") is None else ():
         if name not in given and not (name in ("size", "map", "terrain") and given.get("map")):
             rules[name], *others = values = dict.fromkeys(getattr(each, name) for each in trained)
             if others:

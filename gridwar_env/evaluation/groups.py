@@ -15,6 +15,7 @@ from gridwar_env.evaluation.pairing import Match, Pairing, Seated
 from gridwar_env.evaluation.roster import check_name
 from gridwar_env.evaluation.schedule import Schedule
 from gridwar_env.evaluation.stats.intervals import Array
+from gridwar_env.game.games import Games
 from gridwar_env.game.rules import RULE_NAMES, Rules
 
 MAX_GROUPS = 20
@@ -33,7 +34,9 @@ def check_groups(groups: object) -> None:
         check_name(name)
 
 
-def load_group(rules: Rules, what: str, sources: list[Any], most: int = MAX_RUNS) -> list[Agent]:
+def load_group(
+    rules: Rules | Games, what: str, sources: list[Any], most: int = MAX_RUNS
+) -> list[Agent]:
     """Load the agents. A repeated agent is refused, as it would count as two independent runs."""
     if not 1 <= len(sources) <= most:
         raise InputError(f"{what} must list 1 to {most} agents, not {len(sources)}")

@@ -22,6 +22,7 @@ from gridwar_env.evaluation.setup import Reported, Setup
 from gridwar_env.evaluation.stats.result import VERSION
 from gridwar_env.evaluation.stats.standings import ANCHOR, Leaderboard, rank
 from gridwar_env.files import PathLike, as_path
+from gridwar_env.game.games import Games
 from gridwar_env.game.rules import Rules
 from gridwar_env.options import option, takes
 
@@ -58,16 +59,16 @@ def leaderboard(options: LeaderboardOptions) -> Leaderboard:
     """
     setup, roster, rate = Setup.of(options.given(Setup)), options.roster, options.rate
     folder = results_folder(options.out, FILES)
-    specs = _load_roster(PUBLISHED / "roster.txt" if roster is None else roster, rate, setup.rules)
+    specs = _load_roster(PUBLISHED / "roster.txt" if roster is None else roster, rate, setup.boards)
     setup.require_room_for(math.comb(len(specs), 2))
     with Schedule({setup: folder and folder / RECORDS}, specs, options.progress) as schedule:
         specs = {schedule.numbered(agent): spec for agent, spec in specs.items()}
-        earlier = _earlier_rows(folder / JSON, list(specs), setup.rules) if folder else {}
+        earlier = _earlier_rows(folder / JSON, list(specs), setup.boards) if folder else {}
         if len(specs := specs | earlier) > MAX_AGENTS + 1:
             raise InputError(f"with its earlier rows, the leaderboard passes {MAX_AGENTS} agents")
         setup.require_room_for(math.comb(len(specs), 2))
-        archive = schedule.archives[setup.rules]
-        if (roster is None or earlier) and setup.rules == Rules():
+        archive = schedule.archives[setup.identity]
+        if (roster is None or earlier) and setup.identity == Rules():
             archive.recall(read_records(PUBLISHED / RECORDS)[0])
         stored, playing, kept = archive.all_pairs(schedule.modified) if earlier else {}, [], []
         for a, b in itertools.combinations(sorted(specs, key=lambda agent: agent.version), 2):
@@ -88,7 +89,7 @@ def leaderboard(options: LeaderboardOptions) -> Leaderboard:
     return board
 
 
-def _earlier_rows(path: Path, taken: list[Agent], rules: Rules) -> dict[Agent, str]:
+def _earlier_rows(path: Path, taken: list[Agent], rules: Rules | Games) -> dict[Agent, str]:
     """The agents of the rows that stay, with their specs.
 
     One plays on only if it is sure to be the same, and runs no code. Any other keeps its games.
@@ -109,7 +110,7 @@ def _earlier_rows(path: Path, taken: list[Agent], rules: Rules) -> dict[Agent, s
     return agents
 
 
-def _load_roster(roster: Any, rate: Any, rules: Rules) -> dict[Agent, str]:
+def _load_roster(roster: Any, rate: Any, rules: Rules | Games) -> dict[Agent, str]:
     """The agents under the names of their rows, each with its spec."""
     listed: list[tuple[str | None, AgentLike, str]]  # with where each comes from, for messages
     if isinstance(roster, str | os.PathLike):

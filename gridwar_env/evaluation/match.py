@@ -67,7 +67,7 @@ def match(options: MatchOptions) -> MatchResult:
     if sequential and "budget_ms" in options.given():
         raise InputError("budget_ms does nothing with sequential, which promotes nobody")
     path = None if records is None else as_path("records", records)
-    pairing = Pairing((load(options.a, setup.rules), load(options.b, setup.rules)), setup)
+    pairing = Pairing((load(options.a, setup.boards), load(options.b, setup.boards)), setup)
     if setup.resume and not path:
         raise InputError("resume needs the records of the stopped match")
     folder = None if replays is None else ReplayFolder(replays, resumes=records is not None)

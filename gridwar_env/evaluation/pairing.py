@@ -9,7 +9,7 @@ from gridwar_env.agents.agent import Agent
 from gridwar_env.evaluation.records.record import GameRecord, Key, Pair
 from gridwar_env.evaluation.setup import Setup
 
-Fixture = tuple[int, int]  # a game's seed, and the first agent's seat
+Fixture = tuple[int, int, int]  # a game's seed, the first agent's seat, and the seed's number
 Seated = list[tuple[GameRecord, int]]  # games, each with the seat of the agent in question
 
 
@@ -39,8 +39,8 @@ class Pairing(NamedTuple):
     def keys(self, seeds: list[int]) -> dict[Fixture, Key]:
         timeout, (first, second) = self.move_timeout, (agent.version for agent in self.agents)
         return {
-            (seed, seat): (self.modified, timeout, versions, seed)
-            for seed in seeds
+            (seed, seat, number): (self.modified, timeout, versions, seed)
+            for number, seed in enumerate(seeds)
             for seat, versions in enumerate(((first, second), (second, first)))
         }
 

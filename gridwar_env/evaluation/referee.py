@@ -14,7 +14,7 @@ from gridwar_env.evaluation.pairing import Fixture, Pairing
 from gridwar_env.evaluation.records.record import GameRecord
 from gridwar_env.game.batch import GameBatch
 from gridwar_env.game.games import headers_of, log_moves
-from gridwar_env.game.starts import blank_states, start
+from gridwar_env.game.starts import blank_states
 from gridwar_env.game.state import NOBODY, EnvIds
 from gridwar_env.identity import modification
 from gridwar_env.parallel.stopwatch import Stopwatch
@@ -85,11 +85,12 @@ class Referee:
         watch: Stopwatch,
     ) -> None:
         self._pairing, self._watch, self._ticked = pairing, watch, watch.seconds
-        self._seeds = np.array([seed for seed, _ in fixtures], np.uint64)
-        self._seats = np.array([(seat, 1 - seat) for _, seat in fixtures], np.int8).T
+        seeds, seats, numbers = zip(*fixtures, strict=True)
+        self._seeds, self._numbers = np.array(seeds, np.uint64), np.array(numbers)
+        self._seats = np.array([seats, np.subtract(1, seats)], np.int8)
         (first, second), rules = pairing.agents, pairing.setup.rules
         self._games = games = GameBatch._holding(blank_states(len(fixtures), rules), rules)
-        start(games, np.arange(len(games)), self._seeds)
+        pairing.setup.begin(games, np.arange(len(games)), self._seeds, self._numbers)
         if pairing.recorded:
             self._starts, self._log = games.copy(), log_moves(games)
         is_twin = first.version == second.version
@@ -160,7 +161,9 @@ class Referee:
     def _restart(self, env_ids: EnvIds) -> None:
         for side, seats in enumerate(self._seats):
             self._undone[side] += headers_of(self._games)["moves"][env_ids, seats[env_ids]].sum()
-        start(self._games, env_ids, self._seeds[env_ids])
+        self._pairing.setup.begin(
+            self._games, env_ids, self._seeds[env_ids], self._numbers[env_ids]
+        )
 
     def _ms_per_move(self, side: int) -> float:
         made = headers_of(self._games)["moves"]
@@ -172,7 +175,7 @@ class Referee:
         pairing, games = self._pairing, self._games
         sides = [(a.name, a.version, self._ms_per_move(n)) for n, a in enumerate(pairing.agents)]
         by_seat: Any = [*zip(*sides, strict=True)], [*zip(*sides[::-1], strict=True)]
-        rules, timeout, batched = pairing.setup.rules, pairing.move_timeout, pairing.is_batched
+        rules, timeout, batched = pairing.setup.identity, pairing.move_timeout, pairing.is_batched
         secret = pairing.seed if pairing.needs_secret_seed else None
         masked = np.stack([player.masked for player in self._players], axis=1)
         results = [headers_of(games)[name] for name in _RESULT]

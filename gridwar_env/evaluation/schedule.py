@@ -49,7 +49,7 @@ class Schedule(ExitStack):
             raise InputError("resume needs out, the folder of the stopped command")
         with ExitStack() as opened:  # if one cannot be opened, the others are closed
             self.archives = {
-                each.rules: opened.enter_context(open_archive(path, each.rules))
+                each.identity: opened.enter_context(open_archive(path, each.identity))
                 for each, path in records.items()
             }
             self.enter_context(opened.pop_all())
@@ -74,7 +74,7 @@ class Schedule(ExitStack):
         wanted, jobs = [], []
         seats: dict[tuple[Archive, Key], int] = {}  # the first agent's seat in each new game
         for pairing in map(self._settled, pairings):
-            archive, missing = self.archives[pairing.setup.rules], []
+            archive, missing = self.archives[pairing.setup.identity], []
             own = hashed_seeds(pairing.seed, stream, seeds or pairing.setup.games // 2)
             for fixture, key in (keys := pairing.keys(own.tolist())).items():
                 # An agent against itself has the same game from both seats.

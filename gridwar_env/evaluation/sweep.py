@@ -47,8 +47,8 @@ def sweep(options: SweepOptions) -> Sweep:
     cells = _cells(options.grid)
     setup.require_room_for(len(cells))
     folder = results_folder(options.out, FILES)
-    reference = load(options.opponent, setup.rules)
-    agents = [load(format_spec(target, fixed | cell), setup.rules) for cell in cells]
+    reference = load(options.opponent, setup.boards)
+    agents = [load(format_spec(target, fixed | cell), setup.boards) for cell in cells]
     records = {setup: folder and folder / RECORDS}
     with Schedule(records, [reference, *agents], options.progress) as schedule:
         played = schedule.play(Pairing((each, reference), setup) for each in agents)

@@ -1,7 +1,7 @@
 """Many games as arrays: what the envs hold, and what a user's search plays on."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, Self, overload
 
@@ -17,7 +17,7 @@ from gridwar_env.game.editing import CHANGEABLE, replaced
 from gridwar_env.game.events import Events, events_of
 from gridwar_env.game.fog import observer_of
 from gridwar_env.game.game import Game, game_at
-from gridwar_env.game.games import Games, checked_games, headers_of, with_room
+from gridwar_env.game.games import Games, above, checked_games, headers_of, with_room
 from gridwar_env.game.rules import RANGED, RuleOptions, Rules, as_board, ends_of, largest_batch
 from gridwar_env.game.starts import blank_states, start
 from gridwar_env.game.state import NOBODY, EnvIds, Flags, Seats, States, unpack
@@ -58,10 +58,6 @@ class GameBatch(Games):
     """
 
     _is_live = False  # a view of an env's games
-
-    # These two need the layers above this one, so the package's `__init__` sets them.
-    _observe: Callable[..., tuple[NDArray[Any], Masks]]
-    _play_out: Callable[..., None]
 
     @method_takes(_Arguments)
     def __init__(self, options: _Arguments) -> None:
@@ -162,7 +158,7 @@ class GameBatch(Games):
         Args:
             fractions: The shares of a stack that an action can send.
         """
-        return self._observe(None, fractions)[1]
+        return above("encoding.observations:masks_of")(self, fractions)
 
     def observe(
         self, observation: Any = "planes", fractions: Shares = (1.0,)
@@ -181,7 +177,7 @@ class GameBatch(Games):
         Raises:
             ValueError: If a game has terrain that the observation cannot show.
         """
-        return self._observe(observation or "", fractions)
+        return above("encoding.observations:observe_batch")(self, observation, fractions)
 
     def step(self, actions: ArrayLike, fractions: Shares = (1.0,), advance: bool = True) -> Flags:
         """Play one action in each game, in place. Finished games stay as they are.
@@ -281,7 +277,7 @@ class GameBatch(Games):
         Raises:
             ValueError: If the agent cannot be loaded, or fails.
         """
-        self._own()._play_out(agent, seed, moves)
+        above("agents.play_out:play_out")(self._own(), agent, seed, moves)
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_is_live": False}

@@ -10,7 +10,7 @@ from gridwar_env._jit import brief, kernel
 from gridwar_env.checks import InputError, flag, shown, whole_number
 from gridwar_env.game import chance
 from gridwar_env.game.events import Event, events_of, listed_events
-from gridwar_env.game.games import Games, cells_of, headers_of, row_bytes, write_grids
+from gridwar_env.game.games import Games, above, cells_of, headers_of, row_bytes, write_grids
 from gridwar_env.game.grid import index_of, is_legal, neighbour
 from gridwar_env.game.maps.choice import MapLike
 from gridwar_env.game.move_log import record_move
@@ -264,6 +264,9 @@ class Game(Games):
         seeds = np.array([checked_seed(seed)], np.uint64)
         chance.determinize(world._states, seeds, flag("memory", memory))
         return world
+
+    def _repr_png_(self) -> bytes:
+        return above("render.picture:png")(self)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self.copy())  # without the move log of an env that records it

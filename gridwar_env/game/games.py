@@ -3,6 +3,8 @@
 Only the layers that call kernels, from `game` up to `sim`, touch `_states`.
 """
 
+import pkgutil
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -31,6 +33,12 @@ from gridwar_env.game.state import (
     unpack,
 )
 from gridwar_env.game.witness import witnesses
+
+
+@cache
+def above(name: str) -> Any:
+    """A function of a higher layer, behind a public method. It is imported at its first use."""
+    return pkgutil.resolve_name(f"gridwar_env.{name}")
 
 
 def _grid(field: str, about: str) -> Any:

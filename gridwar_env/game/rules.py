@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from gridwar_env.checks import InputError, one_of, real_number, whole_number
 from gridwar_env.game.fog import BLIND, MAX_FOG
-from gridwar_env.game.maps.choice import Map, MapLike, as_map
+from gridwar_env.game.maps.choice import LEVELS, Map, MapLike, as_map
 from gridwar_env.game.maps.landscape import MAX_SHARE
 from gridwar_env.game.rule_checks import (
     BLIND_NAME,
@@ -139,7 +139,7 @@ class Rules(RuleOptions):
             f"{self.max_rounds} rounds": self.max_rounds != Rules.max_rounds,
             f"the {self.tiebreak} tiebreak": self.tiebreak,
             f"fog {self.fog}": self.fog,
-            f"the map {self.map}": self.map,
+            f"the {'' if str(self.map).startswith(LEVELS) else 'map '}{self.map}": self.map,
         }
         for name in ("terrain", *RANGED):
             ends = sorted(set(ends_of(value := getattr(self, name))))

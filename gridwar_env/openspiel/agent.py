@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import pyspiel
 
-from gridwar_env.agents.protocol import GameAgent
+from gridwar_env.agents.protocol import Agent
 from gridwar_env.checks import InputError, shown, whole_number
 from gridwar_env.game.actions import MAX_FRACTIONS
 from gridwar_env.game.game import Game, at_decision
@@ -17,7 +17,7 @@ from gridwar_env.openspiel.game import from_game
 MakeBot = Callable[[Any, int, int], Any]
 
 
-def as_agent(bot: Any | MakeBot, splits: int = 1) -> GameAgent:
+def as_agent(bot: Any | MakeBot, splits: int = 1) -> Agent:
     """Make an agent that asks an OpenSpiel bot for each move, in a state with no history.
 
     Args:

@@ -180,9 +180,14 @@ class Simulator(OwnsArrays):
     def first_step(self, env_ids: EnvIds) -> Step:
         """The `Step` at the start of these envs' episodes, before the caller has moved."""
         players, count = self.players()[env_ids], len(env_ids)
-        seen = self.observer.many(self.games, env_ids, players)
+        if len(self.games) == count == 1:  # so that a single env compiles only one observation
+            observations, masks = (
+                each[None] for each in self.observer.one(self.games, players.item())
+            )
+        else:
+            observations, masks = self.observer.many(self.games, env_ids, players)
         rewards, flags = np.zeros((count, len(self._weights), 2)), np.zeros((2, count), np.bool_)
-        return Step(*seen, players, rewards, flags[0], flags[1], self.games.winner[env_ids])
+        return Step(observations, masks, players, rewards, *flags, self.games.winner[env_ids])
 
     def step(self, actions: ArrayLike) -> tuple[Step, Restart | None]:
         """Step every env. For an env that restarts, the observation and mask are the new game's."""

@@ -1,6 +1,7 @@
 """The option `start=`, the levels that a user chooses, and the seeds of new episodes."""
 
 import dataclasses
+import hashlib
 from collections.abc import Collection
 from typing import Any
 
@@ -11,7 +12,8 @@ from gridwar_env._jit.pickling import OwnsArrays
 from gridwar_env.checks import InputError, shown, whole_number, whole_numbers
 from gridwar_env.game.batch import GameBatch
 from gridwar_env.game.chance import fit_memories
-from gridwar_env.game.games import Games, headers_of, with_room
+from gridwar_env.game.events import events_of
+from gridwar_env.game.games import Games, believed_units, headers_of, with_room
 from gridwar_env.game.rules import IN_HEADER, Rules, as_flag, write_rules
 from gridwar_env.game.starts import start, start_from
 from gridwar_env.game.state import NOBODY, EnvIds, States
@@ -54,6 +56,25 @@ def checked_starts(start: Any, rules: Rules, given: Collection[str]) -> GameBatc
     if len(late := (is_over | (headers["round_number"] > limits)).nonzero()[0]):
         raise InputError(f"start {late[0]} has no move left within {limits[late[0]]} rounds")
     return starts
+
+
+def digest_of(levels: GameBatch, drawn: list[str]) -> str:
+    """It covers all that a game takes over from its level, and so not the `drawn` rules."""
+    headers, digest = headers_of(levels), hashlib.sha256(repr(drawn).encode())
+    parts = [
+        levels.owner,
+        levels.units,
+        levels.pending,
+        levels.terrain,
+        levels.active,
+        levels.round,
+    ]
+    parts += [headers[name] for name in IN_HEADER if name not in drawn]
+    if levels._rules.fog:
+        parts += [believed_units(levels), *events_of(levels, 0), *events_of(levels, 1)]
+    for part in parts:
+        digest.update(part.tobytes())
+    return digest.hexdigest()[:16]
 
 
 class Starts(OwnsArrays):

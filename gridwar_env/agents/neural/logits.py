@@ -79,10 +79,11 @@ def function_agent(act: ActionFunction, seeing: Observer, shares: Fractions, str
     return Agent(name_of(act), object_version(name_of(act)), *parts, is_known=False, may_fail=True)
 
 
-def try_out(agent: Agent, rules: Rules) -> None:
+def try_out(agent: Agent, rules: Rules | Games) -> None:
     """Refuse a network that cannot play under these rules, or it would forfeit every game."""
     if isinstance(agent.parts, Network):
-        seeing = _observer(agent, game := Game(seed=0, **rules.rule_options()))
+        game = rules if isinstance(rules, Games) else Game(seed=0, **rules.rule_options())
+        seeing = _observer(agent, game)
         if trial := agent.parts.trial:
             observations, _ = observe_movers(seeing, game, np.zeros(2, np.intp))
             checked_logits(agent, trial(observations), 2)

@@ -10,7 +10,7 @@ from gridwar_env._jit import variant
 from gridwar_env.agents.agent import Agent
 from gridwar_env.agents.compiled import Choose, CompiledPlayer, compiled_agent
 from gridwar_env.agents.neural.dense import Dense, forward, pack
-from gridwar_env.agents.neural.logits import Network, network_agent
+from gridwar_env.agents.neural.logits import Network, NetworkPlayer, network_agent
 from gridwar_env.agents.neural.policy_file import NetworkData, PolicyData
 from gridwar_env.agents.rng import Rng
 from gridwar_env.agents.spec import format_spec
@@ -70,7 +70,12 @@ def compiled_choice(agent: Agent, size: Size) -> tuple[Choose, Any] | None:
     if agent.make_player is CompiledPlayer:
         bot, options = agent.parts
         return options.choose(sys.modules[bot]), options.workspace(size)
-    if not isinstance(data := agent.weights, PolicyData) or agent.parts.sample:
+    data = agent.weights
+    if (
+        agent.make_player is not NetworkPlayer
+        or not isinstance(data, PolicyData)
+        or agent.parts.sample
+    ):
         return None
     fits = not KINDS[data.observation].is_whole_board
     return (choose_by_network(data.observation), pack(data.layers)) if fits else None

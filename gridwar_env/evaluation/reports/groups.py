@@ -23,6 +23,7 @@ _INTERVALS = (
     "The brackets hold 95% intervals. For several runs they are the method's, and are wide unless "
     "there are enough runs to rule out that some fail."
 )
+_GREEDY = "In parentheses is the score against greedy, which is no part of a task's score."
 _VERDICTS = {
     "better": "The first is better",
     "worse": "The second is better",
@@ -82,11 +83,11 @@ def write_comparison(found: Comparison, folder: Path) -> None:
 
 
 def benchmark_report(result: Benchmark) -> Report:
-    rows, remarks, spans = [], [_INTERVALS], []
+    rows, remarks, spans = [], [_INTERVALS, _GREEDY], []
     for name, scores in _named_rows(result):
         counts = sorted({len(each.runs) for each in scores.values()})
         own = [scores.get(task) for task in result.tasks]
-        cells = (_cell(each.score, each.interval) if each else "not run" for each in own)
+        cells = (_task_cell(each) if each else "not run" for each in own)
         rows.append((name, " to ".join(map(str, dict.fromkeys([counts[0], counts[-1]]))), *cells))
         spans += [(name, *(_span(each) if each else "" for each in own))] * (counts[-1] > 1)
         for note in dict.fromkeys(note for each in scores.values() for note in _notes(each)):
@@ -105,10 +106,12 @@ def write_benchmark(result: Benchmark, folder: Path) -> None:
     for name, own in _named_rows(result):
         for task, each in own.items():
             label, notes = _label(result, task), "; ".join(_notes(each))
-            scores.append((name, label, len(each.runs), each.score, *each.interval, notes))
+            scores.append(
+                (name, label, len(each.runs), each.score, *each.interval, notes, each.greedy)
+            )
             runs += [(name, label, *cells) for cells in _by_run(each, TASKS[task].opponents)]
     tables = (
-        Table(("agent", "task", "runs", "score", "low", "high", "notes"), scores).csv(),
+        Table(("agent", "task", "runs", "score", "low", "high", "notes", "greedy"), scores).csv(),
         Table(("agent", "task", "run", "opponent", "score"), runs).csv(),
     )
     report = benchmark_report(result)
@@ -143,6 +146,12 @@ def _span(group: Group | TaskScore) -> str:
 
 def _ends(interval: Interval | None) -> tuple[float | None, float | None]:
     return interval or (None, None)
+
+
+def _task_cell(own: TaskScore) -> str:
+    return _cell(own.score, own.interval) + (
+        "" if own.greedy is None else f" ({_cell(own.greedy)})"
+    )
 
 
 def _cell(value: float, interval: Interval | None = None) -> str:

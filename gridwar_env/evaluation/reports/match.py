@@ -57,7 +57,7 @@ def describe_match(result: MatchResult) -> str:
 def how_it_chose(versions: Iterable[str]) -> str:
     """A suffix for a policy's name, such as " (sampled)" or " (best move)". Empty for others."""
     policies = (version for version in versions if version.startswith("policy@"))
-    ways = {"sampled" if each.endswith("sample=true") else "best move" for each in policies}
+    ways = {"sampled" if "sample=true" in each else "best move" for each in policies}
     return f" ({', '.join(sorted(ways))})" if ways else ""
 
 

@@ -30,6 +30,8 @@ class TaskScore:
         games: The number of games against each opponent, or `None` for the task's own.
         seed: The match seed, or `None` for the task's own.
         versions: The agents' versions, or none if they cannot cover how the agents play.
+        greedy: The mean score against `greedy` on the same games, which tells weak agents apart.
+            It is no part of `score`. `None` in a row from an earlier release.
     """
 
     score: Share
@@ -40,6 +42,7 @@ class TaskScore:
     games: Annotated[int | None, whole_number, 2, MAX_SEED]
     seed: Annotated[int | None, whole_number, 0, MAX_SEED]
     versions: Annotated[list[str], listed, 0, _MOST, text]
+    greedy: Annotated[float | None, real_number, 0, 1] = None
 
 
 @dataclass(frozen=True)
@@ -110,6 +113,7 @@ def _score(stored: dict[str, Any], task: str, cell: dict[str, Any]) -> TaskScore
     if stored["version"] == 1:
         cell["notes"] += ["its interval is from an earlier release, and may be too narrow"]
         cell.update(versions=[], games=stored["games"], seed=stored["seed"])
+    cell.setdefault("greedy", None)
     interval = checked_fields(TaskScore, cell)["interval"]
     if [*map(len, cell["scores"])] != [len(TASKS[task].opponents)] * len(cell["runs"]):
         raise InputError("a row needs a score for each run and opponent")

@@ -41,7 +41,7 @@ class Result:
 def shared_fields(matches: list[Match], new_games: int | None) -> dict[str, Any]:
     first, seed = matches[0].pairing, max(match.pairing.seed for match in matches)
     games = 2 * len(matches[0].pairs)
-    about = {"rules": first.setup.rules, "modified": first.modified, "games": games}
+    about = {"rules": first.setup.identity, "modified": first.modified, "games": games}
     return about | {"seed": seed, "forfeits": causes_of(matches), "new_games": new_games}
 
 

@@ -16,6 +16,8 @@ from gridwar_env.game.maps.text import MAX_BYTES, Layout, as_text, parse_map
 SHIPPED = ("encirclement", "breakthrough", "last_stand", "mountain_pass", "twin_cities")
 NAMES = (*SHIPPED, *SETS)
 
+LEVELS = "levels@"  # in a result, it begins the name of the option `start`
+
 MapLike = str | os.PathLike[str]
 
 

@@ -1,0 +1,43 @@
+from .agents.load import make_agent as make_agent
+from .agents.loaded import Policy as Policy
+from .agents.loaded import load_policy as load_policy
+from .agents.neural.function import policy_agent as policy_agent
+from .agents.neural.team import team_agent as team_agent
+from .agents.protocol import Agent as Agent
+from .agents.protocol import BatchAgent as BatchAgent
+from .datasets import record_dataset as record_dataset
+from .encoding.encoder import Encoder as Encoder
+from .encoding.observations import observe as observe
+from .envs.aec import env as env
+from .envs.batched import BatchEnv as BatchEnv
+from .envs.batched import BatchStep as BatchStep
+from .envs.parallel import parallel_env as parallel_env
+from .envs.team import TeamEnv as TeamEnv
+from .envs.team import TeamStep as TeamStep
+from .envs.team_parallel import team_env as team_env
+from .evaluation.benchmark import benchmark as benchmark
+from .evaluation.compare import compare as compare
+from .evaluation.leaderboard import leaderboard as leaderboard
+from .evaluation.match import match as match
+from .evaluation.stats.benchmark import Benchmark as Benchmark
+from .evaluation.stats.comparison import Comparison as Comparison
+from .evaluation.stats.standings import Leaderboard as Leaderboard
+from .evaluation.stats.summary import MatchResult as MatchResult
+from .evaluation.stats.summary import Sweep as Sweep
+from .evaluation.sweep import sweep as sweep
+from .game.actions import to_move as to_move
+from .game.batch import GameBatch as GameBatch
+from .game.events import Event as Event
+from .game.events import Events as Events
+from .game.game import Game as Game
+from .game.moves import Direction as Direction
+from .game.moves import Move as Move
+from .game.terrain import Terrain as Terrain
+from .learn.runs import Run as Run
+from .learn.runs import train as train
+from .replays.replay import Replay as Replay
+from .tasks import TASKS as TASKS
+from .tasks import Task as Task
+
+__version__: str
+__all__: list[str]
