@@ -95,3 +95,26 @@ def vector_loop(name: str, opponent: str) -> Subject:
         return BATCH
 
     return Subject(name, run, observations[0].nbytes)
+
+
+def level_loop(name: str, chooses: str | None) -> Subject:
+    """Steps on short levels. It gives each new game its next level, as a "game" or an "index"."""
+    levels = gw.GameBatch(200, seed=0, map="train", terrain=0.2, max_rounds=20)
+    env, generator = gw.BatchEnv(BATCH, start=levels), np.random.default_rng(0)
+    step, actions = env.reset(seed=0), np.zeros(BATCH, np.intp)
+
+    def choose() -> None:
+        actions[:] = random_legal(step.action_mask, generator)
+
+    def run() -> int:
+        nonlocal step
+        step = env.step(actions)
+        if chooses and len(ids := step.terminated.nonzero()[0]):
+            own = ids % len(levels)
+            env.set_next_start(ids, own if chooses == "index" else levels[own])
+        return BATCH
+
+    for _ in range(3000):  # so that the games end at different times
+        choose()
+        run()
+    return Subject(name, run, prepare=choose)

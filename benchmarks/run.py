@@ -12,7 +12,16 @@ import footprint
 import growth
 import own_code
 import tyro
-from loops import BATCH, aec_loop, bare_copy, batch_loop, batch_steps, started, vector_loop
+from loops import (
+    BATCH,
+    aec_loop,
+    bare_copy,
+    batch_loop,
+    batch_steps,
+    level_loop,
+    started,
+    vector_loop,
+)
 from match_speed import match_loops
 from plot import Rates, plot_peers
 from timing import CAN_PIN, Subject, on_cores, steps_per_second
@@ -22,7 +31,18 @@ from gridwar_env.agents.registry import BUILT_INS
 from gridwar_env.checks import MissingExtraError, needs_extra
 
 Part = Literal[
-    "peers", "own", "rules", "copy", "threads", "growth", "training", "bots", "match", "footprint"
+    "peers",
+    "own",
+    "rules",
+    "copy",
+    "threads",
+    "growth",
+    "training",
+    "bots",
+    "match",
+    "teams",
+    "levels",
+    "footprint",
 ]
 RANGES = {
     "attacker_break": (0.3, 0.95),
@@ -169,6 +189,22 @@ def report_match(seconds: float) -> None:
     compare("`front_goal` against `greedy`, 200 games", match_loops(), seconds, "Games/s")
 
 
+def report_teams(seconds: float) -> None:
+    import teams
+
+    subjects = [
+        teams.team_env(f"`TeamEnv({teams.GAMES})` against `greedy`"),
+        teams.magent_battle("MAgent2 battle"),
+        *(teams.smax(f"SMAX {name}, {teams.GAMES} games", name) for name in ("3m", "3s5z")),
+    ]
+    compare("Teams", subjects, seconds, "Decisions/s")
+
+
+def report_levels(seconds: float) -> None:
+    ways = {"Drawn by the env": None, "Chosen by index": "index", "Chosen as games": "game"}
+    compare(f"Levels in `BatchEnv({BATCH})`", [level_loop(*each) for each in ways.items()], seconds)
+
+
 def report_footprint(seconds: float) -> None:
     rows = {
         "State of one 8×8 game": f"{footprint.batch_bytes(BATCH)[0] / BATCH:,.0f} B",
@@ -183,7 +219,7 @@ def main(
     """Run the benchmark.
 
     Args:
-        parts: The tables to print. 'peers' and 'own' need what `make benchmark` installs.
+        parts: The tables to print. 'peers', 'own' and 'teams' need what `make benchmark` installs.
         seconds: How long each row is timed.
         plot: Where to save the picture of 'peers'.
     """
@@ -201,6 +237,8 @@ def main(
         "training": report_training,
         "bots": report_bots,
         "match": report_match,
+        "teams": report_teams,
+        "levels": report_levels,
         "footprint": report_footprint,
     }
     with on_cores(1):

@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Train with each library and play the result, in a virtual environment of its own: their pins differ.
 #
-#   examples/run_libraries.sh [supersuit] [torchrl] [tianshou] [rllib]
+#   examples/run_libraries.sh [supersuit] [torchrl] [tianshou] [rllib] [benchmarl]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-[ $# -gt 0 ] || set -- supersuit torchrl tianshou rllib
+[ $# -gt 0 ] || set -- supersuit torchrl tianshou rllib benchmarl
 
 for name in "$@"; do
     case $name in
@@ -13,8 +13,9 @@ for name in "$@"; do
         torchrl) example=torchrl_ppo packages=(torchrl==0.15.0) ;;
         tianshou) example=tianshou_ppo packages=(tianshou==2.1.0) ;;
         rllib) example=rllib_self_play packages=("ray[rllib]==2.61.0") ;;
+        benchmarl) example=benchmarl_teams packages=(torchrl==0.11.1 hydra-core tqdm) ;;
         *)
-            echo "unknown library '$name': choose supersuit, torchrl, tianshou or rllib" >&2
+            echo "unknown library '$name': choose supersuit, torchrl, tianshou, rllib or benchmarl" >&2
             exit 2
             ;;
     esac
@@ -24,6 +25,8 @@ for name in "$@"; do
     # First and alone, so that no library chooses a build of its own.
     "${install[@]}" torch==2.13.0
     "${install[@]}" -e . "${packages[@]}"
+    # It names torchvision, which it never imports, and which would replace this torch.
+    [ "$name" != benchmarl ] || "${install[@]}" --no-deps benchmarl==1.5.2
 
     "$venv/bin/python" "examples/$example.py"
     "$venv/bin/gridwar" match "examples/$example.py:Agent" greedy --games 2

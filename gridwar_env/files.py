@@ -1,11 +1,13 @@
 """Reading files of a bounded size, and writing files that are never seen half written."""
 
 import difflib
+import errno
 import itertools
 import json
 import os
 import secrets
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,6 +19,9 @@ PathLike = str | os.PathLike[str]
 
 DRAFTS = ".*.????????.part"
 _MOST_NEIGHBOURS = 1000
+# Windows replaces no file while a reader, such as a match or a virus scanner, has it open.
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 1, 1, 2) if sys.platform == "win32" else ()  # seconds
+_NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)  # as on some clusters' file systems
 
 
 def as_path(name: str, given: object) -> Path:
@@ -50,7 +55,17 @@ def writing(path: Path) -> Iterator[None]:
 def write_atomically(path: Path, content: bytes | str) -> None:
     """Replace `path` with `content`. If that is cut short, the earlier file stays as it was."""
     with _draft_of(path, content) as draft:
-        draft.replace(path)
+        for pause in _PAUSES:
+            with suppress(PermissionError):
+                draft.replace(path)
+                return
+            time.sleep(pause)
+        try:
+            draft.replace(path)
+        except PermissionError as error:
+            raise PermissionError(
+                error.errno, f"{error.strerror}. Is it open in another program?"
+            ) from None
 
 
 @contextmanager
@@ -98,7 +113,13 @@ def write_new(path: Path, content: bytes) -> bool:
 def remove_drafts(folder: Path) -> None:
     """Remove the partial files of a killed process. No other process may be writing in `folder`."""
     for draft in folder.glob(DRAFTS):
-        draft.unlink()
+        remove(draft)
+
+
+def remove(path: Path) -> None:
+    """Remove a file that is no longer needed, unless Windows refuses because it is open."""
+    with suppress(FileNotFoundError, PermissionError):
+        path.unlink()
 
 
 @contextmanager
@@ -107,7 +128,12 @@ def locked(path: Path, refusal: str) -> Iterator[None]:
     import filelock  # it loads asyncio, which would slow every start
 
     try:
-        lock = filelock.FileLock(path).acquire(timeout=0)
+        try:
+            lock = filelock.FileLock(path).acquire(timeout=0)
+        except OSError as error:
+            if error.errno not in _NO_LOCKS:
+                raise
+            lock = filelock.SoftFileLock(f"{path}.soft").acquire(timeout=0)
     except filelock.Timeout:
         raise InputError(refusal) from None
     with lock:
@@ -127,6 +153,9 @@ def locked_inode(path: Path, refusal: str) -> Iterator[None]:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise InputError(refusal) from None
+            except OSError as error:  # the lock file still covers the usual name
+                if error.errno not in _NO_LOCKS:
+                    raise
         yield
 
 

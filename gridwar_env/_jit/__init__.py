@@ -56,12 +56,12 @@ def record_dtype(fields: type) -> np.dtype[np.record]:
 
 
 def compiled(function: Function) -> Function:
-    register_helper(function, _OPTIONS | {"forceinline": False})
+    register_helper(function, _OPTIONS, inline=False)
     return function
 
 
 def inlined(function: Function) -> Function:
-    register_helper(function, _OPTIONS | {"forceinline": True})
+    register_helper(function, _OPTIONS, inline=True)
     return function
 
 

@@ -14,6 +14,10 @@ from numba.core.compiler import Compiler, Flags, compile_extra
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
+# Numba's passes for closures, array expressions and other features that no kernel has.
+_UNUSED = ("WithLifting", "InlineClosureLikes", "MakeFunctionToJitFunction", "InlineInlinables")
+_UNUSED += ("FindLiterallyCalls", "LiteralUnroll", "InlineOverloads", "NopythonRewrites")
+
 
 class _Unlinked(JITCodeLibrary):  # type: ignore[misc]
     """A function's own code, which a kernel links in."""
@@ -49,6 +53,12 @@ class _HelperCompiler(Compiler):  # type: ignore[misc]
         self.state.library = library
         return super().compile_extra(function)
 
+    def define_pipelines(self) -> list[Any]:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [each for each in pipeline.passes if each[0].__name__ not in _UNUSED]
+        pipeline.finalize()
+        return [pipeline]
+
 
 class KernelCompiler(_HelperCompiler):
     library_class = _Whole
@@ -59,7 +69,7 @@ def _widened(kind: Any) -> Any:
     return types.int64 if isinstance(kind, types.Integer) and kind.bitwidth < 64 else kind
 
 
-def register_helper(function: Callable[..., Any], options: dict[str, Any]) -> None:
+def register_helper(function: Callable[..., Any], options: dict[str, Any], inline: bool) -> None:
     """Let kernels call a plain function."""
 
     @cache
@@ -68,6 +78,9 @@ def register_helper(function: Callable[..., Any], options: dict[str, Any]) -> No
         flags.no_compile = flags.no_cpython_wrapper = True
         contexts = cpu_target.typing_context, cpu_target.target_context
         result = compile_extra(*contexts, function, kinds, None, flags, {}, None, _HelperCompiler)
+        if inline:  # as a flag, this would compile Numba's own `min` and `max` twice
+            own = result.library.get_function(result.fndesc.mangled_name)
+            own.add_function_attribute("alwaysinline")
         contexts[1].insert_user_function(result.fndesc, result.fndesc, [result.library])
         return result
 

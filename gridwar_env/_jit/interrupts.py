@@ -20,6 +20,13 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
     threading.Timer(_AGAIN_IN, _thread.interrupt_main).start()
 
 
+def _resume_collecting() -> None:
+    if not gc.get_freeze_count():  # this ages the compiler's objects, without a scan of them
+        gc.freeze()
+        gc.unfreeze()
+    gc.enable()
+
+
 class WhileCompiling(event.Listener):  # type: ignore[misc]
     """It also pauses the garbage collector, which would take a tenth of the time."""
 
@@ -35,7 +42,7 @@ class WhileCompiling(event.Listener):  # type: ignore[misc]
             self._undo.callback(signal.signal, signal.SIGINT, usual)
         if gc.isenabled():
             gc.disable()
-            self._undo.callback(gc.enable)
+            self._undo.callback(_resume_collecting)
 
     def on_end(self, _: object) -> None:
         if threading.current_thread() is threading.main_thread():

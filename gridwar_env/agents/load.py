@@ -21,7 +21,7 @@ from gridwar_env.agents.onnx.agent import SUFFIX, onnx_agent
 from gridwar_env.agents.protocol import AnyAgent, is_agent, way_of
 from gridwar_env.agents.python import ObjectPlayer
 from gridwar_env.agents.registry import BUILT_INS, find_bot, find_policy, is_built_in, versioned
-from gridwar_env.agents.spec import format_spec, parse_spec
+from gridwar_env.agents.spec import COLON, format_spec, last_part, parse_spec
 from gridwar_env.agents.user_class import UserClass
 from gridwar_env.agents.user_code import blamed_on, name_of, object_version
 from gridwar_env.checks import InputError, known_keys, shown, suggestion
@@ -162,11 +162,11 @@ def _named(spec: Spec) -> Agent | UserClass:
             raise InputError(f"name the class in {target} too, as in {target}:MyBot")
         return _file_agent(name, path, options, target if is_built_in(target) else "policy")
 
-    source, _, class_name = target.rpartition(":")
+    source, class_name = last_part(target)
     if "=" in class_name and source:
         raise InputError(f"in {shown(name)}, separate the options by commas, not by colons")
-    is_policy = os.sep in source or source.endswith(_NETWORK_FILES)
-    is_whole = is_built_in(source) or ":" in source[2:] or is_policy
+    is_policy = os.sep in source or "/" in source or source.endswith(_NETWORK_FILES)
+    is_whole = is_built_in(source) or COLON.search(source) or is_policy
     if is_whole and not source.endswith(".py"):
         raise InputError(f"in {shown(name)}, the option {shown(class_name)} is not key=value")
     if source and class_name.isidentifier():

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from gridwar_env.agents.registry import is_built_in
-from gridwar_env.agents.spec import parse_spec
+from gridwar_env.agents.spec import COLON, last_part, parse_spec
 from gridwar_env.checks import InputError, shown
 from gridwar_env.files import exists
 
@@ -25,7 +25,7 @@ def spec_beside(file: Path, spec: str) -> str:
         return spec  # loading it says what is wrong
     if is_built_in(target):
         return spec
-    spec, source = spec.strip(), target.rpartition(":")[0]
+    spec, source = spec.strip(), last_part(target)[0]
     if exists(file.parent / spec) or exists(file.parent / target):
         return path_beside(file, spec)
     if not source:  # a word that names no file may be a built-in's name, mistyped
@@ -46,7 +46,7 @@ def _option_beside(file: Path, item: str) -> str:
     looks_like_path = re.search(r"[/\\]|\.[^\W\d]", value)
     if not (exists if looks_like_path else os.path.isfile)(file.parent / value):
         return item
-    if re.search("[,:]", path := path_beside(file, value)):
+    if "," in (path := path_beside(file, value)) or COLON.search(path):
         raise InputError(
             f"the option {shown(item)} names {path}, and an option cannot hold a comma or a colon: "
             f"run from the folder of {file.name}"

@@ -1,11 +1,12 @@
 """An agent spec: `name`, `path` or `module:Class`, then `:key=value,...`."""
 
-import os
+import re
 from typing import NamedTuple
 
 from gridwar_env.checks import InputError, shown
 
 MAX_LENGTH = 4096
+COLON = re.compile(r":(?![\\/])")  # between a spec's parts, and not that of a drive, as in C:\runs
 
 OptionValue = bool | int | float | str | None
 _WORDS = {"true": True, "false": False, "none": None}
@@ -22,8 +23,8 @@ def parse_spec(text: str) -> Spec:
     if len(text) > MAX_LENGTH:
         raise InputError(f"an agent's name has at most {MAX_LENGTH} characters, not {len(text)}")
     text = text.strip()
-    target, _, last = text.rpartition(":")
-    if not target or "=" not in last or _is_drive(target, last):
+    target, last = last_part(text)
+    if not target or "=" not in last:
         return Spec(text, {})
 
     options: dict[str, OptionValue] = {}
@@ -35,6 +36,12 @@ def parse_spec(text: str) -> Spec:
             raise InputError(f"in {shown(text)}, the option {shown(key)} is given twice")
         options[key] = parse_value(value)
     return Spec(target.strip(), options)
+
+
+def last_part(spec: str) -> tuple[str, str]:
+    """What comes before a spec's last part, and that part."""
+    *before, last = COLON.split(spec)
+    return ":".join(before), last
 
 
 def parse_value(text: str) -> OptionValue:
@@ -55,8 +62,3 @@ def format_options(options: dict[str, OptionValue]) -> str:
         f"{key}={str(value).lower() if value is None or isinstance(value, bool) else value}"
         for key, value in options.items()
     )
-
-
-def _is_drive(before: str, after: str) -> bool:
-    """Whether the colon follows a Windows drive letter, as in C:\\runs\\lr=0.1."""
-    return os.name == "nt" and len(before) == 1 and after[0] in "\\/"

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import tyro
 
+from gridwar_env.agents.spec import COLON
 from gridwar_env.checks import InputError
 from gridwar_env.cli.groups import expanded, matching_paths, parse_groups
 from gridwar_env.cli.output import Playing, play_and_report
@@ -49,7 +50,7 @@ def run(arguments: Sequence[str]) -> int:
 def _for_task(word: str, task: Task) -> str:
     """Fill in `{task}`: with "large-v0" if such a path exists, and otherwise with "large"."""
     versioned = word.replace(_PLACEHOLDER, task.name)
-    parts = [part for part in re.split("[:,]", versioned) if task.name in part]
+    parts = [part for part in re.split(f"{COLON.pattern}|,", versioned) if task.name in part]
     option_values = [part.partition("=")[2] for part in parts if "=" in part]
     is_there = any(map(matching_paths, filter(None, parts + option_values)))
     return versioned if is_there else word.replace(_PLACEHOLDER, short_name(task))

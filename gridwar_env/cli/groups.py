@@ -2,7 +2,9 @@
 
 import glob
 import re
+from collections.abc import Sequence
 
+from gridwar_env.agents.spec import COLON
 from gridwar_env.checks import InputError, shown
 from gridwar_env.files import as_path, exists
 
@@ -25,18 +27,19 @@ def parse_groups(words: list[str], needs_names: bool) -> dict[str, list[str]]:
     return groups
 
 
-def expanded(words: list[str]) -> list[str]:
+def expanded(words: Sequence[str]) -> list[str]:
     """The agent specs, with each pattern replaced by the paths that it matches.
 
-    A shell leaves a pattern alone after `NAME=`. Options after a pattern apply to each path.
+    A shell leaves a pattern alone after `NAME=`, and on Windows always.
+    Options after a pattern apply to each path.
     """
     specs = []
     for word in words:
-        pattern, colon, options = word.partition(":")
+        pattern = COLON.split(word)[0]
         if exists(word) or not re.search(r"[*?[]", pattern):
             specs.append(word)
         elif paths := matching_paths(pattern):
-            specs += [path + colon + options for path in paths]
+            specs += [path + word.removeprefix(pattern) for path in paths]
         else:
             raise InputError(f"no file or folder matches {shown(pattern)}")
     return specs

@@ -9,6 +9,7 @@ import tyro
 
 from gridwar_env.agents.load import AgentLike
 from gridwar_env.checks import InputError
+from gridwar_env.cli.groups import expanded
 from gridwar_env.cli.output import Playing, play_and_report
 from gridwar_env.cli.parsing import parse
 from gridwar_env.evaluation.leaderboard import LeaderboardOptions, leaderboard
@@ -36,6 +37,6 @@ def run(arguments: Sequence[str]) -> int:
         raise InputError("--name names the agents of --rate, and there are none")
     if not all(given.rate):
         raise InputError("--rate needs an agent, as in: gridwar leaderboard --rate runs/demo")
-    agents: list[AgentLike] = [agent for flag in given.rate for agent in flag]
+    agents: list[AgentLike] = [agent for flag in given.rate for agent in expanded(flag)]
     rate = agents if given.name is None else {given.name: agents}
     return play_and_report(leaderboard, leaderboard_report, given, roster=given.roster, rate=rate)

@@ -4,6 +4,8 @@ import inspect
 import itertools
 import json
 import os
+import shlex
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -159,3 +161,9 @@ def play_and_report(
 
 def print_json(result: dict[str, Any]) -> None:
     print(json.dumps(result, allow_nan=False))
+
+
+def as_command(*words: object) -> str:
+    """A command as this system's shell reads it."""
+    join: Any = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join(["gridwar", *map(str, words)])

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import tyro
 
+from gridwar_env.cli.groups import expanded
 from gridwar_env.cli.parsing import parse, refuse_repeats
 from gridwar_env.cli.viewing import Serving, view
 
@@ -23,4 +24,4 @@ class _Arguments(Serving):
 def run(arguments: Sequence[str]) -> int:
     given = parse(_Arguments, arguments, "play", __doc__)
     refuse_repeats(arguments, "map")
-    return view(given.agents, given.map, None, given)
+    return view(expanded(given.agents), given.map, None, given)

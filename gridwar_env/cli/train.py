@@ -1,7 +1,6 @@
 """Train an agent by afterstate TD, PPO, a league or search distillation, into a run folder."""
 
 import dataclasses
-import shlex
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
@@ -17,6 +16,7 @@ from gridwar_env.cli.output import (
     Printing,
     Switch,
     Ticker,
+    as_command,
     out_folder,
     playing,
     print_json,
@@ -79,7 +79,7 @@ def run(arguments: Sequence[str]) -> int:
 
     finished = is_finished(config, progress)
     best = RunFolder(out).best() or {}
-    folder = shlex.quote(f"./{out}" if is_built_in(str(out)) else str(out))
+    folder = f"./{out}" if is_built_in(str(out)) else str(out)
     if finished and not given.json:
         policy = "the policy of step {steps:,}, {selection_score:.1%} in selection".format(**best)
         print(f"Saved in {out}: {policy}.", flush=True)
@@ -96,7 +96,7 @@ def run(arguments: Sequence[str]) -> int:
             print(_readable(table).text())
         print(f"Test it further: {_test_command(config, folder)}")
     else:
-        print(f"Stopped and saved. Go on with: gridwar train --out {folder} --resume")
+        print(f"Stopped and saved. Go on with: {as_command('train', '--out', folder, '--resume')}")
     return 0 if finished else INTERRUPTED
 
 
@@ -112,9 +112,11 @@ def _readable(report: Table) -> Table:
 def _test_command(config: Settings, folder: str) -> str:
     if config.task:
         # The test games are for the final score, so they are not suggested.
-        return f"gridwar match {folder} champion --task {config.task.partition('/')[0]}/train"
+        return as_command(
+            "match", folder, "champion", "--task", f"{config.task.partition('/')[0]}/train"
+        )
     words = [config.opponent]
     for name in config.rule_options():
         if getattr(config, name) != getattr(Settings, name):
             words += [f"--{name.replace('_', '-')}", as_flag(getattr(config, name))]
-    return f"gridwar match {folder} {shlex.join(words)}"
+    return as_command("match", folder, *words)

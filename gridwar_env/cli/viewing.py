@@ -1,7 +1,6 @@
 """What `gridwar play` and `gridwar replay` share: running the viewer until Ctrl-C."""
 
 import dataclasses
-import shlex
 import signal
 import sys
 import threading
@@ -12,12 +11,14 @@ from contextlib import ExitStack, suppress
 import platformdirs
 
 from gridwar_env.checks import needs_extra
+from gridwar_env.cli.output import as_command
 from gridwar_env.options import Declared
 from gridwar_env.replays.listing import Listing
 from gridwar_env.replays.recorder import ReplayFolder
 from gridwar_env.replays.replay_file import Recording
 
-_STOPS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]  # as Ctrl-C does
+# These stop the viewer as Ctrl-C does.
+_STOPS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -66,4 +67,4 @@ def _rescue(unsaved: list[Recording]) -> None:
     for recording in unsaved:
         ReplayFolder(folder).add(recording, "unsaved")
     if unsaved:
-        print(f"Unsaved games are kept. To open them: gridwar replay {shlex.quote(str(folder))}")
+        print(f"Unsaved games are kept. To open them: {as_command('replay', folder)}")

@@ -12,7 +12,7 @@ from gridwar_env.game.rounds import run_to_next_decision, set_order, take_turn, 
 from gridwar_env.game.state import Cells, Header, States, enemy_of, unpack
 from gridwar_env.game.streams import WORLD, Seeds, derive
 from gridwar_env.game.tracker import DOUBT, draw_believed
-from gridwar_env.game.witness import begin_memories, begin_memory
+from gridwar_env.game.witness import A_GAME, begin_memories, begin_memory, witnesses
 
 NO_CELL = -1  # as a row and a column
 
@@ -74,7 +74,7 @@ def fit_memories(states: States, keeps: bool) -> None:
         begin_memories(header, cells, keeps)
 
 
-@inlined
+@witnesses.taking(*A_GAME, np.uint64(0), False)
 def draw_stacks(header: Header, cells: Cells, seed: np.uint64, remembers: bool) -> None:
     """Draw the unseen stacks, around the observer's belief or from its present view alone."""
     if remembers:

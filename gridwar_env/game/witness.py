@@ -28,10 +28,10 @@ from gridwar_env.game.tracker import (
 )
 
 # Every game under fog calls these. They are loaded when its row is made, or unpickled.
-witnesses, _GAME = Apart("the memories under fog"), (np.zeros(1, HEADER)[0], np.zeros(1, CELL))
+witnesses, A_GAME = Apart("the memories under fog"), (np.zeros(1, HEADER)[0], np.zeros(1, CELL))
 
 
-@witnesses.taking(*_GAME, 0, False)
+@witnesses.taking(*A_GAME, 0, False)
 def begin_memory(header: Header, cells: Cells, player: int, keeps: bool) -> None:
     """Begin a player's memory from this position, or with `keeps` fit it to a changed game."""
     mind, board = memory_of(header, cells, player)
@@ -63,7 +63,7 @@ def _note(mind: Header, board: Cells, index: int, skipped: bool) -> Turn:
     return event
 
 
-@witnesses.taking(*_GAME, 0)
+@witnesses.taking(*A_GAME, 0)
 def witness_skip(header: Header, cells: Cells, index: int) -> None:
     for player in range(2):
         mind, board = memory_of(header, cells, player)
@@ -72,7 +72,7 @@ def witness_skip(header: Header, cells: Cells, index: int) -> None:
             correct(mind, board, header.fog, index, 0.0)
 
 
-@witnesses.taking(*_GAME)
+@witnesses.taking(*A_GAME)
 def witness_round(header: Header, cells: Cells) -> None:
     for player in range(2):
         mind, board = memory_of(header, cells, player)
@@ -106,7 +106,7 @@ def _witness_fight(header: Header, cells: Cells, direction: int, fraction: float
                 _look(header, cells, player, board, index_of(header, row, col))
 
 
-@witnesses.taking(*_GAME, 0, 0.0)
+@witnesses.taking(*A_GAME, 0, 0.0)
 def carry_out_witnessed(header: Header, cells: Cells, direction: int, fraction: float) -> None:
     """`carry_out`, and tell each player what it sees of that."""
     source, target = signed(header.active), neighbour(header, header.active, direction)

@@ -62,7 +62,8 @@ def load_config(path: Path, base: Settings | None = None, later: Layer | None = 
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"the config file {path} is not valid TOML: {error}") from None
+        hint = ". Put a path with backslashes in single quotes" * ("\\" in text)
+        raise InputError(f"the config file {path} is not valid TOML: {error}{hint}") from None
     if "method" in later:
         table["method"] = one_of("method", later["method"], METHODS)
     with prefixed(f"in the config file {path}: "), _with_line(text):

@@ -1,14 +1,21 @@
 """A run's metrics, in a TensorBoard event file."""
 
 import struct
+import sys
 import time
 from pathlib import Path
 
-from tensorboardX.proto.event_pb2 import Event, SessionLog
-from tensorboardX.proto.summary_pb2 import Summary
-from tensorboardX.record_writer import masked_crc32c
-
 from gridwar_env.files import writing
+
+# tensorboardX would take seconds to import any torch that is installed, only to annotate a type.
+_is_hidden = sys.modules.setdefault("torch", None) is None  # type: ignore[arg-type]
+try:
+    from tensorboardX.proto.event_pb2 import Event, SessionLog
+    from tensorboardX.proto.summary_pb2 import Summary
+    from tensorboardX.record_writer import masked_crc32c
+finally:
+    if _is_hidden:
+        del sys.modules["torch"]
 
 
 class EventLog:

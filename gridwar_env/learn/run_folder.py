@@ -18,7 +18,7 @@ from gridwar_env.agents.neural.policy_file import RUN_POLICY, PolicyData, read_p
 from gridwar_env.agents.neural.run_policies import MAX_STEPS, RUN_CURVE
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.checks import InputError, real_number, whole_number
-from gridwar_env.files import DRAFTS, as_folder, locked, remove_drafts, write_atomically
+from gridwar_env.files import DRAFTS, as_folder, locked, remove, remove_drafts, write_atomically
 from gridwar_env.identity import modification
 from gridwar_env.learn.checkpoint import (
     Arrays,
@@ -59,7 +59,7 @@ class RunFolder:
 
     def require_unused(self) -> None:
         entries = self.path.iterdir() if as_folder("out", self.path).exists() else ()
-        if any(entry.name != _LOCK and not entry.match(DRAFTS) for entry in entries):
+        if any(not entry.name.startswith(_LOCK) and not entry.match(DRAFTS) for entry in entries):
             raise InputError(
                 f"{self.path} is not empty: choose another --out, or go on with --resume"
             )
@@ -90,7 +90,7 @@ class RunFolder:
         path = self._checkpoints / f"step-{progress.steps:012}.safetensors"
         save_checkpoint(path, tensors, progress)
         for old in [other for other in self._newest_first() if other <= path][CHECKPOINTS_KEPT:]:
-            old.unlink()
+            remove(old)
 
     def has_checkpoint(self) -> bool:
         return bool(self._newest_first())
@@ -139,10 +139,17 @@ class RunFolder:
 
     def save_curve(self, evaluations: list[Evaluation]) -> None:
         table = Table(field_names(Evaluation), list(map(dataclasses.astuple, evaluations)))
-        write_atomically(self.path / RUN_CURVE, table.csv())
+        self._save_view(RUN_CURVE, table.csv())
 
     def save_plot(self, evaluations: list[Evaluation], opponent: str) -> None:
-        write_atomically(self.path / "curve.png", curve_plot(evaluations, opponent))
+        self._save_view("curve.png", curve_plot(evaluations, opponent))
+
+    def _save_view(self, name: str, content: bytes | str) -> None:
+        """The checkpoint holds it all, so a spreadsheet that keeps the file open stops no run."""
+        try:
+            write_atomically(self.path / name, content)
+        except PermissionError as error:
+            _log.warning("%s is not up to date: %s", self.path / name, error.strerror)
 
     def has_report_for(self, config: Settings) -> bool:
         if not self.report.exists():

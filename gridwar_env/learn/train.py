@@ -30,6 +30,7 @@ from gridwar_env.learn.run_folder import RunFolder
 from gridwar_env.learn.settings import Settings
 from gridwar_env.parallel.stopwatch import Stopwatch
 
+_STOPS = ("SIGINT", "SIGTERM", "SIGBREAK")  # the last is how one process stops another on Windows
 _GRACE = 0.4  # seconds in which an evaluation may still finish, after Ctrl-C
 
 # Gets the metrics of each update, and returns whether to stop.
@@ -102,8 +103,7 @@ class _Run:
         stop: threading.Event,
         on_games: OnProgress,
     ) -> None:
-        # tensorboardX imports any torch that is installed, which would slow every command.
-        from gridwar_env.learn.event_log import EventLog
+        from gridwar_env.learn.event_log import EventLog  # protobuf would slow every command
 
         self.config, self.folder, self.learner = config, folder, learner
         self.progress, self.stop, self.on_games = progress, stop, on_games
@@ -196,7 +196,7 @@ def _stop_requests() -> Iterator[threading.Event]:
     """Turn the first Ctrl-C or SIGTERM into a request to stop. A second one acts at once."""
     stop = threading.Event()
     on_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
+    numbers = [each for each in signal.Signals if each.name in _STOPS and on_main_thread]
     previous = {number: signal.getsignal(number) for number in numbers}
 
     def restore() -> None:

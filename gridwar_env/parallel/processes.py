@@ -17,7 +17,7 @@ _watchdogs: list[subprocess.Popen[bytes]] = []  # Python warns if a running Pope
 
 
 def _has_signals() -> bool:
-    return os.name != "nt" and threading.current_thread() is threading.main_thread()
+    return threading.current_thread() is threading.main_thread()
 
 
 @contextlib.contextmanager
@@ -39,7 +39,7 @@ def holding_ctrl_c() -> Iterator[None]:
 @contextlib.contextmanager
 def starting_processes() -> Iterator[None]:
     """Block Ctrl-C. A child process inherits the block, and so is safe until `init_subprocess`."""
-    if not _has_signals():
+    if os.name == "nt" or not _has_signals():
         yield
         return
     with holding_ctrl_c():  # another thread may still take the signal

@@ -1,5 +1,6 @@
 """Times agents and runs. Time in which Numba compiles, or the process is suspended, is left out."""
 
+import _thread
 import math
 import signal
 import threading
@@ -12,6 +13,7 @@ from numba.core import event
 
 BEAT = 0.1  # seconds
 LONGEST_GAP = 3 * BEAT  # a longer gap without a heartbeat or CPU time means a suspension
+_ALARM = getattr(signal, "SIGALRM", signal.SIGFPE)  # Windows has no timer, so the heartbeat rings
 
 
 class OutOfTime(BaseException):
@@ -46,17 +48,17 @@ class Stopwatch(event.Listener):  # type: ignore[misc]
 
     @contextmanager
     def running(self, alarm: bool = False) -> Iterator["Stopwatch"]:
-        """With `alarm`, interrupt overdue calls. That stops only Python, on a Unix main thread."""
+        """With `alarm`, interrupt overdue calls. That stops only Python, on the main thread."""
         stop, on_main = threading.Event(), threading.current_thread() is threading.main_thread()
-        beating = threading.Thread(target=self._beat, args=(stop,), daemon=True)
+        rings = alarm and on_main and not hasattr(signal, "setitimer")
+        beating = threading.Thread(target=self._beat, args=(stop, rings), daemon=True)
         with event.install_listener("numba:compiler_lock", self), ExitStack() as end:
+            if alarm and on_main:
+                end.callback(signal.signal, _ALARM, signal.signal(_ALARM, self._ring))
             beating.start()
             end.callback(beating.join)
             end.callback(stop.set)
-            if alarm and on_main and hasattr(signal, "setitimer"):
-                end.callback(
-                    signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, self._ring)
-                )
+            if alarm and on_main and not rings:
                 timer = signal.setitimer(signal.ITIMER_REAL, BEAT, BEAT)
                 end.callback(signal.setitimer, signal.ITIMER_REAL, *timer)
             yield self
@@ -65,8 +67,10 @@ class Stopwatch(event.Listener):  # type: ignore[misc]
         if self.seconds - self._began > self.limit:
             raise OutOfTime
 
-    def _beat(self, stop: threading.Event) -> None:
+    def _beat(self, stop: threading.Event, rings: bool) -> None:
         while not stop.wait(BEAT):
+            if rings:
+                _thread.interrupt_main(_ALARM)
             with self._lock:
                 _, self._cpu = self.seconds, time.process_time()
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env._jit import Records
-from gridwar_env.files import DRAFTS, as_folder, write_new
+from gridwar_env.files import DRAFTS, as_folder, remove, write_new
 from gridwar_env.game.game import Game, game_at
 from gridwar_env.game.games import Games, log_moves
 from gridwar_env.game.playback import step_of
@@ -55,7 +55,7 @@ class ReplayFolder:
         self._folder = as_folder("replays", folder).absolute()
         self._folder.mkdir(parents=True, exist_ok=True)
         for draft in self._folder.glob(f".[0-9]*-{DRAFTS[1:]}"):  # a kill leaves these
-            draft.unlink(missing_ok=True)
+            remove(draft)
         found = (re.match(r"([0-9]{6,9})-", path.name) for path in self._folder.glob("*.json"))
         self._number = max((int(each[1]) for each in found if each), default=0)
         last = self._folder.glob(f"{self._number:06}-*.json") if resumes else ()

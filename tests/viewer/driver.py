@@ -14,6 +14,8 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
+from tests.viewer.browser import installed
+
 HERE = Path(__file__).parent
 PATIENCE_MS = 120_000  # a bot may have to be compiled first
 
@@ -54,11 +56,9 @@ def viewer(*arguments, port=0, data=None, stop=signal.SIGINT):
 
 @contextmanager
 def chromium():
-    found = subprocess.run([HERE / "find_chromium.sh"], capture_output=True, text=True)
-    assert found.returncode == 0, found.stderr
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found.stdout.strip())
+        yield playwright.chromium.launch(executable_path=installed())
 
 
 def request(address, path, body=None, method="POST", **headers):

@@ -29,7 +29,7 @@ from gridwar_env.agents.value.inputs import (
 from gridwar_env.agents.value.network import forward
 from gridwar_env.agents.value.stored import ValueData
 from gridwar_env.game.actions import count_actions, decode
-from gridwar_env.game.fog import draw_unseen
+from gridwar_env.game.chance import draw_stacks
 from gridwar_env.game.games import Games, headers_of
 from gridwar_env.game.memory import belief_of
 from gridwar_env.game.moves import HOLD
@@ -145,7 +145,7 @@ def _play_turns(states: States, actor: Actor, seats: Seats) -> None:
             elif header.fog:
                 copy_game(header, cells, actor.imagined)
                 seen, board = unpack(actor.imagined, 0)
-                draw_unseen(seen, board, draw(rng))
+                draw_stacks(seen, board, draw(rng), False)
             scale_units(seen, actor.tools.scale)
             direction, fraction = decode(
                 0, _explore(seen, board, actor, rng), actor.tools.fractions
