@@ -193,9 +193,9 @@ def report_teams(seconds: float) -> None:
     import teams
 
     subjects = [
-        teams.team_env(f"`TeamEnv({teams.GAMES})` against `greedy`"),
+        *(teams.team_env(f"`TeamEnv` against `{name}`", name) for name in ("random", "greedy")),
         teams.magent_battle("MAgent2 battle"),
-        *(teams.smax(f"SMAX {name}, {teams.GAMES} games", name) for name in ("3m", "3s5z")),
+        *(teams.smax(f"SMAX {name}", name) for name in ("3m", "3s5z")),
     ]
     compare("Teams", subjects, seconds, "Decisions/s")
 

@@ -1,4 +1,4 @@
-"""`TeamEnv` and two other envs for teams, in decisions: the actions of agents that have a choice."""
+"""`TeamEnv` and two other envs for teams. A decision is the action of an agent with a choice."""
 
 import contextlib
 import io
@@ -23,9 +23,9 @@ except ModuleNotFoundError as error:
 GAMES = 256
 
 
-def team_env(name: str) -> Subject:
+def team_env(name: str, opponent: str) -> Subject:
     """The opponent's moves take time, and do not count, as it gets no observations."""
-    env, generator = gw.TeamEnv(GAMES), np.random.default_rng(0)
+    env, generator = gw.TeamEnv(GAMES, opponent=opponent), np.random.default_rng(0)
     step = env.reset(seed=0)
 
     def run() -> int:

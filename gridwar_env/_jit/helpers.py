@@ -15,8 +15,8 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
 # Numba's passes for closures, array expressions and other features that no kernel has.
-_UNUSED = ("WithLifting", "InlineClosureLikes", "MakeFunctionToJitFunction", "InlineInlinables")
-_UNUSED += ("FindLiterallyCalls", "LiteralUnroll", "InlineOverloads", "NopythonRewrites")
+_UNUSED = {"WithLifting", "InlineClosureLikes", "MakeFunctionToJitFunction", "InlineInlinables"}
+_UNUSED |= {"FindLiterallyCalls", "LiteralUnroll", "InlineOverloads", "NopythonRewrites"}
 
 
 class _Unlinked(JITCodeLibrary):  # type: ignore[misc]
@@ -33,7 +33,7 @@ class _Whole(_Unlinked):
     """A kernel, with one copy of each function that it reaches."""
 
     def finalize(self) -> None:
-        reached = self._linking_libraries = list(dict.fromkeys(self._linking_libraries))
+        reached = self._linking_libraries
         for library in reached:  # it grows
             if isinstance(library, _Unlinked):
                 reached += (each for each in library._linking_libraries if each not in reached)

@@ -11,6 +11,7 @@ import numpy as np
 
 from gridwar_env._jit import Records, inlined, kernel, record_dtype, signed, unsigned
 from gridwar_env._jit.buffers import pooled
+from gridwar_env._jit.vectors import load, store, zeros
 from gridwar_env.checks import InputError, whole_number
 from gridwar_env.encoding import planes as p
 from gridwar_env.encoding.observations import FLOAT, Observations
@@ -29,6 +30,8 @@ EXPIRED = -1  # in place of a cell, if the team's next move needs new orders
 _MARKS = (p.OWN, p.OWN_UNITS, p.ENEMY_UNITS, p.SUPPLIED, p.PENDING, p.ACTIVE, p.VISIBLE)
 _SEEN = np.array([*_MARKS, p.MOUNTAIN, p.FORT, p.CITY])
 _FEATURES, _WALL = len(_SEEN), len(_MARKS)
+_OWN, _PENDING, _ACTIVE = map(_MARKS.index, (p.OWN, p.PENDING, p.ACTIVE))
+_LANES = 8  # floats that are copied at once. A view's `GLOBALS` leave room for the excess.
 GLOBALS = 3 + RULE_VALUES  # the cell's row and column, the round, and the rules
 
 
@@ -63,7 +66,7 @@ class Team:
 
     def views(self, planes: Observations, actions: int) -> tuple[Observations, Masks]:
         """Each cell's view and mask, from the team's "planes"."""
-        (count, _, rows, cols), edge = planes.shape, max(self.radius, 1)
+        (count, _, rows, cols), edge = planes.shape, self.radius + 1
         self.require_room(count, rows * cols)
         views = pooled((count, rows * cols, self.length), FLOAT)
         masks = np.empty((count, rows * cols, actions), np.int8)
@@ -79,14 +82,40 @@ def has_choice(masks: Masks) -> Flags:
 
 
 @inlined
+def _fill_grid(planes: Observations, edge: int, grid: Any) -> bool:
+    """Put the marks of each cell side by side, and return whether the game goes on."""
+    actives = np.float32(0)
+    for row in range(planes.shape[1]):
+        for col in range(planes.shape[2]):
+            marks = grid[unsigned(row + edge), unsigned(col + edge)]
+            for feature in range(_FEATURES):
+                marks[feature] = planes[unsigned(_SEEN[feature]), row, col]
+            actives += marks[_ACTIVE]
+    return bool(actives > 0)
+
+
+@inlined
 def _write_view(grid: Any, row: int, col: int, radius: int, view: Observations) -> None:
+    """Each line of the window is copied in whole vectors. The next one overwrites the excess."""
     at = 0
     for down in range(-radius, radius + 1):
-        reach, line = radius - abs(down), grid[unsigned(row + down)]
-        first, length = (col - reach) * _FEATURES, (2 * reach + 1) * _FEATURES
-        for place in range(length):
-            view[unsigned(at + place)] = line[unsigned(first + place)]
-        at += length
+        reach = radius - abs(down)
+        first = ((row + down) * grid.shape[1] + col - reach) * _FEATURES
+        for place in range(0, (2 * reach + 1) * _FEATURES, _LANES):
+            store(view, at + place, load(grid, first + place, _LANES))
+        at += (2 * reach + 1) * _FEATURES
+
+
+@inlined
+def _write_mask(grid: Any, row: int, col: int, chooses: bool, mask: Masks) -> None:
+    y, x = unsigned(row), unsigned(col)
+    mask[0] = 1
+    mask[UP] = chooses & (grid[unsigned(row - 1), x, _WALL] == 0)
+    mask[RIGHT] = chooses & (grid[y, unsigned(col + 1), _WALL] == 0)
+    mask[DOWN] = chooses & (grid[unsigned(row + 1), x, _WALL] == 0)
+    mask[LEFT] = chooses & (grid[y, unsigned(col - 1), _WALL] == 0)
+    for action in range(LEFT + 1, len(mask)):
+        mask[action] = mask[action - 4]
 
 
 @kernel
@@ -94,42 +123,26 @@ def _cut_views(
     batch: Observations, radius: int, plans: bool, grid: Any, views: Observations, masks: Masks
 ) -> None:
     """With `plans`, the pending cells get orders too, and not only the active cell."""
-    (rows, cols), edge, lines = batch.shape[2:], max(radius, 1), grid.reshape(len(grid), -1)
+    (rows, cols), edge, length = batch.shape[2:], radius + 1, views.shape[2]
     for env_id, planes in enumerate(batch):
-        actives = np.float32(0)  # none, after the end
+        goes_on = _fill_grid(planes, edge, grid)
         for row in range(rows):
             for col in range(cols):
-                actives += planes[p.ACTIVE, row, col]
-                for feature in range(_FEATURES):
-                    plane = unsigned(_SEEN[feature])
-                    grid[unsigned(row + edge), unsigned(col + edge), feature] = planes[
-                        plane, row, col
-                    ]
-        for row in range(rows):
-            for col in range(cols):
-                view, mask = views[env_id, row * cols + col], masks[env_id, row * cols + col]
-                is_own, y, x = planes[p.OWN, row, col] > 0, row + edge, col + edge
-                waits = plans & (actives > 0) & (planes[p.PENDING, row, col] > 0)
-                chooses = is_own & (waits | (planes[p.ACTIVE, row, col] > 0))
-                mask[0] = 1
-                for first in range(0, len(mask) - 1, 4):
-                    mask[first + UP] = chooses & (grid[y - 1, x, _WALL] == 0)
-                    mask[first + RIGHT] = chooses & (grid[y, x + 1, _WALL] == 0)
-                    mask[first + DOWN] = chooses & (grid[y + 1, x, _WALL] == 0)
-                    mask[first + LEFT] = chooses & (grid[y, x - 1, _WALL] == 0)
-                if not is_own:
-                    for place in range(len(view)):
-                        view[place] = 0.0
-                    continue
-                _write_view(lines, y, x, radius, view)
-                rest = view[len(view) - GLOBALS :]
-                rest[0], rest[1], rest[2] = (
-                    row / (rows - 1),
-                    col / (cols - 1),
-                    planes[p.ROUND, 0, 0],
-                )
-                for number in range(RULE_VALUES):
-                    rest[3 + number] = planes[p.FIRST_RULE + number, 0, 0]
+                cell = unsigned(row * cols + col)
+                marks, view = grid[unsigned(row + edge), unsigned(col + edge)], views[env_id, cell]
+                is_due = (plans & goes_on & (marks[_PENDING] > 0)) | (marks[_ACTIVE] > 0)
+                chooses = is_due & (marks[_OWN] > 0)
+                _write_mask(grid, row + edge, col + edge, chooses, masks[env_id, cell])
+                if marks[_OWN] > 0:
+                    _write_view(grid, row + edge, col + edge, radius, view)
+                    rest = view[length - GLOBALS :]
+                    rest[0], rest[1] = row / (rows - 1), col / (cols - 1)
+                    rest[2] = planes[p.ROUND, 0, 0]
+                    for number in range(RULE_VALUES):
+                        rest[3 + number] = planes[p.FIRST_RULE + number, 0, 0]
+                else:
+                    for place in range(0, length, _LANES):
+                        store(view, min(place, length - _LANES), zeros(_LANES))
 
 
 class _Term(Protocol):

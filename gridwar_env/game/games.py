@@ -133,9 +133,9 @@ def row_bytes(rules: Rules) -> int:
 
 def with_room(states: States, rules: Rules) -> States:
     """These states in rows as long as `rules` ask. It copies them only if they are not."""
-    if (lack := (length := row_bytes(rules)) - states.shape[1]) > 0:
+    if (lack := row_bytes(rules) - states.shape[1]) > 0:
         return np.pad(states, ((0, 0), (0, lack)))
-    return np.ascontiguousarray(states[:, :length])
+    return np.ascontiguousarray(states[:, :lack] if lack else states)
 
 
 def memories_of(games: Games) -> States:

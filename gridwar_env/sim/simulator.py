@@ -137,8 +137,7 @@ class Simulator(OwnsArrays):
         return self.checked_starts((options or {}).get("start"))
 
     def set_next_start(self, env_ids: ArrayLike, levels: Any) -> None:
-        if not (ids := self.starts.checked_ids(env_ids)) and not np.size(env_ids):
-            return
+        ids = self.starts.checked_ids(env_ids)
         if isinstance(levels, list | tuple) and any(isinstance(each, Games) for each in levels):
             levels = GameBatch.of(levels)
         if not isinstance(levels, Games):
@@ -187,7 +186,9 @@ class Simulator(OwnsArrays):
         else:
             observations, masks = self.observer.many(self.games, env_ids, players)
         rewards, flags = np.zeros((count, len(self._weights), 2)), np.zeros((2, count), np.bool_)
-        return Step(observations, masks, players, rewards, *flags, self.games.winner[env_ids])
+        return Step(
+            observations, masks, players, rewards, flags[0], flags[1], self.games.winner[env_ids]
+        )
 
     def step(self, actions: ArrayLike) -> tuple[Step, Restart | None]:
         """Step every env. For an env that restarts, the observation and mask are the new game's."""

@@ -46,7 +46,9 @@ def checked_starts(start: Any, rules: Rules, given: Collection[str]) -> GameBatc
     else:
         own = rules
     starts = GameBatch._holding(with_room(start._states.copy(), own), own)
-    write_rules(rules, headers := headers_of(starts), slice(None), set(IN_HEADER) & set(given))
+    headers = headers_of(starts)
+    if changed := [name for name in IN_HEADER if name in given]:
+        write_rules(rules, headers, slice(None), changed)
     if own.fog:
         fit_memories(starts._states, True)
     headers["observer"], limits, is_over = NOBODY, headers["max_rounds"], headers["over"]
@@ -61,7 +63,7 @@ def checked_starts(start: Any, rules: Rules, given: Collection[str]) -> GameBatc
 def digest_of(levels: GameBatch, drawn: list[str]) -> str:
     """It covers all that a game takes over from its level, and so not the `drawn` rules."""
     headers, digest = headers_of(levels), hashlib.sha256(repr(drawn).encode())
-    parts = [
+    parts: list[Any] = [
         levels.owner,
         levels.units,
         levels.pending,
@@ -96,6 +98,8 @@ class Starts(OwnsArrays):
         return listed
 
     def from_pool(self, indices: Any, count: int) -> tuple[States, list[int]]:
+        if not self.pool and not count and not np.size(indices):
+            return self._games._states[:0], []
         if not self.pool:
             raise InputError(
                 "levels must be a Game or a GameBatch, or in an env with start= indices of its "
@@ -115,9 +119,10 @@ class Starts(OwnsArrays):
         if chosen and not given:
             places, (rows, indices) = list(chosen), zip(*chosen.values(), strict=True)
             levels = np.concatenate([with_room(row, games._rules) for row in rows])
-            self._begin_at(env_ids[places], seeds[places], levels, indices)
             if len(places) == len(env_ids):
+                self._begin_at(env_ids, seeds, levels, indices)
                 return True
+            self._begin_at(env_ids[places], seeds[places], levels, indices)
             env_ids, seeds = np.delete(env_ids, places), np.delete(seeds, places)
         if not (pool := given or self.pool):
             write_rules(self._rules, headers_of(games), env_ids)  # a level may have had others
