@@ -99,7 +99,7 @@ def train(name: str, steps: int, seed: int, folder: Path) -> None:
 
 
 def Agent(path: str = f"{FOLDER}/mappo.safetensors") -> gw.BatchAgent:
-    hidden = nn.Linear(137, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU()
+    hidden = nn.Linear(145, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU()
     (network := nn.Sequential(*hidden, nn.Linear(WIDTH, 5))).load_state_dict(load_file(path))
     return gw.team_agent(network, ACTIVATIONS)
 

@@ -17,9 +17,23 @@ from gridwar_env.encoding import planes as p
 from gridwar_env.encoding.observations import FLOAT, Observations
 from gridwar_env.encoding.scales import RULE_VALUES
 from gridwar_env.game.actions import Actions, Masks
-from gridwar_env.game.grid import col_of, row_of
-from gridwar_env.game.moves import DOWN, LEFT, RIGHT, UP, mirrored_col
-from gridwar_env.game.state import BOTH, MAX_SIZE, EnvIds, Flags, States, is_to_move, unpack
+from gridwar_env.game.activation import force_to_take
+from gridwar_env.game.fog import BLIND
+from gridwar_env.game.games import Games
+from gridwar_env.game.grid import col_of, index_of, neighbour, row_of
+from gridwar_env.game.moves import DIRECTIONS, DOWN, LEFT, RIGHT, UP, mirrored, mirrored_col
+from gridwar_env.game.state import (
+    BOTH,
+    MAX_SIZE,
+    Cells,
+    EnvIds,
+    Flags,
+    Header,
+    States,
+    enemy_of,
+    is_to_move,
+    unpack,
+)
 from gridwar_env.options import checked_fields, option
 
 MAX_RADIUS = 8
@@ -32,6 +46,8 @@ _SEEN = np.array([*_MARKS, p.MOUNTAIN, p.FORT, p.CITY])
 _FEATURES, _WALL = len(_SEEN), len(_MARKS)
 _OWN, _PENDING, _ACTIVE = map(_MARKS.index, (p.OWN, p.PENDING, p.ACTIVE))
 _LANES = 8  # floats that are copied at once. A view's `GLOBALS` leave room for the excess.
+_FIGHT_RADIUS = 2  # a fight depends on the defender's neighbours, where it may retreat
+FIGHTS = 2 * len(DIRECTIONS)
 GLOBALS = 3 + RULE_VALUES  # the cell's row and column, the round, and the rules
 
 
@@ -50,11 +66,11 @@ class Team:
     @property
     def length(self) -> int:
         """Of one cell's view."""
-        return _FEATURES * (2 * self.radius * (self.radius + 1) + 1) + GLOBALS
+        return _FEATURES * (2 * self.radius * (self.radius + 1) + 1) + FIGHTS + GLOBALS
 
     def space(self) -> gymnasium.spaces.Box:
         high = np.ones(self.length, FLOAT)
-        high[:-GLOBALS].reshape(-1, _FEATURES)[:] = p.bounds((1, 1))[1][_SEEN, 0, 0]
+        high[: -FIGHTS - GLOBALS].reshape(-1, _FEATURES)[:] = p.bounds((1, 1))[1][_SEEN, 0, 0]
         return gymnasium.spaces.Box(np.zeros_like(high), high)
 
     def require_room(self, count: int, area: int) -> None:
@@ -64,15 +80,19 @@ class Team:
                 f"the limit of {MAX_BYTES:,} bytes"
             )
 
-    def views(self, planes: Observations, actions: int) -> tuple[Observations, Masks]:
-        """Each cell's view and mask, from the team's "planes"."""
+    def views(
+        self, games: Games, ids: EnvIds, planes: Observations, actions: int
+    ) -> tuple[Observations, Masks]:
+        """Each cell's view and mask. `planes[i]` is the team's "planes" of `games[ids[i]]`."""
         (count, _, rows, cols), edge = planes.shape, self.radius + 1
         self.require_room(count, rows * cols)
         views = pooled((count, rows * cols, self.length), FLOAT)
         masks = np.empty((count, rows * cols, actions), np.int8)
         grid = np.zeros((rows + 2 * edge, cols + 2 * edge, _FEATURES), FLOAT)
         grid[:, :, _WALL] = 1  # beyond the board
-        _cut_views(planes, self.radius, self.activations > 1, grid, views, masks)
+        _cut_views(
+            games._states, ids, planes, self.radius, self.activations > 1, grid, views, masks
+        )
         return views, masks
 
 
@@ -82,16 +102,13 @@ def has_choice(masks: Masks) -> Flags:
 
 
 @inlined
-def _fill_grid(planes: Observations, edge: int, grid: Any) -> bool:
-    """Put the marks of each cell side by side, and return whether the game goes on."""
-    actives = np.float32(0)
+def _fill_grid(planes: Observations, edge: int, grid: Any) -> None:
+    """Put the marks of each cell side by side."""
     for row in range(planes.shape[1]):
         for col in range(planes.shape[2]):
             marks = grid[unsigned(row + edge), unsigned(col + edge)]
             for feature in range(_FEATURES):
                 marks[feature] = planes[unsigned(_SEEN[feature]), row, col]
-            actives += marks[_ACTIVE]
-    return bool(actives > 0)
 
 
 @inlined
@@ -104,6 +121,18 @@ def _write_view(grid: Any, row: int, col: int, radius: int, view: Observations) 
         for place in range(0, (2 * reach + 1) * _FEATURES, _LANES):
             store(view, at + place, load(grid, first + place, _LANES))
         at += (2 * reach + 1) * _FEATURES
+
+
+@inlined
+def _write_fights(header: Header, cells: Cells, row: int, col: int, marks: Observations) -> None:
+    """By direction, whether the cell's stack would take an enemy's cell, and then the reverse."""
+    player = header.player
+    index = index_of(header, row, mirrored_col(header, player, col))
+    for direction in range(UP, LEFT + 1 if cells[index].front_distance == 1 else UP):
+        other = neighbour(header, index, mirrored(player, direction))
+        if cells[other].owner == enemy_of(player):
+            marks[direction - UP] = cells[index].units > force_to_take(header, cells, other)
+            marks[direction - UP + 4] = cells[other].units > force_to_take(header, cells, index)
 
 
 @inlined
@@ -120,12 +149,22 @@ def _write_mask(grid: Any, row: int, col: int, chooses: bool, mask: Masks) -> No
 
 @kernel
 def _cut_views(
-    batch: Observations, radius: int, plans: bool, grid: Any, views: Observations, masks: Masks
+    states: States,
+    ids: EnvIds,
+    batch: Observations,
+    radius: int,
+    plans: bool,
+    grid: Any,
+    views: Observations,
+    masks: Masks,
 ) -> None:
     """With `plans`, the pending cells get orders too, and not only the active cell."""
     (rows, cols), edge, length = batch.shape[2:], radius + 1, views.shape[2]
     for env_id, planes in enumerate(batch):
-        goes_on = _fill_grid(planes, edge, grid)
+        header, cells = unpack(states, ids[env_id])
+        goes_on = not header.over
+        sees_fights = goes_on and radius >= _FIGHT_RADIUS and header.fog != BLIND
+        _fill_grid(planes, edge, grid)
         for row in range(rows):
             for col in range(cols):
                 cell = unsigned(row * cols + col)
@@ -135,6 +174,9 @@ def _cut_views(
                 _write_mask(grid, row + edge, col + edge, chooses, masks[env_id, cell])
                 if marks[_OWN] > 0:
                     _write_view(grid, row + edge, col + edge, radius, view)
+                    store(view, length - GLOBALS - FIGHTS, zeros(FIGHTS))
+                    if sees_fights:
+                        _write_fights(header, cells, row, col, view[length - GLOBALS - FIGHTS :])
                     rest = view[length - GLOBALS :]
                     rest[0], rest[1] = row / (rows - 1), col / (cols - 1)
                     rest[2] = planes[p.ROUND, 0, 0]

@@ -47,7 +47,7 @@ class TeamStep:
     Example:
         >>> step = gw.TeamEnv(4).reset(seed=0)
         >>> step.observation.shape, step.action_mask.shape
-        ((4, 64, 137), (4, 64, 5))
+        ((4, 64, 145), (4, 64, 5))
     """
 
     observation: Observations

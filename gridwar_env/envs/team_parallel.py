@@ -97,6 +97,6 @@ def team_env(options: TeamOptions) -> GridWarTeam:
     Example:
         >>> seen, infos = gw.team_env(size=4).reset(seed=0)
         >>> len(seen), seen["cell_0_0"]["observation"].shape
-        (16, (137,))
+        (16, (145,))
     """
     return GridWarTeam(options)

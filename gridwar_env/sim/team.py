@@ -39,7 +39,7 @@ class TeamSimulator(Simulator):
         self.acted = np.zeros(self._action_shape, np.bool_)  # by order, in the last step
 
     def views(self, planes: Observations) -> tuple[Observations, Masks]:
-        views, self.masks = self.team.views(planes, self.actions)
+        views, self.masks = self.team.views(self.games, self.env_ids, planes, self.actions)
         return views, self.masks.copy()
 
     def _allowed(self, orders: Actions) -> Flags:

@@ -85,7 +85,7 @@ class TeamPlayer(NetworkPlayer):
                 to_move(game, orders[0], self.agent.fractions).direction, "choice", {}
             )
         planes, _ = observe_movers(self._observer, game, FIRST)
-        views, masks = self._team.views(planes, self._observer.actions)
+        views, masks = self._team.views(game, FIRST, planes, self._observer.actions)
         chooses = has_choice(masks)
         place = int(chooses[0, : planes[0, ACTIVE].argmax()].sum())
         return self._values(game, views[chooses], masks[chooses], place)
@@ -96,7 +96,7 @@ class TeamPlayer(NetworkPlayer):
         for part in np.array_split(due, 1 + len(due) * games._rules.area // _CELLS_AT_ONCE):
             own = rows[part], env_ids[part]
             planes, _ = observe_movers(self._observer, games, own[0])
-            views, masks = self._team.views(planes, self._observer.actions)
+            views, masks = self._team.views(games, own[0], planes, self._observer.actions)
             orders, chooses = np.zeros(masks.shape[:2], np.int64), has_choice(masks)
             if len(ids := own[1][chooses.nonzero()[0]]):
                 logits = self._logits(views[chooses])
