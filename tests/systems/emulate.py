@@ -25,7 +25,7 @@ def install(work, system, conda, packages, platforms, *wheels):
     create = ("micromamba", "create", "-qy", "-p", work / "python", "-c", "conda-forge")
     run(*create, "--platform", system, "python=3.12", *conda, stdout=subprocess.DEVNULL)
     run(*PIP, "wheel", "--no-deps", "--wheel-dir", work, ROOT)
-    foreign = ["--only-binary=:all:", "--python-version=3.12", "--no-compile", "--upgrade"]
+    foreign = ["--only-binary=:all:", "--python-version=3.12", "--no-compile", "--no-warn-conflicts"]
     foreign += [f"--platform={each}" for each in platforms]
     target = ("--target", work / "python" / packages)
     run(*PIP, "install", *foreign, *target, *work.glob("*.whl"), "pytest", *wheels)
@@ -69,4 +69,4 @@ if __name__ == "__main__":
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ["NUMBA_CACHE_DIR"] = str(work / "cache")
         tests = ("tests/test_playthroughs.py", "tests/systems/test_release.py")
-        run(*python, "-m", "pytest", "-v", *tests, *sys.argv[2:], cwd=work / "away")
+        run(*python, "-m", "pytest", "-v", "--noconftest", *tests, *sys.argv[2:], cwd=work / "away")

@@ -41,6 +41,10 @@ def folder(tmp_path):
     return own
 
 
+def copied(sample, to):
+    return shutil.copytree(FORMATS / sample, to, copy_function=shutil.copy)  # Wine 8 has no `copy2`
+
+
 def gridwar(*words, **variables):
     command = [sys.executable, "-m", "gridwar_env", *map(str, words)]
     done = subprocess.run(command, capture_output=True, env=os.environ | variables, input=b"")
@@ -83,7 +87,7 @@ def test_a_stored_run_plays(path):
 def test_stored_records_maps_and_runs_go_on(folder):
     assert all(read_records(path)[0] for path in FORMATS.rglob("records*.jsonl"))
     assert all(gw.Game(map=path).units.any() for path in FORMATS.glob("map-*.txt"))
-    run = shutil.copytree(FORMATS / "run-v3-td", folder / "run")
+    run = copied("run-v3-td", folder / "run")
     steps = max(int(path.stem[5:]) for path in (run / "checkpoints").iterdir())
     assert gw.train(run, resume=True, steps=steps + 1, report=[]).steps > steps
 
@@ -111,7 +115,7 @@ def test_whole_paths_work_in_a_spec_a_roster_and_a_pattern(folder, capsys):
     spec = f"{folder / 'bot.py'}:Bot:path={folder / 'way.txt'}"
     assert read_roster(folder / "roster.txt")[0].spec == spec
     assert gw.match(spec, "greedy", games=2, **SMALL).forfeits == {}
-    shutil.copytree(FORMATS / "run-v1", folder / "run-0")
+    copied("run-v1", folder / "run-0")
     flags = ["--opponents", "greedy", "--games", "2", "--json", "--out", str(folder / "out")]
     assert main(["compare", f"mine={folder / 'run-*'}:sample=true", *flags]) == 0
     runs = json.loads(capsys.readouterr().out)["groups"][0]["runs"]
@@ -182,7 +186,7 @@ def test_an_object_that_never_answers_forfeits():
 
 @pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
 def test_a_console_that_is_not_utf_8_gets_every_result(folder, encoding):
-    run = shutil.copytree(FORMATS / "run-v1", folder / "run")
+    run = copied("run-v1", folder / "run")
     variables = {"PYTHONIOENCODING": encoding, "PYTHONUTF8": "0"}
     assert b"\\u6226" in gridwar("match", run, "greedy", "--games", 2, **variables)
     assert b"\\u" not in gridwar("match", "--help", **variables)
