@@ -1,5 +1,7 @@
 """`python make.py JOB` sets up what a job needs in `.venv`, and runs it, on any system."""
 
+from __future__ import annotations  # so that an old Python gets as far as its message
+
 import os
 import shutil
 import subprocess

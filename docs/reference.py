@@ -84,9 +84,10 @@ def _returned(*classes: type) -> dict[str, Any]:
 SECTIONS = {
     "The game": _of_package("Game GameBatch Direction Move Terrain Event Events Replay"),
     "Environments": _of_package("env parallel_env BatchEnv BatchStep Encoder")
+    | _of_package("TeamEnv TeamStep team_env")
     | {"gymnasium.make": GridWarGym, "gymnasium.make_vec": GridWarGymVector},
     "Agents": _of_package(
-        "Agent BatchAgent policy_agent make_agent load_policy Policy observe to_move"
+        "Agent BatchAgent policy_agent team_agent make_agent load_policy Policy observe to_move"
     ),
     "Training": _of_package("train Run record_dataset"),
     "Evaluation": _of_package("match sweep leaderboard compare benchmark Task"),

@@ -3,10 +3,8 @@
 import dataclasses
 from functools import partial
 
-import numpy as np
-
 from gridwar_env._jit import Records, kernel
-from gridwar_env.agents.agent import ActionValues, Agent
+from gridwar_env.agents.agent import FIRST, ActionValues, Agent
 from gridwar_env.agents.python import PythonPlayer
 from gridwar_env.agents.rng import draw
 from gridwar_env.agents.spec import format_spec, parse_spec
@@ -53,7 +51,7 @@ class NoisyPlayer(PythonPlayer):
         super().__init__(agent, games, watch)
 
     def warm_up(self) -> None:
-        self.actions(self.games, np.arange(1))  # `reset` undoes its draws
+        self.actions(self.games, FIRST)  # `reset` undoes its draws
 
     def action_values(self, game: Game) -> ActionValues | None:
         rngs, self.rngs = self.rngs, self.rngs[:1].copy()

@@ -33,7 +33,7 @@ class VersusEnv(SimulatorEnv):
         Raises:
             ValueError: If the opponent cannot be loaded.
         """
-        self._simulator.opponents.change(opponent)
+        self._simulator.opponents.change(opponent, self._simulator.starts.to_come())
 
     def action_masks(self) -> Masks:
         """The learner's int8 action masks, in shape `(n, actions)`."""

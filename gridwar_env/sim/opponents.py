@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gridwar_env._jit.pickling import OwnsArrays
 from gridwar_env.agents.agent import Agent, Player, agent_seeds
 from gridwar_env.agents.load import AgentLike, agent_name, load_opponent
-from gridwar_env.agents.neural.logits import ActionFunction
+from gridwar_env.agents.neural.logits import ActionFunction, check_fit
 from gridwar_env.checks import InputError, real_number
 from gridwar_env.encoding.observations import Observer
 from gridwar_env.game.actions import Fractions
@@ -40,15 +40,21 @@ class Opponents(OwnsArrays):
         seats = {player: own.copy() for player, own in state["_seats"].items()}
         super().__setstate__(state | {"_seats": seats})
 
-    def change(self, opponent: Opponent) -> None:
+    def change(self, opponent: Opponent, levels: GameBatch | None = None) -> None:
         """Set the mix. An `Agent` that is playing keeps its player, so its games stay batched."""
         mix = _as_mix(opponent)
         agents = [load_opponent(single, *self._encoding) for single, _ in mix]
+        for agent in agents if levels else ():
+            check_fit(agent, levels)
         players = {agent: self._players.get(agent) or agent.player(self._games) for agent in agents}
         playing = {agent: own for agent, own in self._players.items() if own in self._seats}
         self._players, self._mix = playing | players, [players[agent] for agent in agents]
         totals = np.cumsum([weight for _, weight in mix])
         self._thresholds = totals / totals[-1]
+
+    def refuse_unfit(self, levels: GameBatch) -> None:
+        for player in self._mix:
+            check_fit(player.agent, levels)
 
     def follow_rules(self) -> None:
         """Call it after the games' rules have changed."""

@@ -102,7 +102,7 @@ class Simulator(OwnsArrays):
         self.state_observer = observer(whole, rules.size, self.actions)
         if isinstance(options, VersusOptions):
             self._seat = one_of("seat", options.seat, (0, 1, "random"))
-            self.opponents.change(options.opponent)
+            self.opponents.change(options.opponent, pool)
         self._recorder = None if options.replays is None else Recorder(options.replays, self.games)
         self._is_watched = bool(self._recorder) or self.renderer.mode == "human"
         self._potentials = np.zeros((count, len(self._weights)))
@@ -152,6 +152,7 @@ class Simulator(OwnsArrays):
         if not (starts := checked_starts(start, self.rules, self._given)):
             return None
         self.observer.refuse_terrain(starts)
+        self.opponents.refuse_unfit(starts)
         if (
             self._most_rounds
             and (rounds := headers_of(starts)["max_rounds"].max()) > self._most_rounds

@@ -89,7 +89,10 @@ class Starts(OwnsArrays):
         self.indices = np.full(len(games), NO_INDEX)  # of the games in play
 
     def checked_ids(self, env_ids: ArrayLike) -> list[int]:
-        ids, count = np.atleast_1d(env_ids), len(self.indices)
+        try:
+            ids, count = np.atleast_1d(env_ids), len(self.indices)
+        except ValueError:
+            raise InputError(f"expected a flat list of env ids, not {shown(env_ids)}") from None
         if ids.dtype == np.bool_ and ids.shape == (count,):
             return ids.nonzero()[0].tolist()
         listed = whole_numbers("env id", ids, (len(ids),), 0, count - 1).tolist()
@@ -111,6 +114,12 @@ class Starts(OwnsArrays):
     def choose(self, env_ids: list[int], levels: States, indices: list[int]) -> None:
         for place, env_id in enumerate(env_ids):
             self._next[env_id] = levels[place % len(levels), None], indices[place]
+
+    def to_come(self) -> GameBatch | None:
+        """All the levels that a later game may begin at."""
+        own = [row for row, _ in self._next.values()] + ([self.pool._states] if self.pool else [])
+        rows = [with_room(each, self._games._rules) for each in own]
+        return GameBatch._holding(np.concatenate(rows), self._games._rules) if rows else None
 
     def begin(self, env_ids: EnvIds, seeds: Seeds, given: GameBatch | None) -> bool:
         """Start these games, and return whether any began at a level. `given` is a reset's own."""

@@ -40,3 +40,10 @@ def test_a_seed_fixes_the_noise_and_looking_draws_none():
 def test_a_bad_share_is_refused(value):
     with pytest.raises(ValueError, match="epsilon must be a number from 0 to 1"):
         gw.make_agent(f"greedy:epsilon={value}")
+
+
+def test_it_is_refused_where_only_the_network_is_used(tmp_path):
+    with pytest.raises(ValueError, match="epsilon does nothing"):
+        gw.load_policy("champion:epsilon=0.5")
+    with pytest.raises(ValueError, match="epsilon does nothing"):
+        gw.train(tmp_path / "run", start_from="champion-v1:epsilon=0.5")

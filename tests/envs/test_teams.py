@@ -243,3 +243,16 @@ def test_a_team_in_a_file_plays_as_the_object_does(tmp_path):
     by_file = gw.match(f"{file}:load", "random", **options)
     assert by_file.rounds == gw.match(gw.team_agent(network, 3), "random", **options).rounds
     assert by_file.forfeits == {}
+
+
+def test_a_reset_ends_the_agents_orders():
+    logits = np.array([0, 0, 1, 0, 0])
+    agent, game = gw.team_agent(lambda views: np.tile(logits, (len(views), 1))), gw.Game(4, seed=0)
+    player = game.player
+    game.move(*agent.act(game))
+    while game.player != player:
+        game.move(gw.Direction.HOLD)
+    logits[0] = 2
+    assert agent.explain(game)[gw.Direction.HOLD] == 0
+    agent.reset(0)
+    assert agent.act(game).direction == gw.Direction.HOLD

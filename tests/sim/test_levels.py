@@ -140,6 +140,7 @@ def finished():
         ([3], lambda: levels(1), "env id at index 0 must be a whole number from 0 to 2, not 3"),
         ([-1], lambda: levels(1), "from 0 to 2, not -1"),
         ([[0]], lambda: levels(1), "shape"),
+        ([0, [1]], lambda: levels(2), "flat list of env ids"),
         ([0.5], lambda: levels(1), "whole numbers"),
         ([0, 0], lambda: levels(2), "repeat"),
         ([0, 1], lambda: levels(3), "a level for each of 2 envs, not 3"),
@@ -155,6 +156,15 @@ def test_a_bad_level_names_its_cause_and_changes_no_game(env_ids, make, cause):
     with pytest.raises(ValueError, match=cause):
         env.set_next_start(env_ids, make())
     assert np.array_equal(env.reset(seed=0).observation, twin.reset(seed=0).observation)
+
+
+def test_a_level_that_the_opponent_cannot_play_is_refused_at_once():
+    blind_to_terrain = gw.policy_agent(lambda seen: np.zeros((len(seen), 5)), "board")
+    with pytest.raises(ValueError, match="cannot show terrain"):
+        gw.TeamEnv(1, opponent=blind_to_terrain, size=3).set_next_start([0], levels(1))
+    (env := gw.TeamEnv(1, size=3)).set_next_start([0], levels(1))
+    with pytest.raises(ValueError, match="cannot show terrain"):
+        env.set_opponent(blind_to_terrain)
 
 
 def test_an_index_beyond_the_pool_is_refused():

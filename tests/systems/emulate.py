@@ -25,7 +25,12 @@ def install(work, system, conda, packages, platforms, *wheels):
     create = ("micromamba", "create", "-qy", "-p", work / "python", "-c", "conda-forge")
     run(*create, "--platform", system, "python=3.12", *conda, stdout=subprocess.DEVNULL)
     run(*PIP, "wheel", "--no-deps", "--wheel-dir", work, ROOT)
-    foreign = ["--only-binary=:all:", "--python-version=3.12", "--no-compile", "--no-warn-conflicts"]
+    foreign = [
+        "--only-binary=:all:",
+        "--python-version=3.12",
+        "--no-compile",
+        "--no-warn-conflicts",
+    ]
     foreign += [f"--platform={each}" for each in platforms]
     target = ("--target", work / "python" / packages)
     run(*PIP, "install", *foreign, *target, *work.glob("*.whl"), "pytest", *wheels)

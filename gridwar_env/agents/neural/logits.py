@@ -89,6 +89,12 @@ def try_out(agent: Agent, rules: Rules | Games) -> None:
             checked_logits(agent, trial(observations), 2)
 
 
+def check_fit(agent: Agent, levels: Any) -> None:
+    """Like `try_out`, without calling the network."""
+    if isinstance(agent.parts, Network):
+        _observer(agent, levels)
+
+
 def checked_logits(agent: Agent, given: Any, count: int) -> Array:
     name, shape = agent.name, (count, count_actions(agent.fractions))
     if not isinstance(given, np.ndarray) or given.dtype.kind not in "fiub":

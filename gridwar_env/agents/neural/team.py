@@ -28,7 +28,6 @@ from gridwar_env.game.actions import WHOLE_STACKS, Actions, to_move
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import Games
 from gridwar_env.game.state import EnvIds
-from gridwar_env.game.streams import Seeds
 from gridwar_env.options import with_help_of
 from gridwar_env.parallel.stopwatch import Stopwatch
 
@@ -52,7 +51,8 @@ def team_agent(
         sample: Draw each order from the softmax, instead of taking the best.
 
     Returns:
-        An agent with `act` and `act_batch`, which uses the network's current weights.
+        An agent with `act` and `act_batch`, which uses the network's current weights. It remembers
+        its orders, so `act` serves one game at a time, and `act_batch` one for each env id.
 
     Raises:
         ValueError: For a wrong argument.
@@ -68,18 +68,16 @@ def team_agent(
 
 
 class TeamPlayer(NetworkPlayer):
+    """Giving orders counts as a draw. So whoever resets a generator also ends its orders."""
+
     has_memory = True
 
     def __init__(self, team: Team, agent: Agent, games: Games, watch: Stopwatch | None) -> None:
-        self._team, self._standing = team, Standing.blank(0, games._rules.area)
+        self._team, self._standing = team, Standing.blank(0, 0)
         super().__init__(agent, games, watch)
 
-    def reset(self, env_ids: EnvIds, seeds: Seeds) -> None:
-        super().reset(env_ids, seeds)
-        self._orders().terms["left"][env_ids] = 0
-
     def action_values(self, game: Game) -> ActionValues:
-        cells, orders = self._follow(game, FIRST, FIRST, copy.deepcopy(self._orders()))
+        cells, orders = self._follow(game, FIRST, FIRST, copy.deepcopy(self._orders(FIRST)))
         if cells[0] != EXPIRED:
             return ActionValues(
                 to_move(game, orders[0], self.agent.fractions).direction, "choice", {}
@@ -91,7 +89,7 @@ class TeamPlayer(NetworkPlayer):
         return self._values(game, views[chooses], masks[chooses], place)
 
     def _choose(self, games: Games, rows: EnvIds, env_ids: EnvIds) -> Actions:
-        cells, actions = self._follow(games, rows, env_ids, standing := self._orders())
+        cells, actions = self._follow(games, rows, env_ids, standing := self._orders(env_ids))
         due = np.flatnonzero(cells == EXPIRED)
         for part in np.array_split(due, 1 + len(due) * games._rules.area // _CELLS_AT_ONCE):
             own = rows[part], env_ids[part]
@@ -101,6 +99,7 @@ class TeamPlayer(NetworkPlayer):
             if len(ids := own[1][chooses.nonzero()[0]]):
                 logits = self._logits(views[chooses])
                 orders[chooses] = self._picked(logits, masks[chooses], self.rngs, ids)
+                self.rngs["draws"][own[1]] += 1
                 give_orders(games._states, *own, standing, orders, self._team.activations)
                 actions[part] = self._follow(games, *own, standing)[1]
         return actions
@@ -112,13 +111,15 @@ class TeamPlayer(NetworkPlayer):
         follow_orders(games._states, rows, env_ids, standing, cells, actions)
         return cells, actions
 
-    def _orders(self) -> Standing:
+    def _orders(self, env_ids: EnvIds) -> Standing:
         """With room for every env id, as a `Handle` adds some at any time."""
-        if (lack := len(self.rngs) - len(self._standing.terms)) > 0:
-            added = Standing.blank(lack, self.games._rules.area)
-            self._standing = Standing._make(
-                map(np.concatenate, zip(self._standing, added, strict=True))
-            )
+        kept, area = self._standing, self.games._rules.area
+        if kept.orders.shape != (len(self.rngs), 2, area):
+            self._standing = Standing.blank(len(self.rngs), area)
+            if kept.orders.shape[2] == area:
+                for new, old in zip(self._standing, kept, strict=True):
+                    new[: len(old)] = old[: len(new)]
+        self._standing.terms["left"][env_ids[self.rngs["draws"][env_ids] == 0]] = 0
         return self._standing
 
     def _input(self) -> str:
