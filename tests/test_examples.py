@@ -3,11 +3,12 @@
 import importlib
 import re
 
+import numpy as np
 import pytest
 import torch
 
 import gridwar_env as gw
-from examples import batched_search, self_play_ppo
+from examples import batched_search, level_replay, self_play_ppo
 from tests.boards import drawn
 
 TINY = {
@@ -15,6 +16,7 @@ TINY = {
     "recurrent_ppo": {"updates": 1},
     "start_positions": {"steps": 1},
     "parallel_ppo": {"updates": 1},
+    "team_ppo": {"steps": 1},
     "clone_from_dataset": {"bot": "greedy", "episodes": 2, "epochs": 1},
 }
 
@@ -52,3 +54,14 @@ def test_the_search_finds_a_capture_from_either_seat_and_plays_whole_games(capsy
     batched_search.main(games=2, worlds=1, moves=1)
     score, wins, draws, losses = map(float, re.findall(r"[\d.]+", capsys.readouterr().out))
     assert (wins + draws + losses, score) == (2, 50 * wins + 25 * draws)
+
+
+def test_level_replay_prefers_the_unseen_and_then_the_surprising(capsys):
+    replay = level_replay.Replay(4, is_uniform=False, seed=0)
+    replay.update(np.array([0, 0, 1, 2]), np.array([0.1, -0.1, -5.0, 0.5]))
+    assert set(replay.draw(20)) == {3}
+    replay.update(np.array([3]), np.array([0.0]))
+    assert np.bincount(replay.draw(1000)).argmax() == 1
+    with torch.random.fork_rng():
+        level_replay.main(updates=1, runs=1, games=2)
+    assert capsys.readouterr().out.endswith("too_few_runs\n")

@@ -101,14 +101,6 @@ def load_without_code(spec: Spec, rules: Rules | Games | None = None) -> Agent:
     return load(found, rules)
 
 
-def load_weights(spec: Spec) -> Agent:
-    """`load_without_code`, for a caller that takes only the network."""
-    agent = load_without_code(spec)
-    if EPSILON in parse_spec(agent.version).options:
-        raise InputError(f"{EPSILON} does nothing in {agent.name}, as only its network is used")
-    return agent
-
-
 def reloaded(name: str, spec: str, version: str, rules: Rules | Games) -> Agent:
     """The agent of an earlier result. It can play only if it is sure to be the same."""
     with suppress(InputError, ImportError, OSError):

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gridwar_env.agents.agent import Agent
-from gridwar_env.agents.load import load_weights
+from gridwar_env.agents.load import load_without_code
 from gridwar_env.agents.neural.logits import Network, checked_logits
+from gridwar_env.agents.noise import only_network
 from gridwar_env.agents.user_code import as_array
 from gridwar_env.agents.value.agent import values_of
 from gridwar_env.agents.value.stored import ValueData
@@ -103,7 +104,7 @@ def load_policy(source: str | os.PathLike[str]) -> Policy:
         >>> gw.load_policy("champion-v2").values(gw.GameBatch(3, seed=0)).shape
         (3,)
     """
-    agent = load_weights(source if isinstance(source, str) else as_path("a policy", source))
+    agent = load_without_code(source if isinstance(source, str) else as_path("a policy", source))
     if not (agent.weights or isinstance(agent.parts, Network)):
         raise InputError(f"{agent.name} is a scripted or searching bot, which has no network")
-    return Policy(agent)
+    return Policy(only_network(agent))

@@ -8,7 +8,7 @@ from gridwar_env.agents.agent import FIRST, ActionValues, Agent
 from gridwar_env.agents.python import PythonPlayer
 from gridwar_env.agents.rng import draw
 from gridwar_env.agents.spec import format_spec, parse_spec
-from gridwar_env.checks import real_number
+from gridwar_env.checks import InputError, real_number
 from gridwar_env.game.actions import Actions, Fractions, is_masked
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import Games
@@ -27,6 +27,13 @@ def noisy(agent: Agent, epsilon: object) -> Agent:
     return dataclasses.replace(
         agent, version=version, make_player=partial(NoisyPlayer, agent, share)
     )
+
+
+def only_network(agent: Agent) -> Agent:
+    """The agent, for a caller that takes its network and not its moves."""
+    if EPSILON in parse_spec(agent.version).options:
+        raise InputError(f"{EPSILON} does nothing in {agent.name}, as only its network is used")
+    return agent
 
 
 @kernel

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from types import MappingProxyType
 
 from gridwar_env.agents.load import load
+from gridwar_env.agents.noise import only_network
 from gridwar_env.checks import InputError, needs_extra
 from gridwar_env.learn.distill.settings import DistillSettings
 from gridwar_env.learn.learner import Learner
@@ -55,7 +56,7 @@ def refuse_other_methods(names: Iterable[str], method: str) -> None:
 def make_learner(config: Settings, fresh: bool = True) -> Learner:
     """Build the learner. Pass `fresh=False` if it will be restored, which skips `start_from`."""
     start = None
-    if fresh and config.start_from and not (start := load(config.start_from).weights):
+    if fresh and config.start_from and not (start := only_network(load(config.start_from)).weights):
         raise InputError(f"start_from must name a policy, and {config.start_from} has no weights")
     with needs_extra("train", f"training by the method {config.method!r}"):
         learner = pkgutil.resolve_name(config.learner)
