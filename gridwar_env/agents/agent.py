@@ -70,6 +70,7 @@ class Player(OwnsArrays, ABC):
 
     def __init__(self, agent: Agent, games: Games, watch: Stopwatch | None) -> None:
         self.agent, self._watch = agent, watch
+        self._shares = np.array(agent.fractions)
         self.rngs: Records = np.zeros(0, RNG)  # by env id
         self.sit(games)
 

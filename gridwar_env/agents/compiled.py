@@ -159,7 +159,7 @@ class CompiledPlayer(Player):
     def actions(self, games: Games, env_ids: EnvIds) -> Actions:
         # A bot tries moves on the games that it gets, which other threads may be reading.
         states, actions = games._states.copy(), np.zeros(len(env_ids), np.int64)
-        self._decide(states, self.rngs, self._workspace, self._fractions, env_ids, actions)
+        self._decide(states, self.rngs, self._workspace, self._shares, env_ids, actions)
         return actions
 
     def move(self, game: Game) -> Move:
@@ -174,8 +174,8 @@ class CompiledPlayer(Player):
 
     def _move(self, game: Game, rngs: Records, workspace: Any) -> Move:
         action = np.zeros(1, np.int64)
-        self._decide(game._states.copy(), rngs, workspace, self._fractions, FIRST, action)
-        direction, fraction = decode(game.player, action.item(), self._fractions)
+        self._decide(game._states.copy(), rngs, workspace, self._shares, FIRST, action)
+        direction, fraction = decode(game.player, action.item(), self._shares)
         return Move(Direction(direction), float(fraction))
 
     def _new_workspace(self) -> Any:
@@ -192,10 +192,6 @@ class CompiledPlayer(Player):
         return specialised(template, options.topic or topic, choose=callee)
 
     @cached_property
-    def _fractions(self) -> Fractions:
-        return np.array(self.agent.fractions)
-
-    @cached_property
     def _workspace(self) -> Any:
         return self._new_workspace()
 
@@ -205,5 +201,5 @@ class CompiledPlayer(Player):
 
     @cached_property
     def _play(self) -> Callable[[int, Seats, int, int], int]:
-        fixed = self.games._states, self.games._log, self.rngs, self._workspace, self._fractions
+        fixed = self.games._states, self.games._log, self.rngs, self._workspace, self._shares
         return bound(self._kernel(_play_turns), fixed, 0, np.empty(1, np.int8), 0, 0)

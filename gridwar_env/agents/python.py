@@ -67,10 +67,6 @@ def _draw_worlds(
 class PythonPlayer(Player):
     """Returns to Python for each move, and makes it in all the waiting games at once."""
 
-    def __init__(self, agent: Agent, games: Games, watch: Stopwatch | None) -> None:
-        super().__init__(agent, games, watch)
-        self._shares = np.array(agent.fractions)
-
     def play_turns(self, seats: Seats, most: int = NO_LIMIT, last_round: int = NO_LIMIT) -> int:
         moves, env_ids = 0, np.empty(len(seats), np.intp)
         for _ in range(most):
