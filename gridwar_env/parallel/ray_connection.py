@@ -2,12 +2,12 @@
 
 import logging
 import os
-import pkgutil
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
+from unittest.mock import patch
 
 from gridwar_env.checks import InputError, needs_extra, whole_number
 from gridwar_env.parallel.workers import MAX_WORKERS, ray_address
@@ -43,19 +43,6 @@ def _session(variables: dict[str, str], **options: Any) -> Iterator[None]:
 
 
 @contextmanager
-def _replaced(name: str, value: object) -> Iterator[None]:
-    """Monkeypatch the attribute with this dotted name during the block. It must exist."""
-    place, _, attribute = name.rpartition(".")
-    owner = pkgutil.resolve_name(place)
-    original = getattr(owner, attribute)
-    setattr(owner, attribute, value)
-    try:
-        yield
-    finally:
-        setattr(owner, attribute, original)
-
-
-@contextmanager
 def local_ray(cores: int) -> Iterator[None]:
     """Run a Ray instance that listens on 127.0.0.1 only, and contacts no other host."""
     variables = {
@@ -64,12 +51,12 @@ def local_ray(cores: int) -> Iterator[None]:
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     }
     with (
-        _replaced("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
         # Even with the dashboard and usage statistics off, Ray starts the dashboard's process,
         # which asks the clouds' metadata addresses where it runs. No setting stops that.
-        _replaced("ray._private.node.Node.start_api_server", lambda *_, **__: None),
+        patch("ray._private.node.Node.start_api_server", lambda *_, **__: None),
         # Under `uv run`, Ray would copy the working folder and install its project for the workers.
-        _replaced("ray._private.ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
+        patch("ray._private.ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
         _session(
             variables,
             address="local",
