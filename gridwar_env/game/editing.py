@@ -35,7 +35,7 @@ def replaced(games: AnyGames, changes: dict[str, Any]) -> AnyGames:
         draw_rules(copy, ids, tuple(name for name in RANGED if name not in options))
     if "pending" in changes:
         headers["turn"] = 0  # the same order from its start, in which only pending cells act
-    _survey_again(copy._states)
+    survey_all(copy._states)
     return copy
 
 
@@ -75,7 +75,8 @@ def _checked_grids(games: Games, changes: dict[str, Any]) -> dict[str, Any]:
 
 
 @kernel
-def _survey_again(states: States) -> None:
+def survey_all(states: States) -> None:
+    """`survey` each game. It keeps its result, its counts of moves and any memories."""
     for env_id in range(len(states)):
         header, cells = unpack(states, env_id)
         kept = header.over, header.winner, header.moves[0], header.moves[1]

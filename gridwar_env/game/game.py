@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from gridwar_env._jit import brief, kernel
 from gridwar_env.checks import InputError, flag, shown, whole_number
 from gridwar_env.game import chance
+from gridwar_env.game.editing import survey_all
 from gridwar_env.game.events import Event, events_of, listed_events
 from gridwar_env.game.games import Games, above, cells_of, headers_of, row_bytes, write_grids
 from gridwar_env.game.grid import index_of, is_legal, neighbour
@@ -19,11 +20,9 @@ from gridwar_env.game.position import checked_cell, checked_position
 from gridwar_env.game.rounds import play
 from gridwar_env.game.rule_checks import Fog, Ranged, Size
 from gridwar_env.game.rules import IN_HEADER, RULE_NAMES, RuleOptions, Rules, as_board, read_rules
-from gridwar_env.game.setup import survey
 from gridwar_env.game.starts import blank_states, draw_rules, start
 from gridwar_env.game.state import BOTH, MOUNTAIN, NOBODY, OFFSETS, States, is_to_move, unpack
 from gridwar_env.game.streams import checked_seed, consecutive_seeds
-from gridwar_env.game.witness import begin_memories
 from gridwar_env.options import with_help_of
 
 AnyGame = TypeVar("AnyGame", bound="Game")
@@ -48,13 +47,6 @@ def _legal_bits(states: States) -> int:
     for direction in range(LEFT + 1):
         bits += int(is_legal(header, cells, direction)) << direction
     return bits if is_to_move(header, BOTH) else 0
-
-
-@kernel
-def _survey(states: States) -> None:
-    header, cells = unpack(states, 0)
-    survey(header, cells)
-    begin_memories(header, cells, False)
 
 
 def play_checked(
@@ -293,9 +285,10 @@ def assembled(
     header.seed = checked_seed(seed)
     header.active = index_of(header, *cell)
     header.player = grids["owner"][cell]
+    header.winner = NOBODY
     write_grids(game, np.arange(1), grids)
     draw_rules(game, np.arange(1))
-    _survey(game._states)
+    survey_all(game._states)
     game._rules = rules_at(game, 0)
     return game
 
