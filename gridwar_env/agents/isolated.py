@@ -28,7 +28,8 @@ from gridwar_env.agents.user_code import (
 from gridwar_env.checks import InputError
 from gridwar_env.game.game import Game
 from gridwar_env.game.games import Games
-from gridwar_env.parallel.processes import ending, init_subprocess, starting_processes
+from gridwar_env.parallel import watchdog
+from gridwar_env.parallel.processes import init_subprocess, starting_processes
 from gridwar_env.parallel.stopwatch import BEAT, OutOfTime, Stopwatch
 
 PATIENCE = 600.0  # seconds to load the agent, or for Numba to compile
@@ -51,9 +52,10 @@ class IsolatedPlayer(ObjectPlayer):
     def close(self) -> None:
         process, self._process = self._process, None  # a thread that awaits a move closes it too
         if process is not None:
-            with ending(process.pid):
-                self._pipe.close()
-                process.join(GRACE)
+            family = watchdog.family_of(process.pid)  # first, as its end orphans its children
+            self._pipe.close()
+            process.join(GRACE)
+            watchdog.kill(family)
             process.join()
 
     def _new_object(self) -> None:

@@ -64,11 +64,3 @@ def init_subprocess(parent: int) -> None:
     _watchdogs.append(
         subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     )
-
-
-@contextlib.contextmanager
-def ending(pid: int) -> Iterator[None]:
-    """After the block, kill the descendants that the process had on entry, and then the process."""
-    family = watchdog.family_of(pid)
-    yield
-    watchdog.kill(family)
