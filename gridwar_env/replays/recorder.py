@@ -1,6 +1,5 @@
 """Records the games of a batch, and keeps replays in a folder."""
 
-import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,14 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env._jit import Records
-from gridwar_env.files import DRAFTS, as_folder, remove, write_new
+from gridwar_env.files import DRAFTS, PathLike, as_folder, remove, write_new
 from gridwar_env.game.game import Game, game_at
 from gridwar_env.game.games import Games, log_moves
 from gridwar_env.game.playback import step_of
 from gridwar_env.game.state import BOTH, EnvIds, Seats
 from gridwar_env.replays.replay_file import FORFEIT, MAX_TEXT, Recording, encode
-
-Folder = str | os.PathLike[str]
 
 
 def recording_of(
@@ -50,7 +47,7 @@ def outcome_for(player: int, winner: int | None) -> str:
 class ReplayFolder:
     """A folder of numbered replays. It continues the numbering, and never replaces a file."""
 
-    def __init__(self, folder: Folder, resumes: bool = False) -> None:
+    def __init__(self, folder: PathLike, resumes: bool = False) -> None:
         """With `resumes`, do not save the last replay again: a killed match may lack its record."""
         self._folder = as_folder("replays", folder).absolute()
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -76,7 +73,7 @@ class ReplayFolder:
 class Recorder:
     """Saves each game of an environment once: as it ends, or when it is cut short."""
 
-    def __init__(self, folder: Folder, games: Games) -> None:
+    def __init__(self, folder: PathLike, games: Games) -> None:
         self._games = games
         log_moves(games)
         self._folder = ReplayFolder(folder)

@@ -14,7 +14,7 @@ from gridwar_env.agents.neural.run_policies import MAX_STEPS
 from gridwar_env.checks import real_number
 from gridwar_env.learn.checkpoint import part_of, within
 from gridwar_env.learn.ppo.settings import LeagueSettings, OnPolicySettings
-from gridwar_env.learn.tensors import Tensors
+from gridwar_env.learn.tensors import Tensors, as_tensors
 
 MEMORY = 200  # a running score is a moving average over about this many games
 GAMES_TO_PROMOTE = 100
@@ -104,10 +104,7 @@ class League(Mix):
         tensors = super().state() | {"snapshots": torch.tensor(list(self._pool()))}
         for steps, member in self._pool().items():
             assert member.agent.weights
-            arrays = {
-                name: torch.tensor(each) for name, each in member.agent.weights.arrays().items()
-            }
-            tensors |= within(f"snapshot-{steps}", arrays)
+            tensors |= within(f"snapshot-{steps}", as_tensors(member.agent.weights.arrays()))
         return tensors
 
     def restore(self, tensors: Tensors, like: PolicyData) -> None:
