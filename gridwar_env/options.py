@@ -125,10 +125,8 @@ def with_help_of(declaration: Any) -> Callable[[Result], Result]:
     """End a function's docstring with the help of each declared option that it takes."""
 
     def document(function: Any) -> Any:
-        own, names = (
-            inspect.cleandoc(function.__doc__ or ""),
-            inspect.signature(function).parameters,
-        )
+        own = inspect.cleandoc(function.__doc__ or "")
+        names = inspect.signature(function).parameters
         helps = {each.name: each.metadata.get("help") for each in dataclasses.fields(declaration)}
         missing = (name for name in names if helps.get(name) and f"\n    {name}:" not in own)
         rows = "".join(f"\n    {name}: {helps[name]}" for name in missing)

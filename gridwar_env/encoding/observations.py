@@ -69,10 +69,8 @@ class Observer:
 
     def __init__(self, name: str | Encoder | None, size: Size, actions: int, memory: bool) -> None:
         self.name, self.kind, self.size, self.actions = name, kind_of(name), size, actions
-        self._memory, self._write = (
-            memory,
-            _believing(self.kind.write) if memory else self.kind.write,
-        )
+        self._memory = memory
+        self._write = _believing(self.kind.write) if memory else self.kind.write
         self.encoder = name if isinstance(name, Encoder) else None
         self._low, self._high = self.kind.bounds(shape_of(size))
         self.shape, self.length = self._low.shape, self._low.size

@@ -136,11 +136,9 @@ def _odds(attackers: Array, needed: Array) -> Array:
 def _move(game: Game, direction: Array) -> Array:
     """The features of sending the whole active stack in one direction."""
     target, units = game.active + jnp.array(OFFSETS)[direction], rules.assumed_units(game)
-    owner, force, there = (
-        at(game.owner, target, MOUNTAIN),
-        at(units, game.active),
-        at(units, target),
-    )
+    owner = at(game.owner, target, MOUNTAIN)
+    force = at(units, game.active)
+    there = at(units, target)
     attacks, fight = owner == 1 - game.player, rules.foresee_fight(game, force, target, there)
     gain = rules.fight_gain(game, target, force, there, fight)
     stack = jnp.where(attacks, fight.attackers, force + there * (direction != HOLD))

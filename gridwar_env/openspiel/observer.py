@@ -73,10 +73,8 @@ class Observer:
 
         Two views show the cell whose turn it was, whether it was skipped, and a fight's result.
         """
-        single, everyone = (
-            pyspiel.PrivateInfoType.SINGLE_PLAYER,
-            pyspiel.PrivateInfoType.ALL_PLAYERS,
-        )
+        single = pyspiel.PrivateInfoType.SINGLE_PLAYER
+        everyone = pyspiel.PrivateInfoType.ALL_PLAYERS
         known = {single: (player,), everyone: (0, 1)}.get(self._private, ())
         for earlier, step in zip_longest(state.earlier_states(), state.full_history()):
             yield self._text(game := earlier.position, player)

@@ -63,8 +63,6 @@ def _restore(game: Game, player: int, belief: Any, total: Any, events: list[Any]
         event = Event(*listed("an event", given, count, count, lambda _, each: each))
         turn.cell, turn.player = index(event.cell), whole_number("player", event.player, 0, 1)
         turn.target = NOWHERE if event.target is None else index(event.target)
-        turn.skipped, turn.captured = (
-            flag("skipped", event.skipped),
-            flag("captured", event.captured),
-        )
+        turn.skipped = flag("skipped", event.skipped)
+        turn.captured = flag("captured", event.captured)
         turn.before, turn.after = (real_number("a force", each, 0, _LARGEST) for each in event[-2:])

@@ -115,10 +115,8 @@ class Backpropagation:
     def __init__(self, network: Network, cells: int) -> None:
         self._network, width = network, len(network.second)
         self._by_row, self._transposed = blank_network(width), aligned_zeros(SECOND, width)
-        self._first, self._hidden = (
-            aligned_zeros(count_features(), width),
-            aligned_zeros(cells, width + SECOND),
-        )
+        self._first = aligned_zeros(count_features(), width)
+        self._hidden = aligned_zeros(cells, width + SECOND)
 
     def gradient(self, positions: Records, inputs: Records) -> tuple[float, Weights]:
         """The sum of the squared errors, and its gradient, which the next call overwrites."""

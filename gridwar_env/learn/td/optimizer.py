@@ -23,11 +23,9 @@ def _orthogonalised(matrix: Array) -> Array:
 
 class Optimizer:
     def __init__(self, weights: Weights, weight_decay: float) -> None:
-        self._weights, self._decay, self._steps = (
-            weights._asdict(),
-            weight_decay,
-            np.zeros(1, np.int64),
-        )
+        self._weights = weights._asdict()
+        self._decay = weight_decay
+        self._steps = np.zeros(1, np.int64)
         self._means = {name: np.zeros_like(each) for name, each in self._weights.items()}
         self._squares = {k: np.zeros_like(v) for k, v in self._means.items() if k not in _MATRICES}
 

@@ -193,10 +193,8 @@ class Played(NamedTuple):
 
 def play_games(data: ValueData, job: Job) -> list[Played]:
     count, env_ids = len(job.seeds), np.arange(len(job.seeds))
-    games, room = (
-        Games._holding(blank_states(count, job.rules), job.rules),
-        room_for_game(job.rules.area),
-    )
+    games = Games._holding(blank_states(count, job.rules), job.rules)
+    room = room_for_game(job.rules.area)
     start(games, env_ids, job.seeds)
     seats = np.full(count, BOTH, np.int8) if job.opponent is None else (env_ids % 2).astype(np.int8)
     rngs, tracks = np.zeros(count, RNG), np.zeros(count, record_dtype(Track))

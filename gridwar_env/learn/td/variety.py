@@ -23,10 +23,8 @@ def varied(rules: Rules, boards: tuple[Shape, ...], random: np.random.Generator)
     The board keeps its width, or its whole shape, to stay with its expert among those for `boards`.
     """
     rows, cols = random.integers(*SIDES, 2, endpoint=True).tolist()
-    shapes, own = (
-        ((rows, cols), (rows, rules.shape[1]), rules.shape),
-        expert_for(boards, rules.shape),
-    )
+    shapes = ((rows, cols), (rows, rules.shape[1]), rules.shape)
+    own = expert_for(boards, rules.shape)
     shape = next(each for each in shapes if expert_for(boards, each) == own)
     strength = float(np.exp(random.uniform(*np.log(STRENGTHS))))
     options: list[dict[str, object]] = [
