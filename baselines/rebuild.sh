@@ -19,3 +19,4 @@ python variants.py
 python tasks.py
 ../examples/blind_memory.sh
 python blind.py
+python teams.py

@@ -116,3 +116,18 @@ def test_a_game_too_long_to_keep_in_memory_is_refused(monkeypatch):
     monkeypatch.setattr(datasets, "MAX_GAME_BYTES", 10_000)
     with pytest.raises(ValueError, match="pass the limit of 10,000 bytes"):
         gw.record_dataset(NAME, "hold", games=1, opponent="hold")
+
+
+def test_each_episode_tells_its_opponent_seat_outcome_and_rules():
+    options = {"size": 3, "max_rounds": 4, "tiebreak": "territory", "defender_strength": (0.5, 2)}
+    mix = ["hold", "greedy"]
+    gw.record_dataset("gridwar/mixed-v0", "greedy:epsilon=0.5", games=12, opponent=mix, **options)
+    dataset = minari.load_dataset("gridwar/mixed-v0")
+    entries = list(dataset.storage.get_episode_metadata(range(12)))
+    for episode, entry in zip(dataset, entries, strict=True):
+        last = {key: column[-1] for key, column in episode.infos.items()}
+        assert (entry["seat"], entry["outcome"]) == (last["seat"], last["outcome"])
+        assert entry["opponent"] == mix[last["opponent_index"]]
+        drawn = gw.Game(seed=int(entry["seed"]), **options).rules
+        assert (entry["defender_strength"], entry["reinforcement"]) == (drawn.defender_strength, 1)
+    assert {entry["opponent"] for entry in entries} == set(mix)

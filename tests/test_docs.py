@@ -73,8 +73,8 @@ def test_an_example_prints_what_its_comments_say(name, tmp_path, monkeypatch):
 
 def test_the_commands_run_at_tiny_budgets(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name, target in {"training": "training", "my_bot.py": "baselines/my_bot.py"}.items():
-        (tmp_path / name).symlink_to(ROOT / target)
+    shutil.copytree(ROOT / "training" / "configs", "training/configs")
+    shutil.copy(ROOT / "baselines" / "my_bot.py", ".")
     shutil.copy(FORMATS / "replay-v1.json", "game.json")
     evaluation = (ROOT / "docs" / "evaluation.md").read_text()
     (tmp_path / "roster.txt").write_text(

@@ -7,6 +7,7 @@ import pytest
 from gridwar_env.evaluation.roster import read_roster
 from gridwar_env.learn.config_file import load_config
 
+pytestmark = pytest.mark.posix  # `systems/test_release.py` has Windows' paths
 SPECS = {
     "bot.py:Bot:path=w.txt,depth=2": "there/bot.py:Bot:path=there/w.txt,depth=2",
     "pkg.bots:Bot:model=weights,mode=fast": "pkg.bots:Bot:model=there/weights,mode=fast",

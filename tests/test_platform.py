@@ -55,12 +55,33 @@ def expected():
 
 
 def test_import_compiles_nothing_and_loads_nothing_heavy(tmp_path):
-    code = "import gridwar_env, sys; print(compiles.buffer, {'torch', 'PIL'} & {*sys.modules})"
+    code = "from gridwar_env import *; import sys; "
+    code += "print(compiles.buffer, {'torch', 'PIL'} & {*sys.modules})"
     assert python("-c", COUNT_COMPILES + code, NUMBA_CACHE_DIR=str(tmp_path)) == "[] set()"
 
 
-def test_the_command_line_starts_without_torch():
-    assert python("-c", "import gridwar_env.cli, sys; print('torch' in sys.modules)") == "False"
+@pytest.mark.parametrize(
+    ("code", "needless"),
+    [
+        ("from gridwar_env.cli import main; main(['--help'])", "numba tyro"),
+        ("import gridwar_env.cli.train, gridwar_env.learn.event_log", "torch"),
+        (PLAY + "play()", "scipy.linalg loky numba.np.arraymath"),  # with a warm cache
+    ],
+)
+def test_a_start_imports_only_what_it_needs(code, needless, expected):
+    check = f"\nimport sys; print([name for name in {needless.split()} if name in sys.modules])"
+    assert python("-c", code + check).endswith("[]")
+
+
+def test_a_first_match_compiles_its_second_bot_in_another_process(tmp_path):
+    code = """
+import loky, gridwar_env as gw
+from gridwar_env._jit.notice import notices
+loky.cpu_count = lambda: 2
+gw.match("hold", "rush", games=2, size=2)
+print(sorted(notices._told))
+"""
+    assert python("-c", code, NUMBA_CACHE_DIR=str(tmp_path)) == "['the bot hold', 'the game']"
 
 
 def test_a_second_process_and_a_new_size_compile_nothing(expected):
@@ -116,7 +137,10 @@ def test_it_works_with_nowhere_to_write_a_cache(tmp_path):
     assert python("-c", "import gridwar_env as gw; print(gw.Game().round)", **homes) == "1"
 
 
-@pytest.mark.parametrize("method", ["fork", pytest.param("spawn", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "method",
+    [pytest.param("fork", marks=pytest.mark.posix), pytest.param("spawn", marks=pytest.mark.slow)],
+)
 def test_eight_cold_workers_share_one_cache(tmp_path, method):
     (script := tmp_path / "workers.py").write_text(
         f"""
@@ -179,11 +203,12 @@ FIRST_UNITS = (
 
 
 def test_a_constant_that_one_process_patches_reaches_no_other(tmp_path):
-    patch = "gw.game.reinforcement.CITY_REINFORCEMENT = 7.0"
+    patch = "from gridwar_env.game import reinforcement; reinforcement.CITY_REINFORCEMENT = 7.0"
     for code, units in ((patch, "7.0"), ("pass", "3.0"), (patch, "7.0")):
         assert python("-c", FIRST_UNITS.format(patch=code), NUMBA_CACHE_DIR=str(tmp_path)) == units
 
 
+@pytest.mark.posix
 def test_a_damaged_cache_and_a_full_disk_cost_only_a_compile(tmp_path):
     code = "from gridwar_env.game.streams import derive_seeds; print(derive_seeds(0, 1))"
     expected = python("-c", code, NUMBA_CACHE_DIR=str(tmp_path))
@@ -198,7 +223,7 @@ def test_a_damaged_cache_and_a_full_disk_cost_only_a_compile(tmp_path):
 CTRL_C_IN_LLVM = """
 import signal, sys, time
 import numba
-import gridwar_env
+import gridwar_env.game.game
 
 def press_in_the_callback(frame, event, argument):
     if event == "call" and frame.f_code.co_name == "_object_compiled_hook":

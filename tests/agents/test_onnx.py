@@ -109,6 +109,7 @@ def test_a_model_that_cannot_play_is_refused_before_any_game(saved, model, messa
 
 @pytest.mark.parametrize("place", ["initializer", "constant"])
 @pytest.mark.parametrize("way", ["up", "absolute", "link", "linked folder"])
+@pytest.mark.posix
 def test_a_model_reads_no_file_outside_its_folder(saved, tmp_path, place, way):
     (secret := tmp_path / "secret").write_bytes(WEIGHTS.tobytes())
     model = model_of()
@@ -128,6 +129,7 @@ def test_a_model_reads_no_file_outside_its_folder(saved, tmp_path, place, way):
         gw.make_agent(saved(model))
 
 
+@pytest.mark.posix
 def test_a_model_and_its_weights_may_be_links_into_a_hubs_cache(tmp_path, expected):
     (blobs := tmp_path / "blobs").mkdir()
     (snapshot := tmp_path / "snapshots" / "main").mkdir(parents=True)

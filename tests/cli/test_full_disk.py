@@ -1,7 +1,6 @@
 """A limit on the size of files stands in for a full disk: a write fails part of the way in."""
 
 import json
-import resource
 from contextlib import contextmanager
 
 import pytest
@@ -11,6 +10,7 @@ from gridwar_env.learn.run_folder import RunFolder
 from tests.learn.runs import logged
 from tests.paths import FORMATS
 
+resource = pytest.importorskip("resource")
 SMALL = "--size 4 --max-rounds 12"
 PPO = "--method ppo --hidden 8 --num-envs 4 --rollout-steps 8"
 TRAIN = f"train --out run {SMALL} {PPO} --eval-games 2 --report"

@@ -4,7 +4,6 @@ import ctypes
 import multiprocessing
 import os
 import random
-import signal
 import sys
 import time
 from pathlib import Path
@@ -69,7 +68,7 @@ class Faulty:
                 continue
 
     def freezes(self, game):
-        os.kill(os.getpid(), signal.SIGSTOP)
+        psutil.Process().suspend()
 
     def crashes(self, game):
         os._exit(1)
@@ -87,7 +86,7 @@ class Killer(Wrapped):
         if self.marker is None or not self.marker.exists():
             if self.marker:
                 self.marker.touch()
-            os.kill(os.getpid(), signal.SIGKILL)
+            os._exit(9)
         return self.bot.act(game)
 
 

@@ -192,3 +192,14 @@ def test_a_stored_benchmark_keeps_its_rows_and_follows_from_its_records(tmp_path
     for name in FILES[2:4]:
         header = (FORMATS / "benchmark-v1" / name).read_text().splitlines()[0]
         assert (out / name).read_text().startswith(header)
+
+
+def test_the_score_against_greedy_stands_beside_a_tasks_score(tmp_path):
+    found = gw.benchmark("sector", "rules", games=10, out=tmp_path).rows[0].tasks["rules-v0"]
+    scores = {
+        name: gw.match("sector", name, task="rules", games=10).score
+        for name in ("greedy", *gw.TASKS["rules"].opponents)
+    }
+    assert found.greedy == scores.pop("greedy") != found.score
+    assert found.score == pytest.approx(sum(scores.values()) / 2)
+    assert f"({100 * found.greedy:.1f})" in (tmp_path / "BENCHMARK.md").read_text()

@@ -150,6 +150,7 @@ def test_resume_without_records_is_refused(tmp_path, monkeypatch, capsys):
 
 
 @pytest.mark.parametrize("link", ["symlink_to", "hardlink_to"])
+@pytest.mark.posix
 def test_a_records_file_is_locked_under_every_name(tmp_path, link):
     with open_archive(path := tmp_path / "r.jsonl", Rules(**SMALL)):
         getattr(other := tmp_path / "other.jsonl", link)(path)

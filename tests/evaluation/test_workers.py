@@ -95,6 +95,7 @@ def test_a_match_starts_and_stops_a_local_ray_and_keeps_the_users_variables(monk
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("agent", "workers"), [("hold", 2), (f"{AGENTS}:Wrapped", 1)])
+@pytest.mark.posix
 def test_a_child_that_is_starting_leaves_ctrl_c_to_its_parent(agent, workers, monkeypatch):
     start, started = LokyProcess.start, []
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 import shutil
-import signal
 import subprocess
 import sys
 import tomllib
@@ -29,14 +28,14 @@ each_method = pytest.mark.parametrize("method", METHODS)
 NETWORKS = {"local": {}, "board": {"observation": "board"}, "conv": CONV}
 
 KILLED_IN_MID_SAVE = """
-import os, signal, sys
+import os, sys
 from pathlib import Path
 from gridwar_env.learn.train import train
 from tests.learn.runs import tiny
 
 def die_half_way(descriptor):
     os.ftruncate(descriptor, os.fstat(descriptor).st_size // 2)
-    os.kill(os.getpid(), signal.SIGKILL)
+    os._exit(9)
 
 def arm(progress, metrics):
     if len(progress.evaluations) == 3:
@@ -111,7 +110,7 @@ def test_the_exported_file_makes_the_moves_of_the_torch_network(tmp_path, method
 @each_method
 def test_a_run_killed_in_mid_save_goes_on_from_the_save_before(tmp_path, method):
     killed = subprocess.run([sys.executable, "-c", KILLED_IN_MID_SAVE, method, tmp_path], cwd=ROOT)
-    assert killed.returncode == -signal.SIGKILL
+    assert killed.returncode == 9
     assert len(list(tmp_path.glob("checkpoints/.*.part"))) == 1
     config, (saved, progress) = tiny(method, steps=1024), RunFolder(tmp_path).load_checkpoint()
     assert len(progress.evaluations) == 3

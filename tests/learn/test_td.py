@@ -2,7 +2,6 @@
 
 import dataclasses
 import shutil
-import signal
 import subprocess
 import sys
 from contextlib import closing
@@ -36,14 +35,14 @@ from tests.paths import FORMATS, ROOT
 
 TINY = {"max_rounds": 10, "num_envs": 4, "width": 32, "eval_games": 2, "report": []}
 KILLED = """
-import os, signal, sys
+import os, sys
 from pathlib import Path
 from gridwar_env.learn.train import train
 from tests.learn.runs import tiny_td
 
 def die_between_saves(progress, metrics):
     if len(progress.evaluations) == 2 and progress.steps > progress.evaluations[-1].steps:
-        os.kill(os.getpid(), signal.SIGKILL)
+        os._exit(9)
 
 train(tiny_td(sizes=(4, 3)), Path(sys.argv[1]), on_update=die_between_saves)
 """
@@ -115,7 +114,7 @@ def test_one_seed_gives_the_same_weights_on_one_core_and_on_two(tmp_path):
 def test_a_killed_and_resumed_run_ends_with_the_weights_of_an_unbroken_one(tmp_path):
     config = tiny_td(sizes=(4, 3))
     killed = subprocess.run([sys.executable, "-c", KILLED, tmp_path / "killed"], cwd=ROOT)
-    assert killed.returncode == -signal.SIGKILL
+    assert killed.returncode == 9
     train(config, tmp_path / "killed", resume=True)
     train(config, tmp_path / "whole")
     assert np.array_equal(last_weights(tmp_path / "killed"), last_weights(tmp_path / "whole"))

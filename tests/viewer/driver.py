@@ -17,11 +17,14 @@ from playwright.sync_api import expect, sync_playwright
 from tests.viewer.browser import installed
 
 HERE = Path(__file__).parent
+CTRL_C = getattr(
+    signal, "CTRL_BREAK_EVENT", signal.SIGINT
+)  # all that Windows can send to one child
 PATIENCE_MS = 120_000  # a bot may have to be compiled first
 
 
 @contextmanager
-def viewer(*arguments, port=0, data=None, stop=signal.SIGINT):
+def viewer(*arguments, port=0, data=None, stop=CTRL_C):
     """Runs a `gridwar` command that serves the viewer, and gives its address.
 
     `data` stands for the user's data folder.
@@ -35,6 +38,7 @@ def viewer(*arguments, port=0, data=None, stop=signal.SIGINT):
         "--no-browser",
     ]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    pipes["creationflags"] = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
     with (
         tempfile.TemporaryDirectory() as spare,
         subprocess.Popen(

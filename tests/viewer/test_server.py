@@ -121,9 +121,10 @@ def test_only_a_silent_game_gives_up_its_place(monkeypatch):
         pass
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.skipif("sys.platform != 'linux'", reason="only there can it move the data folder")
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_humans_unsaved_game_outlives_the_server(tmp_path, stop):
-    with viewer("play", data=tmp_path, stop=stop) as address:
+    with viewer("play", data=tmp_path, stop=signal.Signals[stop]) as address:
         for moves, is_saved in ((2, False), (3, True), (0, False)):
             game = f"/api/games/{request(address, '/api/games', GAME)[1]['key']}"
             for step in range(moves):
