@@ -15,20 +15,23 @@ from gridwar_env.tables import Table
 HERE = Path(__file__).resolve().parent
 EXAMPLE = "examples/team_ppo.py"
 WORKERS = int(os.environ.get("WORKERS", "2"))
-BUDGETS = ((8, 6), (4, 2), (8, 2), (16, 2))  # the activations, and millions of steps
+BUDGETS = ((8, 9), (4, 2), (8, 2), (16, 2))  # the activations, and millions of steps
 SEEDS = (71, 72, 73)
-GAMES, TEST_SEED = 400, 7_350_001
+GAMES, TEST_SEED = 1000, 7_350_001
 INTRODUCTION = f"""\
 # Baselines of the teams
 
-`python baselines/teams.py` trains [the MAPPO example](../{EXAMPLE}) against `greedy` on three seeds, and plays {GAMES} fresh games
-with each run. The control's cells see only their place, the round and the rules. Scores are in %, with 95% intervals: a run's is over
-its games, and a mean's is [over the runs that the method could give](../docs/comparing.md#the-statistics).
+`python baselines/teams.py` trains [the MAPPO example](../{EXAMPLE}) against `greedy`
+on three seeds, and plays {GAMES:,} fresh games with each run. A million steps take about a minute on
+one core. The control's cells see only their place, the round and the rules. Scores are in %, with
+95% intervals: a run's is over its games, and a mean's is
+[over the runs that the method could give](../docs/comparing.md#the-statistics).
 """
 
 
 def trained(activations: int, millions: int, control: bool, seed: int) -> str:
-    path = f"runs/teams/{activations}-{millions}M-{'control' if control else 'view'}-{seed}.safetensors"
+    kind = "control" if control else "view"
+    path = f"runs/teams/{activations}-{millions}M-{kind}-{seed}.safetensors"
     flags = f"--activations {activations} --steps {millions}000000 --seed {seed} --games 2".split()
     if not Path(path).exists():
         command = [sys.executable, EXAMPLE, *flags, "--path", path, *["--control"] * control]

@@ -15,9 +15,9 @@ from torch import Tensor, nn
 import gridwar_env as gw
 
 PATH = "runs/team.safetensors"
-ENVS, ROLLOUT, MINIBATCHES, ROUNDS = 256, 16, 8, 25
+ENVS, ROLLOUT, MINIBATCHES = 256, 16, 8
 LEARNING_RATE, GAMMA, LAMBDA, CLIP, ENTROPY = 3e-3, 0.9, 0.6, 0.2, 0.025
-NUMBERS, FIGHTS, GLOBALS, ACTIONS, CELLS = 145, slice(130, 138), 7, 5, 64
+NUMBERS, FIGHTS, GLOBALS, ROUND, ACTIONS, CELLS = 145, slice(130, 138), 7, -5, 5, 64
 
 
 class Actor(nn.Module):
@@ -33,6 +33,7 @@ class Actor(nn.Module):
         self.register_buffer("mean", torch.zeros(inputs))
         self.register_buffer("scale", torch.ones(inputs))
         self.scale[FIGHTS] = 3  # they are rare, and decide the most
+        self.scale[ROUND] = 4  # few games last a quarter of their limit
         hidden = nn.Linear(inputs, 96), nn.ReLU(True), nn.Linear(96, 48), nn.ReLU(True)
         self.layers = nn.Sequential(*hidden, nn.Linear(48, ACTIONS))
 
@@ -58,7 +59,7 @@ def train(steps: int, activations: int, control: bool, seed: int) -> Actor:
     torch.manual_seed(seed)
     actor, critic = Actor(activations, GLOBALS if control else NUMBERS), Critic()
     optimizer = torch.optim.Adam([*actor.parameters(), *critic.parameters()], fused=True)
-    env = gw.TeamEnv(ENVS, activations, max_rounds=ROUNDS)
+    env = gw.TeamEnv(ENVS, activations)
     step = env.reset(seed=seed * ENVS)  # env i plays seed + i
     for _ in range(96 // activations):  # centred inputs learn much faster
         step = env.step(torch.randint(ACTIONS, (ENVS, CELLS)).numpy())
@@ -123,7 +124,7 @@ def Agent(path: str = PATH) -> gw.BatchAgent:
 
 
 def main(
-    steps: int = 6_000_000,
+    steps: int = 9_000_000,
     activations: int = 8,
     control: bool = False,
     games: int = 400,

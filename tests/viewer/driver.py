@@ -17,9 +17,8 @@ from playwright.sync_api import expect, sync_playwright
 from tests.viewer.browser import installed
 
 HERE = Path(__file__).parent
-CTRL_C = getattr(
-    signal, "CTRL_BREAK_EVENT", signal.SIGINT
-)  # all that Windows can send to one child
+# Windows can send no other signal to one child.
+CTRL_C = getattr(signal, "CTRL_BREAK_EVENT", signal.SIGINT)
 PATIENCE_MS = 120_000  # a bot may have to be compiled first
 
 
