@@ -15,15 +15,16 @@ from gridwar_env.tables import Table
 HERE = Path(__file__).resolve().parent
 EXAMPLE = "examples/team_ppo.py"
 WORKERS = int(os.environ.get("WORKERS", "2"))
-BUDGETS = ((8, 9), (4, 2), (8, 2), (16, 2))  # the activations, and millions of steps
+BUDGETS = ((8, 6), (4, 1), (8, 1), (16, 1))  # the activations, and millions of steps
 SEEDS = (71, 72, 73)
 GAMES, TEST_SEED = 1000, 7_350_001
 INTRODUCTION = f"""\
 # Baselines of the teams
 
 `python baselines/teams.py` trains [the MAPPO example](../{EXAMPLE}) against `greedy`
-on three seeds, and plays {GAMES:,} fresh games with each run. A million steps take about a minute on
-one core. The control's cells see only their place, the round and the rules. Scores are in %, with
+on three seeds, and plays {GAMES:,} fresh games with each run. The default of six million steps takes
+under ten minutes on one core. The control's cells see only their place, the round and the rules.
+Scores are in %, with
 95% intervals: a run's is over its games, and a mean's is
 [over the runs that the method could give](../docs/comparing.md#the-statistics).
 """

@@ -124,7 +124,7 @@ def Agent(path: str = PATH) -> gw.BatchAgent:
 
 
 def main(
-    steps: int = 9_000_000,
+    steps: int = 6_000_000,
     activations: int = 8,
     control: bool = False,
     games: int = 400,

@@ -17,7 +17,7 @@ from tests.evaluation.results import SMALL
 
 @pytest.fixture
 def modify(monkeypatch):
-    return lambda: monkeypatch.setattr(identity, "_modification", "0123abcd")
+    return lambda: monkeypatch.setattr(identity, "_patch", "0123abcd")
 
 
 def test_the_pin_is_that_of_the_source():
@@ -62,7 +62,7 @@ def test_an_edited_package_knows_that_it_is_modified(tmp_path):
 
 
 def test_a_patch_counts_even_after_it_is_undone(monkeypatch):
-    monkeypatch.setattr(identity, "_modification", None)
+    monkeypatch.setattr(identity, "_patch", None)
     monkeypatch.setattr(
         identity, "_globals", [(now, dict(then)) for now, then in identity._globals]
     )
@@ -84,7 +84,7 @@ def test_games_of_the_two_are_never_mixed_and_none_is_lost(tmp_path, modify, cap
     assert [new_games(), new_games()] == [4, 0]
     main(command)
     assert "in a modified game (0123abcd)" in capsys.readouterr().out
-    identity._modification = None
+    identity._patch = None
     assert new_games() == 0
 
 
@@ -117,6 +117,20 @@ def test_a_worker_with_another_game_is_refused(modify):
 def test_a_run_remembers_that_it_was_trained_in_one(tmp_path, modify):
     modify()
     gw.train(tmp_path, steps=1, num_envs=2, eval_games=2, report=[])
-    identity._modification = None
+    identity._patch = None
     (row,) = gw.benchmark(tmp_path, "standard", games=2).rows
     assert row.tasks["standard-v0"].notes == ["trained in a modified game"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "from gridwar_env.game import worth; worth.CELL_WORTH = 9.0",
+        "import gridwar_env.game; time.sleep(0.05); Path('gridwar_env/tasks.py').touch()",
+    ],
+)
+def test_a_change_before_the_rest_is_imported_counts(change, tmp_path):
+    shutil.copytree(identity.PACKAGE, tmp_path / "gridwar_env")
+    code = f"import time; from pathlib import Path; {change}; import gridwar_env.tasks as _; "
+    code += "from gridwar_env import identity; assert 'patched' in identity.modification()"
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)

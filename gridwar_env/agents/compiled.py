@@ -9,8 +9,9 @@ itself. `BotOptions` declares any options.
 
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from types import ModuleType
 from typing import Any, ClassVar
 
@@ -29,6 +30,7 @@ from gridwar_env.game.move_log import record_move
 from gridwar_env.game.moves import Direction, Move, mirrored
 from gridwar_env.game.rounds import play
 from gridwar_env.game.rule_checks import Size
+from gridwar_env.game.rules import Rules
 from gridwar_env.game.starts import blank_states
 from gridwar_env.game.state import (
     BOTH,
@@ -203,3 +205,15 @@ class CompiledPlayer(Player):
     def _play(self) -> Callable[[int, Seats, int, int], int]:
         fixed = self.games._states, self.games._log, self.rngs, self._workspace, self._shares
         return bound(self._kernel(_play_turns), fixed, 0, np.empty(1, np.int8), 0, 0)
+
+
+def warming_up(agent: Agent, rules: Rules) -> AbstractContextManager[None]:
+    """If the block has to compile, another process compiles this agent meanwhile."""
+    from gridwar_env._jit.aside import compiling_aside  # loky would slow every start
+
+    is_compiled = agent.make_player is CompiledPlayer
+    return compiling_aside(partial(_warm_up, agent, rules)) if is_compiled else nullcontext()
+
+
+def _warm_up(agent: Agent, rules: Rules) -> None:
+    agent.player(Games._holding(blank_states(1, rules), rules)).warm_up()

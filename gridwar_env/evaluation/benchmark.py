@@ -148,9 +148,10 @@ def _members(agents: Any, tasks: list[Task]) -> dict[str, dict[str, list[AgentLi
 
 
 def _task_score(task: Task, matches: list[Match]) -> TaskScore:
-    runs = [match.pairing.agents[0] for match in matches[:: len(task.opponents) + 1]]
+    each_run = len(task.opponents) + 1
+    runs = [match.pairing.agents[0] for match in matches[::each_run]]
     points, greedy = np.split(grouping.points_of(matches, len(runs)), [-1], axis=1)
-    seated = grouping.games_of(matches)
+    seated = grouping.games_of([each for n, each in enumerate(matches, 1) if n % each_run])
     counts = Counter(note for run in runs for note in _notes(task, run))
     notes = [
         note if n == len(runs) else f"{n} of {len(runs)} runs {note}" for note, n in counts.items()

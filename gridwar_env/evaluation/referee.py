@@ -3,21 +3,19 @@
 import itertools
 from collections.abc import Callable, Generator, Iterator
 from contextlib import nullcontext
-from functools import cache, partial
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridwar_env._jit.aside import compiling_aside
 from gridwar_env.agents.agent import Agent, Player, agent_seeds
-from gridwar_env.agents.compiled import CompiledPlayer
+from gridwar_env.agents.compiled import warming_up
 from gridwar_env.agents.user_code import AgentError, TooSlowError
 from gridwar_env.checks import InputError
 from gridwar_env.evaluation.pairing import Fixture, Pairing
 from gridwar_env.evaluation.records.record import GameRecord
 from gridwar_env.game.batch import GameBatch
 from gridwar_env.game.games import headers_of, log_moves
-from gridwar_env.game.rules import Rules
 from gridwar_env.game.starts import blank_states
 from gridwar_env.game.state import NOBODY, EnvIds
 from gridwar_env.identity import modification
@@ -78,10 +76,6 @@ def play_in_worker(job: Job) -> list[GameRecord]:
     return [game for games in _workers_runner().run(iter([job])) for game in games]
 
 
-def _warm_up(agent: Agent, rules: Rules) -> None:
-    agent.player(GameBatch._holding(blank_states(1, rules), rules)).warm_up()
-
-
 class Referee:
     """Plays one batch. A side, 0 or 1, is an agent, and its seat is `seats[side][env_id]`."""
 
@@ -99,8 +93,7 @@ class Referee:
         (first, second), rules = pairing.agents, pairing.setup.rules
         self._games = games = GameBatch._holding(blank_states(len(fixtures), rules), rules)
         is_twin, is_alone = first.version == second.version, pairing.setup.workers == 1
-        shares = is_alone and second.make_player is CompiledPlayer and not is_twin
-        with compiling_aside(partial(_warm_up, second, rules)) if shares else nullcontext():
+        with warming_up(second, rules) if is_alone and not is_twin else nullcontext():
             pairing.setup.begin(games, np.arange(len(games)), self._seeds, self._numbers)
             if pairing.recorded:
                 self._starts, self._log = games.copy(), log_moves(games)

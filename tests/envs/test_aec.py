@@ -43,7 +43,7 @@ def test_a_masked_action_holds_and_the_info_says_so():
     env.step(masked_action(env))
     game.move(gw.Direction.HOLD)
     assert snapshot(env.game) == snapshot(game)
-    assert env.infos[mover] == {"illegal": True}
+    assert env.infos[mover] == {"illegal": True, "start_index": -1}
 
 
 def test_a_refused_action_changes_nothing():

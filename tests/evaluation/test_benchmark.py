@@ -94,7 +94,7 @@ def test_a_network_that_fails_on_a_task_is_not_passed_off_as_weak(caplog):
     agent = gw.policy_agent(lambda seen: seen.reshape(len(seen), 512)[:, :5], "board")
     (row,) = gw.benchmark(agent, ["standard", "large"], games=2).rows
     assert [each.notes for each in row.tasks.values()] == [[], ["forfeited 4 of 4 games"]]
-    assert "4 games were forfeits" in caplog.text
+    assert "6 games were forfeits" in caplog.text  # two are against greedy
     assert "It was given the observation 'board', in the shape (8, 12, 12)" in caplog.text
 
     caplog.clear()
@@ -149,7 +149,7 @@ def test_progress_runs_over_all_tasks(tmp_path):
     gw.benchmark("hold", "standard", games=2, out=tmp_path)
     tasks = ["standard", "large", "blind"]
     gw.benchmark("hold", tasks, games=2, out=tmp_path, progress=lambda *both: seen.append(both))
-    assert (seen[0], seen[-1], sorted(seen)) == ((0, 8), (8, 8), seen)
+    assert (seen[0], seen[-1], sorted(seen)) == ((0, 12), (12, 12), seen)
 
 
 @pytest.mark.parametrize(
@@ -184,7 +184,8 @@ def test_a_stored_benchmark_keeps_its_rows_and_follows_from_its_records(tmp_path
     shutil.copy(stored := FORMATS / f"benchmark-v{version}" / "benchmark.json", out)
     result = gw.benchmark({"again": ["ppo", "sector"]}, ["standard", "rules"], games=2, out=out)
     (old,) = json.loads(stored.read_text())["rows"]
-    assert (result.new_games, [row.name for row in result.rows]) == (0, ["mine", "again"])
+    # Only the games against greedy are new.
+    assert (result.new_games, [row.name for row in result.rows]) == (8, ["mine", "again"])
     for row in result.rows:
         for task, cell in old["tasks"].items():
             assert (row.tasks[task].scores, row.tasks[task].games) == (cell["scores"], 2)

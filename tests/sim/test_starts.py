@@ -160,7 +160,7 @@ def test_a_bad_start_is_refused_and_the_games_go_on(kind):
     env.reset()
     before = list(map(snapshot, env.games))
     for start, message in (
-        (gw.Game(5), "size 5, and the env has size 4"),
+        (gw.Game(5), "size 5, and the games have size 4"),
         (finished, "start 0 has no move left"),
         (marked(50, round=4), "no move left"),
         (finished[:0], "with games"),
