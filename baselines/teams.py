@@ -22,10 +22,9 @@ INTRODUCTION = f"""\
 # Baselines of the teams
 
 `python baselines/teams.py` trains [the MAPPO example](../{EXAMPLE}) against `greedy`
-on three seeds, and plays {GAMES:,} fresh games with each run. The default of six million steps takes
-under ten minutes on one core. The control's cells see only their place, the round and the rules.
-Scores are in %, with
-95% intervals: a run's is over its games, and a mean's is
+on three seeds, and plays {GAMES:,} fresh games with each run. The example's default, of six million
+steps, takes under ten minutes on one core. The control's cells see only their place, the round and
+the rules. Scores are in %, with 95% intervals: a run's is over its games, and a mean's is
 [over the runs that the method could give](../docs/comparing.md#the-statistics).
 """
 

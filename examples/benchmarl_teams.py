@@ -10,7 +10,7 @@ from typing import Any
 import torch
 import tyro
 from benchmarl.algorithms import IppoConfig, MappoConfig, QmixConfig
-from benchmarl.environments import PettingZooClass
+from benchmarl.environments import TaskClass
 from benchmarl.experiment import Experiment, ExperimentConfig
 from benchmarl.models import MlpConfig
 from safetensors.torch import load_file, save_file
@@ -35,7 +35,6 @@ class Team(EnvBase):  # type: ignore[misc]
         )
         self.env.reset(seed=seed)
         cells, (numbers,) = (count, self.env.num_agents), self.env.single_observation_space.shape
-        self.group_map = {"cell": [f"cell_{cell}" for cell in range(self.env.num_agents)]}
 
         def of_cells(**specs: Any) -> Composite:
             return Composite(cell=Composite(specs, shape=cells), shape=[count])
@@ -69,14 +68,43 @@ class Team(EnvBase):  # type: ignore[misc]
         return TensorDict({"cell": cells, "state": state}, self.batch_size)
 
 
-class Task(PettingZooClass):  # type: ignore[misc]
-    """The base class reads the specs from the env."""
-
+class Task(TaskClass):  # type: ignore[misc]
     def get_env_fun(self, num_envs: int, continuous_actions: bool, seed: int, device: Any) -> Any:
         return lambda: Team(num_envs, seed)
 
+    def supports_continuous_actions(self) -> bool:
+        return False
+
     def supports_discrete_actions(self) -> bool:
         return True
+
+    def max_steps(self, env: Any) -> int:
+        return ROUNDS * SIZE**2
+
+    def has_render(self, env: Any) -> bool:
+        return False
+
+    def group_map(self, env: Any) -> dict[str, list[str]]:
+        return {"cell": [f"cell_{row}_{col}" for row in range(SIZE) for col in range(SIZE)]}
+
+    def observation_spec(self, env: Any) -> Composite:
+        return self._of_cells(env, "observation")
+
+    def action_mask_spec(self, env: Any) -> Composite:
+        return self._of_cells(env, "action_mask")
+
+    def state_spec(self, env: Any) -> Composite:
+        return Composite(state=env.full_observation_spec_unbatched["state"])
+
+    def action_spec(self, env: Any) -> Composite:
+        return env.full_action_spec_unbatched
+
+    def info_spec(self, env: Any) -> None:
+        return None
+
+    def _of_cells(self, env: Any, key: str) -> Composite:
+        cells = env.full_observation_spec_unbatched["cell"]
+        return Composite(cell=Composite({key: cells[key]}, shape=cells.shape))
 
     @staticmethod
     def env_name() -> str:
@@ -91,8 +119,9 @@ def train(name: str, steps: int, seed: int, folder: Path) -> None:
     config.on_policy_n_minibatch_iters, config.off_policy_n_optimizer_steps = 3, 100
     config.off_policy_memory_size = 50_000
     model = MlpConfig(num_cells=[WIDTH, WIDTH], layer_class=nn.Linear, activation_class=nn.ReLU)
-    task = Task("teams", {"max_cycles": ROUNDS * SIZE**2})
-    experiment = Experiment(task, ALGORITHMS[name].get_from_yaml(), model, seed, config)
+    experiment = Experiment(
+        Task("teams", {}), ALGORITHMS[name].get_from_yaml(), model, seed, config
+    )
     experiment.run()
     shared = next(each for each in experiment.policy.modules() if isinstance(each, MultiAgentMLP))
     save_file(shared.get_stateful_net().state_dict(), folder / f"{name}.safetensors")
@@ -104,7 +133,7 @@ def Agent(path: str = f"{FOLDER}/mappo.safetensors") -> gw.BatchAgent:
     return gw.team_agent(network, ACTIVATIONS)
 
 
-def main(steps: int = 120_000, games: int = 200, seed: int = 1000, folder: str = FOLDER) -> None:
+def main(steps: int = 60_000, games: int = 200, seed: int = 1000, folder: str = FOLDER) -> None:
     if Path(folder).exists():
         raise SystemExit(f"{folder} exists: choose another --folder")
     Path(folder).mkdir(parents=True)

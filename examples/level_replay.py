@@ -116,7 +116,7 @@ def train(pool: gw.GameBatch, is_uniform: bool, updates: int, seed: int) -> nn.M
 
 
 def main(
-    updates: int = 120, runs: int = 4, games: int = 1000, seed: int = 100, out: Path | None = None
+    updates: int = 100, runs: int = 4, games: int = 1000, seed: int = 100, out: Path | None = None
 ) -> None:
     torch.set_num_threads(1)
     pool, held_out = levels("train", 200, seed=0), levels("test", games // 2, seed=10**6)
