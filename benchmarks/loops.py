@@ -97,19 +97,22 @@ def vector_loop(name: str, opponent: str) -> Subject:
     return Subject(name, run, observations[0].nbytes)
 
 
-def level_loop(name: str, chooses: str | None) -> Subject:
+def level_loop(name: str, chooses: str | None, opponent: str | None) -> Subject:
     """Steps on short levels. It gives each new game its next level, as a "game" or an "index"."""
     levels = gw.GameBatch(200, seed=0, map="train", terrain=0.2, max_rounds=20)
-    env, generator = gw.BatchEnv(BATCH, start=levels), np.random.default_rng(0)
-    step, actions = env.reset(seed=0), np.zeros(BATCH, np.intp)
+    env: Any = gw.BatchEnv(BATCH, start=levels)
+    if opponent:
+        options: Any = {"opponent": opponent, "start": levels, "autoreset_mode": "SameStep"}
+        env = gymnasium.make_vec("GridWar-v1", BATCH, **options)
+    env.reset(seed=0)
+    actions, generator = np.zeros(BATCH, np.intp), np.random.default_rng(0)
 
     def choose() -> None:
-        actions[:] = random_legal(step.action_mask, generator)
+        actions[:] = random_legal(env.games.action_mask(), generator)
 
     def run() -> int:
-        nonlocal step
         step = env.step(actions)
-        if chooses and len(ids := step.terminated.nonzero()[0]):
+        if chooses and len(ids := (step[2] if opponent else step.terminated).nonzero()[0]):
             own = ids % len(levels)
             env.set_next_start(ids, own if chooses == "index" else levels[own])
         return BATCH

@@ -202,7 +202,9 @@ def report_teams(seconds: float) -> None:
 
 def report_levels(seconds: float) -> None:
     ways = {"Drawn by the env": None, "Chosen by index": "index", "Chosen as games": "game"}
-    compare(f"Levels in `BatchEnv({BATCH})`", [level_loop(*each) for each in ways.items()], seconds)
+    for title, opponent in (("`BatchEnv`", None), ("`GridWar-v1` against `greedy`", "greedy")):
+        loops = [level_loop(*each, opponent) for each in ways.items()]
+        compare(f"Levels in {title}, {BATCH:,} games", loops, seconds)
 
 
 def report_footprint(seconds: float) -> None:

@@ -9,7 +9,6 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
-from numba.np.arrayobj import populate_array
 from numpy.lib.stride_tricks import as_strided
 
 _SHORT = ir.IntType(16)
@@ -99,6 +98,8 @@ def _beyond(context: Any, builder: Any, kind: Any, value: Any, skip: Any) -> tup
 
 
 def _array(context: Any, builder: Any, kind: Any, start: Any, length: Any) -> Any:
+    from numba.np.arrayobj import populate_array  # only compiling needs it
+
     array, step = context.make_array(kind)(context, builder), cgutils.intp_t(kind.dtype.size)
     populate_array(array, builder.bitcast(start, array.data.type), [length], [step], step, None)
     return array._getvalue()
