@@ -128,7 +128,7 @@ def test_oldest() -> None:
     """Run the tests on the lowest version of each dependency."""
     uv, lowest = ("--quiet", "--python", OLDEST), OLDEST / "lowest.txt"
     extras = ("train", "viewer", "datasets", "ray", "onnx", "jax", "openspiel")
-    resolve = ("--resolution", "lowest-direct", *(f"--extra={each}" for each in extras))
+    resolve = ("--upgrade", "--resolution", "lowest-direct", *(f"--extra={each}" for each in extras))
     set_up(
         "dev",
         (*PIP, "uv"),
@@ -149,7 +149,7 @@ def test_oldest() -> None:
 
 @job
 def test_install() -> None:
-    """Install from a wheel and from a git URL, and run each extra's job. It needs bash."""
+    """Install from a wheel and from a git URL, and run each extra's job. Not on Windows."""
     run("bash", "tests/installs.sh", TORCH, venv=None, PYTHON=sys.executable)
 
 
@@ -205,7 +205,7 @@ def benchmark() -> None:
 
 @job
 def examples() -> None:
-    """Run every example in full. It needs bash."""
+    """Run every example in full. Not on Windows."""
     with_torch("dev")
     for name in EXAMPLES:
         run("python", f"examples/{name}.py")
