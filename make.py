@@ -128,7 +128,12 @@ def test_oldest() -> None:
     """Run the tests on the lowest version of each dependency."""
     uv, lowest = ("--quiet", "--python", OLDEST), OLDEST / "lowest.txt"
     extras = ("train", "viewer", "datasets", "ray", "onnx", "jax", "openspiel")
-    resolve = ("--upgrade", "--resolution", "lowest-direct", *(f"--extra={each}" for each in extras))
+    resolve = (
+        "--upgrade",
+        "--resolution",
+        "lowest-direct",
+        *(f"--extra={each}" for each in extras),
+    )
     set_up(
         "dev",
         (*PIP, "uv"),

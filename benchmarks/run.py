@@ -190,12 +190,15 @@ def report_match(seconds: float) -> None:
 
 
 def report_teams(seconds: float) -> None:
-    import teams
+    import team_speed
 
     subjects = [
-        *(teams.team_env(f"`TeamEnv` against `{name}`", name) for name in ("random", "greedy")),
-        teams.magent_battle("MAgent2 battle"),
-        *(teams.smax(f"SMAX {name}", name) for name in ("3m", "3s5z")),
+        *(
+            team_speed.team_env(f"`TeamEnv` against `{name}`", name)
+            for name in ("random", "greedy")
+        ),
+        team_speed.magent_battle("MAgent2 battle"),
+        *(team_speed.smax(f"SMAX {name}", name) for name in ("3m", "3s5z")),
     ]
     compare("Teams", subjects, seconds, "Decisions/s")
 

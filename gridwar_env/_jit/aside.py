@@ -1,5 +1,6 @@
 """Compiles on a second core, as Numba compiles only one function at a time in a process."""
 
+import multiprocessing
 import os
 import pickle
 import subprocess
@@ -8,7 +9,6 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-import loky
 from numba.core import event
 
 from gridwar_env._jit.notice import notices
@@ -22,7 +22,10 @@ class _AtFirstCompile(event.Listener):  # type: ignore[misc]
         self.child: subprocess.Popen[bytes] | None = None
 
     def on_start(self, _: object) -> None:
-        if self.child or not notices.cache_folder or loky.cpu_count() == 1:
+        import loky  # it would slow a start from the cache
+
+        is_worker = multiprocessing.parent_process()  # whose siblings have the other cores
+        if self.child or is_worker or not notices.cache_folder or loky.cpu_count() == 1:
             return
         command, quiet = [sys.executable, "-P", "-c", _CHILD], subprocess.DEVNULL
         variables = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}

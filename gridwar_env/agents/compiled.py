@@ -19,6 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwar_env._jit import Function, Records, bound, specialised
+from gridwar_env._jit.aside import compiling_aside
 from gridwar_env._jit.cpu_cache import CACHE_LINE, prefetch
 from gridwar_env.agents.agent import FIRST, NO_LIMIT, ActionValues, Agent, Player
 from gridwar_env.agents.fog import FogWorkspace, in_fog
@@ -209,8 +210,6 @@ class CompiledPlayer(Player):
 
 def warming_up(agent: Agent, rules: Rules) -> AbstractContextManager[None]:
     """If the block has to compile, another process compiles this agent meanwhile."""
-    from gridwar_env._jit.aside import compiling_aside  # loky would slow every start
-
     is_compiled = agent.make_player is CompiledPlayer
     return compiling_aside(partial(_warm_up, agent, rules)) if is_compiled else nullcontext()
 

@@ -108,10 +108,10 @@ class Observer:
             observations, masks = self.many(games, np.arange(1), np.array([player], _BYTE))
             return observations[0], masks[0]
         observation, mask = np.empty(self.shape, FLOAT), np.empty(self.actions, _BYTE)
-        (self._one or self._compile_one())(games._states, player, observation, mask)
+        (self._one or self.compile_one())(games._states, player, observation, mask)
         return observation, mask
 
-    def _compile_one(self) -> Callable[..., None]:
+    def compile_one(self) -> Callable[..., None]:
         example = np.empty((1, 1), _BYTE), 0, np.empty(self.shape, FLOAT), np.empty(1, _BYTE)
         self._one = bound(specialised(_observe_one, write=self._write), (), *example)
         return self._one

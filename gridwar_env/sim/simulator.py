@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -11,6 +12,7 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike, NDArray
 
 from gridwar_env._jit import bound
+from gridwar_env._jit.aside import compiling_aside
 from gridwar_env._jit.pickling import OwnsArrays
 from gridwar_env.checks import InputError, flag, one_of, whole_number, whole_numbers
 from gridwar_env.encoding.encoder import encode
@@ -121,7 +123,10 @@ class Simulator(OwnsArrays):
             headers_of(self.games)["seed"] = consecutive_seeds(None, count)
         given = zip(seed_list(seed, count), next_seeds(self.games, self.env_ids), strict=True)
         seeds = np.array([own if new is None else new & MAX_SEED for new, own in given], np.uint64)
-        self._start(env_ids, seeds[env_ids], self.starts_of_reset(options))
+        starts = self.starts_of_reset(options)
+        is_first = count == 1 and not (self.has_started or self.observer.encoder)
+        with compiling_aside(self.observer.compile_one) if is_first else nullcontext():
+            self._start(env_ids, seeds[env_ids], starts)
         self._finished[env_ids] = False
 
     def to_reset(self, options: Any) -> EnvIds:

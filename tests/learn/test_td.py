@@ -1,10 +1,12 @@
 """Afterstate TD(λ)."""
 
 import dataclasses
+import pickle
 import shutil
 import subprocess
 import sys
 from contextlib import closing
+from functools import partial
 
 import numpy as np
 import pytest
@@ -26,6 +28,7 @@ from gridwar_env.learn.ppo.settings import PPOSettings
 from gridwar_env.learn.run_folder import RunFolder
 from gridwar_env.learn.td.expert import first_weights
 from gridwar_env.learn.td.gradient import Backpropagation, set_targets
+from gridwar_env.learn.td.learner import _compile_the_rest
 from gridwar_env.learn.td.self_play import POSITION, Job, play_games, room_for_game
 from gridwar_env.learn.train import train
 from gridwar_env.parallel.ray_connection import connected
@@ -305,3 +308,8 @@ def test_a_config_of_version_4_keeps_whole_stacks(tmp_path):
     (path := tmp_path / "c.toml").write_text("version = 4\nmethod = 'td'")
     assert (load_config(path).fractions, load_config(path).noise) == ((1.0,), 0.15)
     assert load_config(path, tiny_td(noise=0.3)).noise == 0.3  # as when it resumes a run
+
+
+def test_the_job_that_compiles_aside_runs():
+    """Its process is silent, so a failure there would only slow the first start."""
+    assert pickle.loads(pickle.dumps(partial(_compile_the_rest, tiny_td().boards()[0])))() is None

@@ -1,24 +1,28 @@
 """The learner of afterstate TD(λ). An update plays whole games, and then fits their positions."""
 
 from contextlib import ExitStack, closing
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from gridwar_env._jit.aside import compiling_aside
 from gridwar_env.agents.agent import Agent
 from gridwar_env.agents.load import load
 from gridwar_env.agents.neural.policy_file import PolicyData
+from gridwar_env.agents.value.inputs import INPUTS
 from gridwar_env.agents.value.network import Weights
 from gridwar_env.agents.value.stored import Shape, ValueData, expert_for, kind_of, prefix_of
 from gridwar_env.checks import InputError
 from gridwar_env.game.actions import checked_fractions
+from gridwar_env.game.game import Game
 from gridwar_env.game.rules import Rules
 from gridwar_env.learn.checkpoint import Arrays, part_of, within
 from gridwar_env.learn.learner import training_seed
 from gridwar_env.learn.settings import SELF
 from gridwar_env.learn.td.expert import Expert, first_weights, shard_gradient, start_from
-from gridwar_env.learn.td.self_play import Job, Played, play_games
+from gridwar_env.learn.td.self_play import POSITION, Job, Played, compile_playing, play_games
 from gridwar_env.learn.td.settings import TDSettings
 from gridwar_env.learn.td.variety import SIDES, TERRAIN, largest_area, varied
 from gridwar_env.parallel.threads import Pending, Threads, pool
@@ -34,6 +38,14 @@ class _Games(NamedTuple):
     random: np.random.Generator
     jobs: list[Job]
     pending: Pending
+
+
+def _compile_the_rest(board: TDSettings) -> None:
+    """Start a game, and fit one that has no position but its last."""
+    Game(seed=0, **board.rules.rule_options())
+    random, game = np.random.default_rng(0), Played(np.zeros(1, POSITION), np.zeros(0, INPUTS), 0)
+    weights, fitters = first_weights(board.width, random), Threads(1, shard_gradient)
+    Expert(board, board.rules.area, weights, fitters).fit([game], 0.0, random)
 
 
 class TD:
@@ -83,6 +95,9 @@ class TD:
         return Expert(own[0], area, weights, self._fitters)
 
     def update(self, progress: float) -> dict[str, float]:
+        if not (self.steps or self._config.ray):
+            with compiling_aside(partial(_compile_the_rest, board := self._boards[0])):
+                compile_playing(self.export(), board.rules)
         rate = self._config.learning_rate_at(progress)
         _, random, jobs, pending = self._ahead or self._hand_out(self.export())
         by_expert: list[list[Played]] = [[] for _ in self._experts]

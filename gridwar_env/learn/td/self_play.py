@@ -191,20 +191,29 @@ class Played(NamedTuple):
     moves: int  # of the learner
 
 
+def _actor(data: ValueData, rules: Rules, count: int, noise: float) -> Actor:
+    rngs, tracks = np.zeros(count, RNG), np.zeros(count, record_dtype(Track))
+    positions = np.empty((count, MOST_POSITIONS), POSITION)
+    inputs = np.empty((count, room_for_game(rules.area)), INPUTS)
+    tools, gains = evaluator(data, rules.shape), np.zeros(count_actions(data.fractions))
+    arrays, imagined = (rngs, tracks, positions, inputs), blank_states(1, rules)
+    return Actor(tools, gains, float(noise), *arrays, data.memory, imagined)
+
+
+def compile_playing(data: ValueData, rules: Rules) -> None:
+    bound(_play_turns, (blank_states(1, rules), _actor(data, rules, 1, 0), np.zeros(1, np.int8)))
+
+
 def play_games(data: ValueData, job: Job) -> list[Played]:
     count, env_ids = len(job.seeds), np.arange(len(job.seeds))
     games = Games._holding(blank_states(count, job.rules), job.rules)
-    room = room_for_game(job.rules.area)
     start(games, env_ids, job.seeds)
     seats = np.full(count, BOTH, np.int8) if job.opponent is None else (env_ids % 2).astype(np.int8)
-    rngs, tracks = np.zeros(count, RNG), np.zeros(count, record_dtype(Track))
+    actor = _actor(data, job.rules, count, job.noise)
+    rngs, tracks, positions, inputs = actor.rngs, actor.tracks, actor.positions, actor.inputs
     rngs["seed"] = agent_seeds(job.seeds, seats)
     tracks["cut_at"] = np.where(rngs["seed"] < TO_THE_END * 2**32, WON, DECIDED)
     tracks["cut_at"][[abs(lead(header, 0)) > LOPSIDED for header in headers_of(games)]] = 1.0
-    positions, inputs = np.empty((count, MOST_POSITIONS), POSITION), np.empty((count, room), INPUTS)
-    tools, gains = evaluator(data, games.shape), np.zeros(count_actions(data.fractions))
-    arrays, imagined = (rngs, tracks, positions, inputs), blank_states(1, job.rules)
-    actor = Actor(tools, gains, float(job.noise), *arrays, data.memory, imagined)
     play_turns = bound(_play_turns, (games._states, actor, seats))
     if job.opponent is not None:
         opponent, others = job.opponent.player(games), 1 - seats
