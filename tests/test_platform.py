@@ -243,3 +243,12 @@ except KeyboardInterrupt:
 
 def test_ctrl_c_inside_a_callback_of_llvm_is_not_lost():
     assert python("-c", CTRL_C_IN_LLVM) == "interrupted"
+
+
+def test_a_plain_numba_function_may_call_the_helpers():
+    code = """
+import numba, numpy as np
+from gridwar_env.game.streams import derive, derive_seeds
+print(numba.njit(lambda seed: derive(seed, 3))(np.uint64(5)) == derive_seeds(5, 3)[0])
+"""
+    assert python("-c", code) == "True"

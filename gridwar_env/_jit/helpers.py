@@ -32,12 +32,7 @@ class _Unlinked(JITCodeLibrary):  # type: ignore[misc]
 class _Whole(_Unlinked):
     """A kernel, with one copy of each function that it reaches."""
 
-    def finalize(self) -> None:
-        reached = self._linking_libraries
-        for library in reached:  # it grows
-            if isinstance(library, _Unlinked):
-                reached += (each for each in library._linking_libraries if each not in reached)
-        JITCodeLibrary.finalize(self)
+    finalize = JITCodeLibrary.finalize
 
     def _optimize_final_module(self) -> None:
         passes, builder = self._codegen._module_pass_manager()
@@ -81,7 +76,9 @@ def register_helper(function: Callable[..., Any], options: dict[str, Any], inlin
         if inline:  # as a flag, this would compile Numba's own `min` and `max` twice
             own = result.library.get_function(result.fndesc.mangled_name)
             own.add_function_attribute("alwaysinline")
-        contexts[1].insert_user_function(result.fndesc, result.fndesc, [result.library])
+        # Each caller gets all that this function reaches, so that any `numba.njit` can link it.
+        reached = dict.fromkeys([result.library, *result.library._linking_libraries])
+        contexts[1].insert_user_function(result.fndesc, result.fndesc, list(reached))
         return result
 
     class Template(AbstractTemplate):  # type: ignore[misc]
