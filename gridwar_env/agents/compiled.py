@@ -7,11 +7,11 @@ and is spared the copy. With the option `memory`, a bot that draws no worlds pla
 itself. `BotOptions` declares any options.
 """
 
-import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from importlib import import_module
 from types import ModuleType
 from typing import Any, ClassVar
 
@@ -183,14 +183,14 @@ class CompiledPlayer(Player):
 
     def _new_workspace(self) -> Any:
         (bot, options), rules = self.agent.parts, self.games._rules
-        own, sight = options.workspace(rules.size), hasattr(sys.modules[bot], "IS_SHORT_SIGHTED")
+        own, sight = options.workspace(rules.size), hasattr(import_module(bot), "IS_SHORT_SIGHTED")
         if not rules.fog:
             return own
         return FogWorkspace(own, blank_states(1, rules), sight, options.memory, options.searches)
 
     def _kernel(self, template: Function) -> Function:
         bot, options = self.agent.parts
-        own, topic = options.choose(sys.modules[bot]), f"the bot {bot.rpartition('.')[2]}"
+        own, topic = options.choose(import_module(bot)), f"the bot {bot.rpartition('.')[2]}"
         callee = in_fog(own) if self.games._rules.fog else own
         return specialised(template, options.topic or topic, choose=callee)
 

@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-import sys
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 from gridwar_env._jit import variant
@@ -69,7 +69,7 @@ def compiled_choice(agent: Agent, size: Size) -> tuple[Choose, Any] | None:
         return None
     if agent.make_player is CompiledPlayer:
         bot, options = agent.parts
-        return options.choose(sys.modules[bot]), options.workspace(size)
+        return options.choose(import_module(bot)), options.workspace(size)
     data = agent.weights
     if (
         agent.make_player is not NetworkPlayer
