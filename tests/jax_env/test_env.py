@@ -109,6 +109,7 @@ def test_a_typed_map_starts_as_in_the_engine():
     assert (env.observation_shape, env.num_actions) == (state.observation.shape, 5)
 
 
+@pytest.mark.slow
 def test_sharded_over_four_devices_it_plays_the_same_games():
     flags = {"XLA_FLAGS": "--xla_force_host_platform_device_count=4", "JAX_PLATFORMS": "cpu"}
     subprocess.run([sys.executable, "-c", SHARDED], env=os.environ | flags, check=True)
@@ -216,6 +217,7 @@ def test_a_mistake_is_named(call, message):
         call()
 
 
+@pytest.mark.slow
 def test_the_alphazero_search_finds_a_win_that_takes_two_moves_of_one_player():
     from examples import jax_alphazero as example
 

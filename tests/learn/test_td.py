@@ -218,6 +218,7 @@ def test_each_expert_starts_from_the_network_that_plays_its_board():
 
 
 @with_ray
+@pytest.mark.slow
 def test_on_ray_a_dead_worker_and_a_resume_change_no_weight(tmp_path, monkeypatch):
     def config(opponent, **more):
         return tiny_td(sizes=(4, 3), mix=("self", f"{AGENTS}:{opponent}"), **{"ray": "auto"} | more)
